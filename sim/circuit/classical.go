@@ -1,0 +1,55 @@
+package circuit
+
+// Bits is one shot's classical storage, bit 0 lowest in the first word.
+type Bits []uint64
+
+// Get reads a bit.
+func (b Bits) Get(i int) bool { return b[i/64]>>(i%64)&1 == 1 }
+
+// Set writes a bit.
+func (b Bits) Set(i int, value bool) {
+	b[i/64] &^= 1 << (i % 64)
+	if value {
+		b[i/64] |= 1 << (i % 64)
+	}
+}
+
+// A Condition decides an If or a While from a shot's bits.
+type Condition interface {
+	Holds(Bits) (bool, error)
+	// Uses reports whether the bit may be read.
+	Uses(bit int) bool
+	// String is the condition in OpenQASM 3.
+	String() string
+}
+
+// A Step is work that had to wait for a measurement: an assignment, or an
+// operation whose angles or qubits were not known before the run.
+type Step interface {
+	// Run may write bits, and returns the operations to run next.
+	Run(Bits) ([]Op, error)
+	// Uses reports whether the bit may be read or written.
+	Uses(bit int) bool
+	// Touches is the mask of the qubits that Run's operations may act on.
+	Touches() uint64
+	// Measures reports whether Run's operations may include a measurement.
+	Measures() bool
+	// String is the step as an OpenQASM 3 statement.
+	String() string
+}
+
+// Uses reports whether op, or an operation inside it, may read or write a bit.
+func (op *Op) Uses(bit int) bool {
+	uses := false
+	walk([]Op{*op}, func(inner *Op) {
+		switch inner.Kind {
+		case Measure:
+			uses = uses || inner.Bit == bit
+		case If, While:
+			uses = uses || inner.Block.Condition.Uses(bit)
+		case Compute:
+			uses = uses || inner.Block.Step.Uses(bit)
+		}
+	})
+	return uses
+}

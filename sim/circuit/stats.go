@@ -1,0 +1,69 @@
+package circuit
+
+import "math/bits"
+
+// NumGates counts the gates as written after expansion: those in a branch or
+// a loop count once.
+func (c *Circuit) NumGates() int {
+	n := 0
+	c.Walk(func(op *Op) {
+		if op.Kind == Apply {
+			n++
+		}
+	})
+	return n
+}
+
+// Depth is the longest chain of gates, measurements and resets that share a
+// qubit. A barrier lines its qubits up and adds nothing.
+func (c *Circuit) Depth() int {
+	var level [64]int
+	depth := 0
+	c.Walk(func(op *Op) {
+		if op.Kind > Barrier {
+			return
+		}
+		touched, top := op.Touches(), 0
+		for m := touched; m != 0; m &= m - 1 {
+			top = max(top, level[bits.TrailingZeros64(m)])
+		}
+		if op.Kind != Barrier {
+			top++
+		}
+		for m := touched; m != 0; m &= m - 1 {
+			level[bits.TrailingZeros64(m)] = top
+		}
+		depth = max(depth, top)
+	})
+	return depth
+}
+
+// MeasuresAll reports whether a run measures every qubit at its end and makes
+// those the outcome, as it does for a program with no bits or no measurement.
+func (c *Circuit) MeasuresAll() bool {
+	measures := false
+	c.Walk(func(op *Op) {
+		measures = measures || op.Kind == Measure || op.Kind == Compute && op.Block.Step.Measures()
+	})
+	return !measures || len(c.BitRegisters) == 0
+}
+
+// Outcome joins the bit registers into a counts key, the first declared bit
+// rightmost.
+func (c *Circuit) Outcome(b Bits) string {
+	width := 0
+	for _, r := range c.BitRegisters {
+		width += r.Size
+	}
+	key := make([]byte, width)
+	for _, r := range c.BitRegisters {
+		for i := range r.Size {
+			width--
+			key[width] = '0'
+			if b.Get(r.Offset + i) {
+				key[width] = '1'
+			}
+		}
+	}
+	return string(key)
+}
