@@ -1,0 +1,164 @@
+package plot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// The most points that one panel draws, and describes on hover.
+const (
+	maxPoints = 3000
+	maxTips   = 800
+)
+
+func (s *scene) drawSeries(p Panel) {
+	var x, y span
+	for _, series := range p.Series {
+		for i, v := range series.Y {
+			if drawable(v) && drawable(at(series.X, i)) {
+				x.include(series.X[i])
+				y.include(v, v-at(series.Err, i), v+at(series.Err, i))
+			}
+		}
+	}
+	f := s.addFrame(x.padded(0.02), y.padded(0.06), p.Y, areaHeight)
+	if !x.used {
+		s.write(label{text: "No data", x: 0.5, y: f.top + areaHeight/3, anchor: middle, size: titleSize, ink: mutedInk})
+	}
+	for _, series := range p.Series {
+		s.addSeries(f, series, p.X, p.Y, len(p.Series))
+		if series.Name != "" {
+			s.legend = append(s.legend, series.legendEntry())
+		}
+	}
+	if p.Residuals != nil {
+		f = s.addResiduals(f.x, *p.Residuals, p.X)
+	}
+	s.addXAxis(f, p.X)
+}
+
+func (s *scene) addResiduals(x span, residuals Series, xAxis Axis) frame {
+	y := span{-3, 3, true}
+	for _, v := range residuals.Y {
+		y.include(v, -v)
+	}
+	axis := Axis{Label: "Residual", Unit: "σ"}
+	s.height += 10
+	f := s.addFrame(x, y.padded(0.08), axis, 72)
+	zero := f.locate(0, 0).y
+	s.draw(shape{paths: [][]point{{{0, zero}, {1, zero}}}, ink: axisInk, width: 1, dashed: true, sharp: true})
+	s.addSeries(f, residuals, xAxis, axis, 2)
+	return f
+}
+
+// addSeries draws one of the sharers series that share a panel's budget of points.
+func (s *scene) addSeries(f frame, series Series, xAxis, yAxis Axis, sharers int) {
+	shown := series.thinned(max(maxPoints/sharers, 8))
+	tipEvery := len(shown)*sharers/maxTips + 1
+	var dots, bars, lines [][]point
+	broken := true
+	for n, i := range shown {
+		x, y, err := series.X[i], series.Y[i], at(series.Err, i)
+		if !drawable(y) || x < f.x.low || x > f.x.high {
+			broken = true
+			continue
+		}
+		p := f.locate(x, y)
+		if broken {
+			lines, broken = append(lines, nil), false
+		}
+		lines[len(lines)-1] = append(lines[len(lines)-1], p)
+		dots = append(dots, []point{p})
+		value := number(y, 7)
+		if drawable(y-err) && drawable(y+err) && err > 0 {
+			bars = append(bars, []point{f.locate(x, y-err), f.locate(x, y+err)})
+			value += " ± " + number(err, 2)
+		}
+		if n%tipEvery == 0 {
+			s.tip(p, tipText(series.Name, xAxis.reading(number(x, 7)), yAxis.reading(value)))
+		}
+	}
+	s.shapes = append(s.shapes, series.shapes(dots, bars, lines)...)
+}
+
+func (series Series) shapes(dots, bars, lines [][]point) []shape {
+	color, size := seriesInk(series.Color), 6.0
+	if len(dots) > 70 {
+		size = 4.5
+	}
+	errors := shape{paths: bars, ink: color.faded(0.45), width: 1.25}
+	line := shape{paths: lines, ink: color, width: 2, dashed: series.Color >= len(palette)}
+	switch {
+	case series.Style == Cloud:
+		return []shape{{paths: dots, ink: color.faded(0.5), width: 3.5}}
+	case series.Style == Points:
+		return []shape{errors, {paths: dots, ink: color, width: size}}
+	case series.Style == Joined && len(dots) <= 120:
+		return []shape{errors, line, {paths: dots, ink: color, width: size}}
+	}
+	return []shape{line}
+}
+
+func (series Series) legendEntry() legendEntry {
+	entry := legendEntry{name: series.Name, width: 18}
+	if series.Style == Cloud {
+		series.Style = Points
+	}
+	for _, sh := range series.shapes([][]point{{{9, 0}}}, nil, [][]point{{{1, 0}, {17, 0}}}) {
+		sh.pinned = true
+		entry.sample.draw(sh)
+	}
+	return entry
+}
+
+// thinned returns the indexes of at most limit points. A cloud is sampled
+// evenly. Anything else is sorted by x and keeps each stretch's lowest and
+// highest point, so that a narrow peak survives.
+func (series Series) thinned(limit int) []int {
+	var all []int
+	for i := range series.Y {
+		if drawable(at(series.X, i)) {
+			all = append(all, i)
+		}
+	}
+	if series.Style != Cloud {
+		slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(series.X[a], series.X[b]) })
+	}
+	if len(all) <= limit {
+		return all
+	}
+	var kept []int
+	for stretch := range slices.Chunk(all, int(math.Ceil(float64(len(all))/float64(limit/2)))) {
+		first, second := 0, len(stretch)-1
+		if series.Style != Cloud {
+			first, second = extremes(series.Y, stretch)
+		}
+		kept = append(kept, stretch[first], stretch[second])
+	}
+	return slices.Compact(kept)
+}
+
+// extremes returns, in order, where in indexes the least and greatest values are.
+func extremes(values []float64, indexes []int) (first, second int) {
+	low, high := 0, 0
+	for n, i := range indexes {
+		if values[i] < values[indexes[low]] || !drawable(values[indexes[low]]) {
+			low = n
+		}
+		if values[i] > values[indexes[high]] || !drawable(values[indexes[high]]) {
+			high = n
+		}
+	}
+	return min(low, high), max(low, high)
+}
+
+func tipText(heading string, lines ...string) string {
+	for _, line := range lines {
+		if heading != "" {
+			heading += "\n"
+		}
+		heading += line
+	}
+	return heading
+}
