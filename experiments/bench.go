@@ -1,0 +1,90 @@
+package experiments
+
+import (
+	"context"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+)
+
+// A table is an experiment's data, with a row for each point.
+type table struct {
+	columns [][]float64
+	// errors, or else shots, give the noise of the measured columns. Users'
+	// data may have neither.
+	errors []float64
+	shots  int
+}
+
+// A wired qubit is the real one together with the settings that the lab uses
+// for it, right or wrong.
+type wired struct {
+	device.Transmon
+	known known
+}
+
+func (s Setup) wire(index int) wired {
+	return wired{s.Device.transmon(index), known{s.Calibration, index}}
+}
+
+// pulse is the calibrated pulse that should turn the qubit by turns × π.
+func (w wired) pulse(turns, phase float64) device.Pulse {
+	return device.Pulse{
+		Freq: w.known.qubit(qubitFreq), Amplitude: turns * w.known.qubit(piAmplitude),
+		Width: device.PulseWidth, Phase: phase, Beta: w.known.qubit(dragBeta),
+	}
+}
+
+func (w wired) confusion() device.Confusion { return w.Confusion(w.known.qubit(resonatorFreq)) }
+
+// A bench is where one run takes its shots. Its qubit is the run's, or the
+// first of the run's pair.
+type bench struct {
+	wired
+	ctx    context.Context
+	setup  Setup
+	random *rand.Rand
+}
+
+// newBench mixes a label into the seed, so that runs of different experiments
+// or on different qubits never share their noise.
+func newBench(ctx context.Context, s Setup, k known, seed uint64, label string) *bench {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(label)) // a hash never fails
+	return &bench{s.wire(k.index), ctx, s, rand.New(rand.NewPCG(seed, hash.Sum64()))}
+}
+
+// read measures a qubit shots times at each x, given its chance of being excited.
+func (b *bench) read(q wired, xs []float64, shots int, excited func(x float64) float64) []float64 {
+	confusion := q.confusion()
+	ys := make([]float64, len(xs))
+	for i, x := range xs {
+		p := min(max(confusion.ReadsOne(excited(x)), 1e-12), 1-1e-12)
+		ys[i] = round(distuv.Binomial{N: float64(shots), P: p, Src: b.random}.Rand()/float64(shots), 6)
+	}
+	return ys
+}
+
+// sweep is the table of most experiments: the run's qubit, read at each x.
+func (b *bench) sweep(xs []float64, p params, excited func(x float64) float64) table {
+	shots := p.count("num_averages")
+	return table{columns: [][]float64{xs, b.read(b.wired, xs, shots, excited)}, shots: shots}
+}
+
+// between spaces n values evenly from low to high.
+func between(low, high float64, n int) []float64 {
+	xs := floats.Span(make([]float64, n), low, high)
+	for i, x := range xs {
+		xs[i] = round(x, 10)
+	}
+	return xs
+}
+
+// around spaces n values evenly over a span.
+func around(centre, span float64, n int) []float64 {
+	return between(centre-span/2, centre+span/2, n)
+}

@@ -1,0 +1,160 @@
+package experiments
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+// An Estimate is a fitted value. Its numbers are always finite.
+type Estimate struct {
+	Value  float64 `json:"value"`
+	Stderr float64 `json:"stderr"`
+	Unit   string  `json:"unit"`
+}
+
+// A Verdict says whether a fit's results can be trusted.
+type Verdict struct {
+	// Quality is "good" or "bad".
+	Quality     string  `json:"quality"`
+	ReducedChi2 float64 `json:"reduced_chi2"`
+	Reason      string  `json:"reason"`
+	// SuggestedParams is a whole set of parameters to try next. It is empty
+	// when the fit is good, and when the fault lies in another calibration.
+	SuggestedParams map[string]any `json:"suggested_params"`
+}
+
+// Good reports whether the results can be trusted.
+func (v Verdict) Good() bool { return v.Quality == "good" }
+
+// An Array is measured or fitted data, in row-major order.
+type Array struct {
+	Name   string    `json:"name"`
+	Unit   string    `json:"unit"`
+	Shape  []int     `json:"shape"`
+	Values []float64 `json:"values"`
+}
+
+// An Outcome is what an experiment found. A bad fit keeps its data and its
+// results, except those that the data leaves wholly undetermined.
+type Outcome struct {
+	Results map[string]Estimate `json:"results"`
+	Fit     Verdict             `json:"fit"`
+	Arrays  []Array             `json:"arrays"`
+}
+
+// An analysis is a fit and its judgement, as an experiment makes them.
+type analysis struct {
+	results     map[string]Estimate
+	reducedChi2 float64
+	// arrays join the table's columns, and replace those of the same name.
+	arrays []Array
+	// summary is the reason when there is no fault.
+	summary string
+	fault   *fault
+}
+
+// A fault is why a fit is bad, and the parameters to change.
+type fault struct {
+	reason  string
+	changes params
+}
+
+func faulty(changes params, format string, args ...any) *fault {
+	return &fault{fmt.Sprintf(format, args...), changes}
+}
+
+// misfit is the fault of data that does not follow the model.
+func misfit(r fit.Result, changes params, likelyCause string) *fault {
+	return faulty(changes, "the data does not follow the model (reduced chi-squared %.3g); %s", r.ReducedChi2, likelyCause)
+}
+
+func moreAverages(p params) params { return params{"num_averages": 4 * p.number("num_averages")} }
+
+// fitted starts the analysis of one curve.
+func fitted(r fit.Result, results map[string]Estimate) analysis {
+	return analysis{results: results, reducedChi2: r.ReducedChi2, arrays: []Array{derived("errors", r.Sigma), derived("fit", r.Curve)}}
+}
+
+func estimate(v fit.Value, unit string) Estimate { return Estimate{v.Value, v.Stderr, unit} }
+
+// derived is an array of computed values, cut to the digits that mean something.
+func derived(name string, values []float64) Array {
+	rounded := make([]float64, len(values))
+	for i, x := range values {
+		if finite(x) {
+			rounded[i] = round(x, 6)
+		}
+	}
+	return Array{Name: name, Shape: []int{len(values)}, Values: rounded}
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// data pairs the first column with another.
+func (t table) data(column int) fit.Data {
+	return fit.Data{X: t.columns[0], Y: t.columns[column], Sigma: t.errors, Shots: t.shots}
+}
+
+func (e *experiment) outcome(t table, p params, k known) *Outcome {
+	a := e.analyse(t, p, k)
+	o := &Outcome{Results: map[string]Estimate{}, Fit: Verdict{Quality: "good", Reason: a.summary, SuggestedParams: map[string]any{}}}
+	for _, name := range slices.Sorted(maps.Keys(a.results)) {
+		if r := a.results[name]; finite(r.Value) && finite(r.Stderr) {
+			o.Results[name] = Estimate{round(r.Value, 10), round(r.Stderr, 4), r.Unit}
+		} else if a.fault == nil {
+			a.fault = faulty(nil, "the data does not determine %s", name)
+		}
+	}
+	if finite(a.reducedChi2) {
+		o.Fit.ReducedChi2 = round(a.reducedChi2, 4)
+	}
+	if a.fault != nil {
+		o.Fit.Quality, o.Fit.Reason = "bad", a.fault.reason
+		o.Fit.SuggestedParams = e.schema().suggest(p, a.fault.changes)
+	}
+	for i, values := range t.columns {
+		c := e.columns[i]
+		if !slices.ContainsFunc(a.arrays, func(own Array) bool { return own.Name == c.name }) {
+			o.Arrays = append(o.Arrays, Array{c.name, c.unit, []int{len(values)}, values})
+		}
+	}
+	o.Arrays = append(o.Arrays, a.arrays...)
+	return o
+}
+
+// suggest applies changes to the parameters. It suggests nothing if their
+// ranges leave nothing to change.
+func (s Schema) suggest(p, changes params) params {
+	next := maps.Clone(p)
+	for name, value := range changes {
+		if x, _ := asNumber(value); x != 0 || p[name] != nil { // users' data has no num_averages to multiply
+			maps.Copy(next, s.clamp(params{name: value}))
+		}
+	}
+	if maps.Equal(next, p) {
+		return params{}
+	}
+	return next
+}
+
+// clamp brings computed settings into their ranges and types.
+func (s Schema) clamp(computed params) params {
+	clamped := params{}
+	for name, value := range computed {
+		p, _ := s.parameter(name)
+		x, ok := asNumber(value)
+		if !ok {
+			continue
+		}
+		x = min(max(x, p.Range[0]), p.Range[1])
+		clamped[name] = round(x, 10)
+		if p.Type == "int" {
+			clamped[name] = int(math.Ceil(x))
+		}
+	}
+	return clamped
+}

@@ -1,0 +1,62 @@
+package experiments
+
+import "slices"
+
+// The quantities that a calibration stores.
+const (
+	resonatorFreq    = "resonator_freq"
+	qubitFreq        = "qubit_freq"
+	piAmplitude      = "pi_amplitude"
+	dragBeta         = "drag_beta"
+	readoutFidelity  = "readout_fidelity"
+	t1Time           = "t1_time"
+	t2Star           = "t2_star"
+	t2Echo           = "t2_echo"
+	cliffordError    = "error_per_clifford"
+	czAmplitude      = "cz_amplitude"
+	czDuration       = "cz_duration"
+	czPhase          = "cz_phase"
+	conditionalPhase = "conditional_phase"
+)
+
+// A Quantity is one kind of value in a calibration.
+type Quantity struct {
+	Name, Unit string
+	// OnPair says that it belongs to two neighbours, not to a qubit.
+	OnPair    bool
+	low, high float64
+	// lifetime is how many hours a value stays fresh.
+	lifetime float64
+	// tolerance is the change that makes the values which need this one stale.
+	tolerance float64
+	// needs are the quantities that its measurement relies on. A pair's needs
+	// of a qubit's quantity are of both its qubits.
+	needs []string
+}
+
+// quantities is the dependency graph, with each after those that it needs.
+var quantities = []Quantity{
+	{Name: resonatorFreq, Unit: "GHz", low: 1, high: 20, lifetime: 168, tolerance: 0.0005},
+	{Name: qubitFreq, Unit: "GHz", low: 1, high: 20, lifetime: 12, tolerance: 0.0002, needs: []string{resonatorFreq}},
+	{Name: piAmplitude, low: 0.001, high: 2, lifetime: 24, tolerance: 0.004, needs: []string{qubitFreq}},
+	{Name: dragBeta, low: -10, high: 10, lifetime: 168, needs: []string{qubitFreq}},
+	{Name: readoutFidelity, high: 1, lifetime: 24, needs: []string{resonatorFreq, piAmplitude}},
+	{Name: t1Time, Unit: microseconds, low: 0.01, high: 1e4, lifetime: 24, needs: []string{piAmplitude}},
+	{Name: t2Star, Unit: microseconds, low: 0.01, high: 1e4, lifetime: 24, needs: []string{piAmplitude}},
+	{Name: t2Echo, Unit: microseconds, low: 0.01, high: 1e4, lifetime: 24, needs: []string{piAmplitude}},
+	{Name: cliffordError, high: 0.5, lifetime: 24, needs: []string{qubitFreq, piAmplitude}},
+	{Name: czAmplitude, OnPair: true, high: 1, lifetime: 48, tolerance: 0.0001, needs: []string{qubitFreq}},
+	{Name: czDuration, Unit: microseconds, OnPair: true, low: 0.001, high: 1, lifetime: 168, tolerance: 0.00002, needs: []string{qubitFreq}},
+	{Name: czPhase, Unit: "rad", OnPair: true, low: -7, high: 7, lifetime: 24, needs: []string{czAmplitude, czDuration}},
+	{Name: conditionalPhase, Unit: "rad", OnPair: true, low: -7, high: 7, lifetime: 24, needs: []string{czAmplitude, czDuration}},
+}
+
+// Quantities lists what a calibration stores, each after those that it needs.
+func Quantities() []Quantity { return slices.Clone(quantities) }
+
+func findQuantity(name string) (Quantity, bool) {
+	if i := slices.IndexFunc(quantities, func(q Quantity) bool { return q.Name == name }); i >= 0 {
+		return quantities[i], true
+	}
+	return Quantity{}, false
+}

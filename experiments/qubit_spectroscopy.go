@@ -1,0 +1,51 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+var qubitSpectroscopy = &experiment{
+	name:        "qubit_spectroscopy",
+	description: "Find the qubit's frequency: sweep a long drive and fit the Lorentzian peak in the excited population. Needs resonator_freq.",
+	parameters: []Parameter{
+		number("center_freq", nil, 4, 5.5, "GHz", "Centre of the sweep; by default the calibrated qubit_freq"),
+		spanParameter(0.1),
+		number("drive_amplitude", 0.1, 0.01, 1, "", "Strength of the drive; a stronger one gives a wider line"),
+		points(101, 51, 401),
+		averages(2000, 500, 20000),
+	},
+	plot:       populationCurve(frequencyColumn.name, "Drive frequency"),
+	columns:    []column{frequencyColumn, populationColumn},
+	calibrates: []string{qubitFreq},
+	defaults:   func(k known) params { return params{"center_freq": k.qubit(qubitFreq)} },
+
+	warn: func(p params, k known) []Problem {
+		rabi := device.RabiRate(p.number("drive_amplitude"), k.qubit(piAmplitude))
+		return warnOfWindow(p, k.qubit(qubitFreq), 2*rabi*math.Sqrt(k.qubit(t1Time)/k.qubit(t2Star)))
+	},
+
+	measure: func(b *bench, p params) (table, error) {
+		amplitude := p.number("drive_amplitude")
+		return b.sweep(frequencies(p), p, func(freq float64) float64 { return b.Saturation(freq, amplitude) }), nil
+	},
+
+	analyse: func(t table, p params, _ known) analysis {
+		d := t.data(1)
+		peak := fit.Lorentzian(d)
+		snr := peak.Height.Scale(math.Copysign(1/stat.Mean(peak.Sigma, nil), peak.Height.Value))
+		a := fitted(peak.Result, map[string]Estimate{
+			qubitFreq:   estimate(peak.Centre, "GHz"),
+			"linewidth": estimate(peak.Width.Scale(1000), "MHz"),
+			"snr":       estimate(snr, ""),
+		})
+		a.summary = fmt.Sprintf("one line, %.3g MHz wide and %.3g times the noise", 1000*peak.Width.Value, snr.Value)
+		a.fault = judgeLine(peak, d, p, "peak", "resonator_freq, since a wrong readout flattens every signal")
+		return a
+	},
+}

@@ -1,0 +1,60 @@
+package experiments
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// plain writes a number to ten digits, which hides the noise of arithmetic.
+func plain(x float64) string { return strconv.FormatFloat(x, 'g', 10, 64) }
+
+// round keeps that many significant digits.
+func round(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return rounded
+}
+
+// quote shows a user's value in a message, cut short if it is long.
+func quote(value any) string {
+	text := []rune(fmt.Sprint(value))
+	if len(text) > 40 {
+		text = append(text[:40], '…')
+	}
+	return strconv.Quote(string(text))
+}
+
+func inUnit(unit string) string {
+	if unit == "" {
+		return ""
+	}
+	return " in " + unit
+}
+
+// choices ends a message about an unknown name with the nearest known one, and
+// all the others.
+func choices(unknown string, known []string) string {
+	if len(known) == 0 {
+		return "there are none"
+	}
+	unknown = strings.ToLower(unknown[:min(len(unknown), 64)])
+	nearest := slices.MinFunc(known, func(a, b string) int { return likeness(unknown, b) - likeness(unknown, a) })
+	list := "choose from " + strings.Join(known, ", ")
+	if likeness(unknown, nearest) < 2 {
+		return list
+	}
+	return fmt.Sprintf("did you mean %s? If not, %s", nearest, list)
+}
+
+// likeness counts the pairs of letters that two names share.
+func likeness(a, b string) int {
+	a, b = "^"+a, "^"+b
+	shared := 0
+	for i := range len(a) - 1 {
+		if strings.Contains(b, a[i:i+2]) {
+			shared++
+		}
+	}
+	return shared
+}
