@@ -15,6 +15,8 @@ type Circuit struct {
 	QubitRegisters []Register
 	// BitRegisters are the bits that make up an outcome, in declaration order.
 	BitRegisters []Register
+	// Variables are the other names that conditions and steps use.
+	Variables []Variable
 	// Outputs are the values that a program reports besides its outcome.
 	Outputs []Output
 	Ops     []Op
@@ -24,6 +26,15 @@ type Circuit struct {
 type Register struct {
 	Name         string
 	Offset, Size int
+	// Scalar marks a single qubit or bit that is written without an index.
+	Scalar bool
+}
+
+// A Variable is classical storage that is no part of the outcome.
+type Variable struct {
+	Register
+	// Declaration is the OpenQASM 3 statement that declares it.
+	Declaration string
 }
 
 // An Output is a named value, read from a shot's bits once it has ended.
@@ -72,7 +83,9 @@ type Block struct {
 	Condition  Condition
 	Body, Else []Op
 	Step       Step
-	Kraus      []Matrix
+	// Gates counts the gates that Step applies.
+	Gates int
+	Kraus []Matrix
 }
 
 // New returns an empty circuit with one register of qubits, q, and one of
@@ -103,16 +116,20 @@ func (c *Circuit) Measure(qubit, bit int) {
 // Touches returns the mask of the qubits that op may act on, those of the
 // operations inside it included.
 func (op *Op) Touches() uint64 {
-	var mask uint64
-	walk([]Op{*op}, func(inner *Op) {
-		mask |= inner.Controls | inner.NegControls
-		for _, q := range inner.Qubits {
-			mask |= 1 << q
+	mask := op.Controls | op.NegControls
+	for _, q := range op.Qubits {
+		mask |= 1 << q
+	}
+	switch op.Kind {
+	case Compute:
+		mask |= op.Block.Step.Touches()
+	case If, While:
+		for _, ops := range [...][]Op{op.Block.Body, op.Block.Else} {
+			for i := range ops {
+				mask |= ops[i].Touches()
+			}
 		}
-		if inner.Kind == Compute {
-			mask |= inner.Block.Step.Touches()
-		}
-	})
+	}
 	return mask
 }
 

@@ -40,16 +40,20 @@ type Step interface {
 
 // Uses reports whether op, or an operation inside it, may read or write a bit.
 func (op *Op) Uses(bit int) bool {
-	uses := false
-	walk([]Op{*op}, func(inner *Op) {
-		switch inner.Kind {
-		case Measure:
-			uses = uses || inner.Bit == bit
-		case If, While:
-			uses = uses || inner.Block.Condition.Uses(bit)
-		case Compute:
-			uses = uses || inner.Block.Step.Uses(bit)
+	switch op.Kind {
+	case Measure:
+		return op.Bit == bit
+	case Compute:
+		return op.Block.Step.Uses(bit)
+	case If, While:
+		for _, ops := range [...][]Op{op.Block.Body, op.Block.Else} {
+			for i := range ops {
+				if ops[i].Uses(bit) {
+					return true
+				}
+			}
 		}
-	})
-	return uses
+		return op.Block.Condition.Uses(bit)
+	}
+	return false
 }

@@ -2,28 +2,87 @@ package circuit
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
+	"strconv"
+	"sync"
 )
-
-// A Matrix is a square matrix in row-major order. The first qubit that it acts
-// on is the lowest bit of a row's or a column's index.
-type Matrix []complex128
 
 // A Gate is a named unitary.
 type Gate struct {
 	Name string
+	// Aliases are other names that [Lookup] knows it by.
+	Aliases []string
 	// Qubits counts the operands. The first Controls of them are controls.
 	Qubits, Controls int
 	// Params names the angles.
 	Params []string
 	Help   string
+	// Definition is the gate's body in terms of stdgates.inc, on operands named
+	// a, b, c and so on. It is empty for a gate that OpenQASM 3 has already.
+	Definition string
+	// Version3 is what the name means in OpenQASM 3, where that differs from
+	// Qiskit's gate by a phase.
+	Version3 *Gate
+	// Base is the gate that this one is a power of. Name then starts with the
+	// modifier, as in "pow(0.5) @ h".
+	Base *Gate
+
 	matrix func(p []float64) Matrix
+	// inverse names the gate that undoes this one, if the table has one.
+	inverse string
+	// undo gives the angles with which the gate undoes itself.
+	undo func(p []float64) []float64
+	// rotation marks a gate whose first angle adds up when it is repeated.
+	rotation bool
 }
 
 // Matrix returns what the gate does to its operands after the controls, when
 // those are all 1. The caller must not change it.
 func (g *Gate) Matrix(params []float64) Matrix { return g.matrix(params) }
+
+// Inverse returns the gate and the angles that undo g with these angles, phase
+// included.
+func (g *Gate) Inverse(params []float64) (*Gate, []float64) {
+	switch {
+	case g.rotation:
+		return g.Power(params, -1)
+	case g.undo != nil:
+		return g, g.undo(params)
+	case g.inverse != "":
+		return Lookup(g.inverse), params
+	case g.Base != nil && g.Name == "inv @ "+g.Base.Name:
+		return g.Base, params
+	}
+	return g.derive("inv", g.Matrix(params).adjoint()), params
+}
+
+// Power returns the gate and the angles that make g to the power k. A
+// fractional power takes each eigenvalue's phase in (-π, π]. A gate outside the
+// table that comes back is good for the returned angles only.
+func (g *Gate) Power(params []float64, k float64) (*Gate, []float64) {
+	whole := k == math.Trunc(k)
+	switch {
+	case k == 1:
+		return g, params
+	case g.rotation && (whole || math.Abs(params[0]) < math.Pi):
+		scaled := slices.Clone(params)
+		scaled[0] *= k
+		return g, scaled
+	case k == -1:
+		return g.Inverse(params)
+	case whole && g.inverse == g.Name && math.Mod(k, 2) != 0:
+		return g, params
+	}
+	modifier := "pow(" + strconv.FormatFloat(k, 'g', -1, 64) + ")"
+	return g.derive(modifier, g.Matrix(params).power(k)), params
+}
+
+func (g *Gate) derive(modifier string, m Matrix) *Gate {
+	return &Gate{
+		Name: modifier + " @ " + g.Name, Base: g,
+		Qubits: g.Qubits, Controls: g.Controls, Params: g.Params, matrix: fixed(m...),
+	}
+}
 
 // Unitary returns a gate of the caller's own.
 func Unitary(name string, m Matrix) *Gate {
@@ -45,27 +104,19 @@ func (op *Op) Action() (m Matrix, targets []int, ones, zeros uint64) {
 	return op.Gate.Matrix(op.Params), op.Qubits[op.Gate.Controls:], ones, op.NegControls
 }
 
-// Lookup returns the built-in gate of that name, or nil.
-func Lookup(name string) *Gate {
-	if i := slices.IndexFunc(gates, func(g *Gate) bool { return g.Name == name }); i >= 0 {
-		return gates[i]
+var gatesByName = sync.OnceValue(func() map[string]*Gate {
+	byName := make(map[string]*Gate, 2*len(gates))
+	for _, g := range gates {
+		byName[g.Name] = g
+		for _, alias := range g.Aliases {
+			byName[alias] = g
+		}
 	}
-	return nil
-}
+	return byName
+})
+
+// Lookup returns the built-in gate with that name or alias, or nil.
+func Lookup(name string) *Gate { return gatesByName()[name] }
 
 // Gates lists the built-in gates.
 func Gates() []*Gate { return slices.Clone(gates) }
-
-func fixed(m ...complex128) func([]float64) Matrix { return func([]float64) Matrix { return m } }
-
-func phase(angle float64) complex128 { return cmplx.Rect(1, angle) }
-
-func half(angle float64) (cos, sin complex128) {
-	s, c := math.Sincos(angle / 2)
-	return complex(c, 0), complex(s, 0)
-}
-
-func euler(theta, phi, lambda float64) Matrix {
-	c, s := half(theta)
-	return Matrix{c, -phase(lambda) * s, phase(phi) * s, phase(phi+lambda) * c}
-}

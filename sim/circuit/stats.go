@@ -7,8 +7,11 @@ import "math/bits"
 func (c *Circuit) NumGates() int {
 	n := 0
 	c.Walk(func(op *Op) {
-		if op.Kind == Apply {
+		switch op.Kind {
+		case Apply:
 			n++
+		case Compute:
+			n += op.Block.Gates
 		}
 	})
 	return n
@@ -20,10 +23,13 @@ func (c *Circuit) Depth() int {
 	var level [64]int
 	depth := 0
 	c.Walk(func(op *Op) {
-		if op.Kind > Barrier {
+		if op.Kind > Barrier && op.Kind != Compute {
 			return
 		}
 		touched, top := op.Touches(), 0
+		if touched == 0 {
+			return
+		}
 		for m := touched; m != 0; m &= m - 1 {
 			top = max(top, level[bits.TrailingZeros64(m)])
 		}
