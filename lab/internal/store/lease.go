@@ -1,0 +1,96 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A lease shows other processes that this one is alive. It is a file lock, so
+// it ends at the moment its process does, and no clock or sleep can fool it.
+type lease struct {
+	dir, owner string
+	lock       *flock.Flock
+}
+
+func takeLease(dataDir string) (*lease, error) {
+	l := &lease{dir: filepath.Join(dataDir, "leases"), owner: strings.ToLower(rand.Text())}
+	l.lock = flock.New(l.file(l.owner, ".lock"))
+	err := os.MkdirAll(l.dir, 0o700)
+	if err == nil {
+		err = l.lock.Lock()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to the data directory: %w", err)
+	}
+	return l, nil
+}
+
+func (l *lease) file(owner, suffix string) string { return filepath.Join(l.dir, owner+suffix) }
+
+func (l *lease) release() {
+	_ = l.lock.Close() // the lock ends with the process in any case
+	l.forget(l.owner)
+}
+
+func (l *lease) forget(owner string) {
+	_ = os.Remove(l.file(owner, ".url"))
+	_ = os.Remove(l.file(owner, ".lock"))
+}
+
+// alive reports whether an owner still holds its lease. In doubt it does.
+func (l *lease) alive(owner string) bool {
+	if owner == l.owner {
+		return true
+	}
+	probe := flock.New(l.file(owner, ".lock"), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	return !free && !errors.Is(err, fs.ErrNotExist)
+}
+
+// owners lists the processes that have a file with the suffix.
+func (l *lease) owners(suffix string) []string {
+	entries, _ := os.ReadDir(l.dir) // unreadable is as good as empty
+	var owners []string
+	for _, entry := range entries {
+		if owner, ok := strings.CutSuffix(entry.Name(), suffix); ok {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+// forgetDead removes dead processes' files. A new file may not be locked yet,
+// so only old ones go.
+func (l *lease) forgetDead() {
+	for _, owner := range l.owners(".lock") {
+		if info, err := os.Stat(l.file(owner, ".lock")); err == nil && time.Since(info.ModTime()) > time.Minute && !l.alive(owner) {
+			l.forget(owner)
+		}
+	}
+}
+
+// Announce tells the processes that share the directory where this one serves
+// the dashboard.
+func (s *Store) Announce(url string) error {
+	return os.WriteFile(s.lease.file(s.lease.owner, ".url"), []byte(url), 0o600)
+}
+
+// ServerURL returns the address that a living process has announced, this
+// one's for preference, or "".
+func (s *Store) ServerURL() string {
+	for _, owner := range append([]string{s.lease.owner}, s.lease.owners(".url")...) {
+		if url, err := os.ReadFile(s.lease.file(owner, ".url")); err == nil && s.lease.alive(owner) {
+			return string(url)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jmoiron/sqlx"
+	"github.com/pressly/goose/v3"
+
+	"github.com/qlab/qlab/migrations"
+)
+
+// applicationID is "qlab" in ASCII, in the header field that SQLite keeps for it.
+const applicationID = 0x716c6162
+
+// schema is a variable so that a test can add a migration.
+var schema fs.FS = migrations.Files
+
+// prepare brings the file at path to this version's schema. goose has no lock
+// for SQLite, so processes that start together take turns by a file lock.
+func prepare(ctx context.Context, path string) error {
+	turn := flock.New(path + ".lock")
+	if _, err := turn.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot write to the data directory; make it writable, or choose another --data-dir: %w", err)
+	}
+	defer turn.Close()
+
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return create(ctx, path)
+	}
+	version, err := inspect(ctx, path)
+	if err != nil {
+		return err
+	}
+	files, err := fs.Glob(schema, "*.sql")
+	if err != nil {
+		return err
+	}
+	switch latest := len(files); {
+	case version > latest:
+		return fmt.Errorf("%s was written by a newer qlab (schema %d; this one knows up to %d): upgrade qlab", path, version, latest)
+	case version < latest:
+		return upgrade(ctx, path, version)
+	}
+	return nil
+}
+
+// inspect returns the file's schema version, without writing to it.
+func inspect(ctx context.Context, path string) (version int, err error) {
+	db := connect(path, "mode=ro&"+readOptions)
+	defer db.Close()
+	var id int
+	if err := db.GetContext(ctx, &id, "PRAGMA application_id"); err != nil {
+		return 0, err
+	}
+	if id != applicationID {
+		return 0, fmt.Errorf("%s is not a qlab database: move it aside, or choose another --data-dir", path)
+	}
+	err = db.GetContext(ctx, &version, "SELECT coalesce(max(version_id), 0) FROM goose_db_version")
+	return version, err
+}
+
+// create builds a new database beside path and renames it, so that a crash
+// leaves a whole one or none.
+func create(ctx context.Context, path string) error {
+	for _, suffix := range []string{"-wal", "-shm"} {
+		// A deleted database's log would be replayed into the new one.
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return writeAside(path, func(draft string) error {
+		db := connect(draft, "_dqs=0&_error_rc=1&_synchronous=OFF")
+		db.SetMaxOpenConns(1)
+		// In this order: WAL would fix the page size, and the first table the vacuum mode.
+		_, err := db.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;
+			PRAGMA journal_mode = MEMORY; PRAGMA application_id = %d`, applicationID))
+		if err == nil {
+			err = migrate(ctx, db)
+		}
+		if err == nil {
+			_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		}
+		return errors.Join(err, db.Close())
+	})
+}
+
+// upgrade migrates an older database, after copying it as it is.
+func upgrade(ctx context.Context, path string, version int) error {
+	db := connect(path, writeOptions)
+	defer db.Close()
+	err := writeAside(fmt.Sprintf("%s.schema-%d.backup", path, version), func(draft string) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO ?", draft)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("backing up before an upgrade: %w", err)
+	}
+	return migrate(ctx, db)
+}
+
+func migrate(ctx context.Context, db *sqlx.DB) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db.DB, schema, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// writeAside has write fill a private, empty file, and renames that to path
+// once it is on disk.
+func writeAside(path string, write func(draft string) error) error {
+	draft := path + ".partial"
+	_ = os.Remove(draft + "-journal") // left by a crash, if it is there at all
+	file, err := os.OpenFile(draft, os.O_CREATE|os.O_TRUNC|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	if err = write(draft); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
