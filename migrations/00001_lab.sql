@@ -50,8 +50,10 @@ CREATE TABLE record_tags (
     PRIMARY KEY (tag, record)
 ) STRICT, WITHOUT ROWID;
 
--- The distinct words of each record's notes, tags, summary and source, by seq.
+-- The distinct words of each record's notes, tags, summary and source, by seq,
+-- and words that stand for its kind, type, target, status and tags.
 CREATE VIRTUAL TABLE record_words USING fts5(words, content='', contentless_delete=1, detail=none, tokenize=ascii);
+CREATE VIRTUAL TABLE known_words USING fts5vocab(record_words, instance);
 
 -- How many records there are of each sort, without counting them.
 CREATE TABLE tallies (

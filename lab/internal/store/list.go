@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"strings"
 )
 
@@ -16,46 +19,72 @@ type Filter struct {
 
 // List returns up to limit records that match, newest first.
 func (s *Store) List(ctx context.Context, f Filter, limit int) ([]Header, error) {
-	from, order := "records", "seq"
-	var where []string
-	var args []any
-	add := func(condition string, arg any) { where, args = append(where, condition), append(args, arg) }
-
-	switch {
-	case strings.TrimSpace(f.Text) != "":
-		match, err := s.match(ctx, f.Text)
-		if err != nil || match == "" {
-			return nil, err
-		}
-		from, order = "record_words CROSS JOIN records ON seq = record_words.rowid", "record_words.rowid"
-		add("record_words MATCH ?", match)
-		if f.Tag != "" {
-			add("EXISTS (SELECT 1 FROM record_tags WHERE tag = ? AND record = seq)", f.Tag)
-		}
-	case f.Tag != "":
-		from, order = "record_tags CROSS JOIN records ON seq = record", "record"
-		add("tag = ?", f.Tag)
+	q, err := s.plan(ctx, f)
+	if q == nil {
+		return nil, err
 	}
+	var headers []Header
+	err = s.all(ctx, &headers, q.sql(headerColumns, "DESC"), append(q.args, f.Since, f.end(), limit)...)
+	return headers, err
+}
+
+// end is the first Seq past those that the filter allows.
+func (f Filter) end() int64 {
+	return min(cmp.Or(f.Until, math.MaxInt64), cmp.Or(f.Before, math.MaxInt64))
+}
+
+// A query walks one index in time order and stops when its page is full.
+type query struct {
+	from, seq string
+	where     []string
+	args      []any
+}
+
+func (q *query) require(condition string, arg any) {
+	q.where, q.args = append(q.where, condition+" AND "), append(q.args, arg)
+}
+
+// sql takes three arguments after q.args: the first Seq, the end, and the limit.
+func (q *query) sql(columns, direction string) string {
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s%[4]s >= ? AND %[4]s < ? ORDER BY %[4]s %s LIMIT ?",
+		columns, q.from, strings.Join(q.where, ""), q.seq, direction)
+}
+
+// plan chooses the index for a filter, and returns nil if nothing can match.
+// One condition has an index of its own. Several are intersected in the word
+// index: walking the index of one and testing the others could read every
+// record to fill a page.
+func (s *Store) plan(ctx context.Context, f Filter) (*query, error) {
+	q := &query{from: "records", seq: "seq"}
 	for _, column := range [][2]string{{"kind", f.Kind}, {"type", f.Type}, {"target", f.Target}, {"status", f.Status}} {
 		if column[1] != "" {
-			add(column[0]+" = ?", column[1])
+			q.require(column[0]+" = ?", column[1])
 		}
 	}
+	columns := len(q.where)
 	if f.ParentID != "" {
-		add("parent_id != '' AND parent_id = ?", f.ParentID)
+		q.from = "records INDEXED BY records_by_parent"
+		q.require("parent_id != '' AND parent_id = ?", f.ParentID)
 	}
-	add(order+" >= ?", f.Since)
-	if f.Until != 0 && (f.Before == 0 || f.Until < f.Before) {
-		f.Before = f.Until
+	searching := strings.TrimSpace(f.Text) != ""
+	if f.Tag != "" && columns == 0 && !searching && f.ParentID == "" {
+		q.from, q.seq = "record_tags CROSS JOIN records ON seq = record", "record"
+		q.require("tag = ?", f.Tag)
+		return q, nil
 	}
-	if f.Before != 0 {
-		add(order+" < ?", f.Before)
+	if f.Tag != "" {
+		q.require("EXISTS (SELECT 1 FROM record_tags WHERE tag = ? AND record = seq)", f.Tag)
 	}
-
-	var headers []Header
-	err := s.all(ctx, &headers, "SELECT "+headerColumns+" FROM "+from+" WHERE "+strings.Join(where, " AND ")+
-		" ORDER BY "+order+" DESC LIMIT ?", append(args, limit)...)
-	return headers, err
+	if !searching && (len(q.where) < 2 || f.ParentID != "") {
+		return q, nil
+	}
+	match, err := s.match(ctx, f)
+	if match == "" {
+		return nil, err
+	}
+	q.from, q.seq = "record_words CROSS JOIN records ON seq = record_words.rowid", "record_words.rowid"
+	q.require("record_words MATCH ?", match)
+	return q, nil
 }
 
 // A Tally counts the records of one sort.

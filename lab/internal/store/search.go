@@ -1,8 +1,8 @@
 package store
 
 import (
-	"context"
-	"errors"
+	"hash/crc32"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,10 +32,11 @@ func (tx *Tx) unindex(r *Record) error {
 
 func distinctWords(r *Record) string {
 	var out strings.Builder
-	seen := map[string]bool{}
+	seen, prefix := map[string]bool{}, scope(r.Kind)
 	add := func(word string) {
 		if len(seen) < maxWords && !seen[word] {
 			seen[word] = true
+			out.WriteString(prefix)
 			out.WriteString(strings.ToLower(word))
 			out.WriteByte(' ')
 		}
@@ -49,8 +50,44 @@ func distinctWords(r *Record) string {
 			add(word)
 		}
 	})
+	out.WriteString(strings.Join(labels(r), " "))
 	return out.String()
 }
+
+// scope begins every word of a kind of record. Kinds have different words, so
+// a search can then pass over a whole kind in which one of its words is unknown,
+// instead of intersecting two long lists to find nothing.
+func scope(kind string) string { return label(kind) + "·" }
+
+// labels are words that stand for a record's columns and tags, so that the
+// index can intersect any mixture of them with text.
+func labels(r *Record) []string {
+	all := []string{
+		label(r.Kind, "type", r.Type), label(r.Kind, "target", r.Target), statusLabel(r.Kind, r.Status),
+		sortLabel(Tally{Kind: r.Kind, Type: r.Type, Target: r.Target, Status: r.Status}),
+	}
+	for _, tag := range r.Tags {
+		all = append(all, label(r.Kind, "tag", tag))
+	}
+	return all
+}
+
+// label begins with a character that no user's word has. Queries test the
+// columns themselves too, so a collision of hashes costs only time.
+func label(parts ...string) string {
+	return "·" + strconv.FormatUint(uint64(crc32.Checksum([]byte(strings.Join(parts, "\x00")), castagnoli)), 36)
+}
+
+// statusLabel is the same for all the rare statuses, so that a record can move
+// between those without being indexed again.
+func statusLabel(kind, status string) string {
+	if status != Success && status != Failed {
+		status = ""
+	}
+	return label(kind, "status", status)
+}
+
+func sortLabel(t Tally) string { return label(t.Type, t.Target, statusLabel(t.Kind, t.Status)) }
 
 // eachWord visits the runs of letters and digits in text. Scripts that are
 // written without spaces count each character as a word.
@@ -74,20 +111,3 @@ func eachWord(text string, visit func(string)) {
 	}
 }
 
-// match turns a user's text into an FTS5 query for records that have all its
-// words. A word that no record has whole is taken as the start of one: always
-// matching prefixes would read every record of a common word.
-func (s *Store) match(ctx context.Context, text string) (string, error) {
-	var terms []string
-	eachWord(strings.ToLower(text), func(word string) { terms = append(terms, `"`+word+`"`) })
-	for i, term := range terms {
-		var seq int64
-		err := s.get(ctx, &seq, "SELECT rowid FROM record_words WHERE record_words MATCH ? LIMIT 1", term)
-		if errors.Is(err, ErrNotFound) {
-			terms[i] += "*"
-		} else if err != nil {
-			return "", err
-		}
-	}
-	return strings.Join(terms, " "), nil
-}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// maxAlternatives bounds an OR, each of whose terms costs a seek in every
+// segment of the index.
+const maxAlternatives = 16
+
+const matchingSorts = "FROM tallies WHERE n > 0 AND ?1 IN ('', kind) AND ?2 IN ('', type) AND ?3 IN ('', target) AND ?4 IN ('', status)"
+
+// match turns a filter into a query of the word index, or "" if nothing can match.
+func (s *Store) match(ctx context.Context, f Filter) (string, error) {
+	var words, kinds, alternatives []string
+	eachWord(strings.ToLower(f.Text), func(word string) { words = append(words, word) })
+	if len(words) == 0 && strings.TrimSpace(f.Text) != "" {
+		return "", nil
+	}
+	slices.Sort(words)
+	words = slices.Compact(words)
+	if err := s.all(ctx, &kinds, "SELECT DISTINCT kind "+matchingSorts, f.Kind, f.Type, f.Target, f.Status); err != nil {
+		return "", err
+	}
+	for _, f.Kind = range kinds {
+		terms, err := s.termsInKind(ctx, f, words)
+		if err != nil {
+			return "", err
+		}
+		if terms != nil {
+			alternatives = append(alternatives, "("+strings.Join(terms, " AND ")+")")
+		}
+	}
+	return strings.Join(alternatives, " OR "), nil
+}
+
+// termsInKind lists what a record of f's kind must have, or nil if none can match.
+func (s *Store) termsInKind(ctx context.Context, f Filter, words []string) ([]string, error) {
+	terms, err := s.columnTerms(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if f.Tag != "" {
+		terms = append(terms, label(f.Kind, "tag", f.Tag))
+	}
+	for _, word := range words {
+		term, err := s.wordTerm(ctx, scope(f.Kind)+word)
+		if term == "" {
+			return nil, err
+		}
+		terms = append(terms, term)
+	}
+	return terms, nil
+}
+
+// columnTerms uses the tallies to name the few sorts of record that a filter
+// allows, which is quick even where each of its columns alone is common.
+func (s *Store) columnTerms(ctx context.Context, f Filter) (terms []string, err error) {
+	if f.Type != "" {
+		terms = append(terms, label(f.Kind, "type", f.Type))
+	}
+	if f.Target != "" {
+		terms = append(terms, label(f.Kind, "target", f.Target))
+	}
+	if f.Status != "" {
+		terms = append(terms, statusLabel(f.Kind, f.Status))
+	}
+	if len(terms) < 2 {
+		return terms, nil
+	}
+	var sorts []Tally
+	err = s.all(ctx, &sorts, "SELECT * "+matchingSorts+" LIMIT ?5", f.Kind, f.Type, f.Target, f.Status, maxAlternatives+1)
+	if len(sorts) == 0 || len(sorts) > maxAlternatives {
+		return terms, err
+	}
+	alternatives := make([]string, len(sorts))
+	for i, sort := range sorts {
+		alternatives[i] = sortLabel(sort)
+	}
+	return []string{anyOf(alternatives)}, nil
+}
+
+// wordTerm takes a word that no record has whole as the start of one. It lists
+// the completions itself, because the index answers a prefix by reading every
+// record of every word that has it.
+func (s *Store) wordTerm(ctx context.Context, word string) (string, error) {
+	var completions []string
+	for from := word; len(completions) <= maxAlternatives; {
+		var next string
+		err := s.get(ctx, &next, "SELECT term FROM known_words WHERE term >= ? LIMIT 1", from)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return "", err
+		}
+		if next == word {
+			return anyOf([]string{word}), nil
+		}
+		if !strings.HasPrefix(next, word) {
+			return anyOf(completions), nil
+		}
+		completions, from = append(completions, next), next+"\x01"
+	}
+	return `"` + word + `"*`, nil
+}
+
+// anyOf quotes words, which never hold a quote themselves.
+func anyOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return `("` + strings.Join(words, `" OR "`) + `")`
+}
