@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// Backup copies the database, as it is at one moment, to a file that works as
+// a lab.db. Writers go on meanwhile.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file: name the file to write", path)
+	}
+	// Replacing a database under its log would damage it, and this lab's has one now.
+	if _, err := os.Stat(path + "-wal"); err == nil || s.Owns(path) {
+		return fmt.Errorf("%s is a database in use: choose another name", path)
+	}
+	db := connect(s.path, "mode=ro&_busy_timeout="+busyMillis)
+	defer db.Close()
+	err := writeAside(path, func(draft string) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO ?", draft)
+		return err
+	})
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		err = cause.Err // its path is the draft's
+	}
+	if err != nil {
+		return fmt.Errorf("cannot back up to %s: %w", path, err)
+	}
+	return nil
+}
+
+// Owns reports whether path is the database or its log, by any name.
+func (s *Store) Owns(path string) bool {
+	other, err := os.Stat(path)
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if own, ownErr := os.Stat(s.path + suffix); err == nil && ownErr == nil && os.SameFile(own, other) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// An import is too large for one transaction, which would lock other writers
+// out. It is made atomic by a journal instead: the input is copied into the
+// data directory and checked there, and giving the copy this name commits it.
+// It is then applied in short transactions, by the next process if this one dies.
+const journalName = "import.pending"
+
+// ErrImportPending wraps the reason why a committed import has not been finished yet.
+var ErrImportPending = errors.New("the import is unfinished, and the next qlab to start will finish it")
+
+func (s *Store) journal() string { return filepath.Join(s.dir, journalName) }
+
+func (s *Store) importLock() *flock.Flock { return flock.New(filepath.Join(s.dir, "import.lock")) }
+
+// Import applies all of input or none. Nothing changes unless check accepts it;
+// apply may then be given it more than once, and must skip what it has done.
+// If another process's import was left unfinished, resume is given that first.
+func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resume func(io.Reader) error) error {
+	turn := s.importLock()
+	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := s.applyJournal(resume); err != nil {
+		return err
+	}
+	err := writeAside(s.journal(), func(draft string) error {
+		file, err := os.OpenFile(draft, os.O_RDWR, 0)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		size, err := io.Copy(file, input)
+		if err != nil {
+			return err
+		}
+		return check(io.NewSectionReader(file, 0, size))
+	})
+	if err != nil {
+		return err
+	}
+	return s.applyJournal(apply)
+}
+
+// ResumeImport finishes an import whose process died, and removes the copy of
+// one that died before it was committed.
+func (s *Store) ResumeImport(apply func(io.Reader) error) error {
+	_, pendingErr := os.Stat(s.journal())
+	_, draftErr := os.Stat(s.journal() + ".partial")
+	if pendingErr != nil && draftErr != nil {
+		return nil
+	}
+	turn := s.importLock()
+	defer turn.Close()
+	if ours, err := turn.TryLock(); !ours {
+		return err
+	}
+	_ = os.Remove(s.journal() + ".partial") // if it is there at all
+	return s.applyJournal(apply)
+}
+
+func (s *Store) applyJournal(apply func(io.Reader) error) error {
+	file, err := os.Open(s.journal())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = errors.Join(apply(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrImportPending, err)
+	}
+	return os.Remove(s.journal())
+}
+
+func (s *Store) examineImports() error {
+	turn := s.importLock()
+	defer turn.Close()
+	if _, err := os.Stat(s.journal()); err != nil {
+		return nil
+	}
+	if idle, _ := turn.TryLock(); !idle {
+		return nil
+	}
+	return fmt.Errorf("an import could not be finished: free some disk space, or give it up by deleting %s", s.journal())
+}
