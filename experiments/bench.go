@@ -18,6 +18,9 @@ type table struct {
 	// data may have neither.
 	errors []float64
 	shots  int
+	// imported says that it was measured elsewhere, so that neither this chip's
+	// design nor its calibration says anything about it.
+	imported bool
 }
 
 // A wired qubit is the real one together with the settings that the lab uses
@@ -56,6 +59,12 @@ func newBench(ctx context.Context, s Setup, k known, seed uint64, label string) 
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(label)) // a hash never fails
 	return &bench{s.wire(k.index), ctx, s, rand.New(rand.NewPCG(seed, hash.Sum64()))}
+}
+
+// pair returns the run's pair, and its two qubits.
+func (b *bench) pair() (pair device.Pair, high, low wired) {
+	h, l := highAndLow(b.known.index)
+	return b.setup.Device.pair(b.known.index), b.setup.wire(h), b.setup.wire(l)
 }
 
 // read measures a qubit shots times at each x, given its chance of being excited.

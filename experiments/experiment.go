@@ -14,7 +14,8 @@ import (
 
 // catalogue holds every experiment. Each is declared in a file of its own.
 var catalogue = []*experiment{
-	qubitSpectroscopy,
+	resonatorSpectroscopy, qubitSpectroscopy, rabiOscillation, ramseyMeasurement, fineAmplitude, dragCalibration,
+	readoutDiscrimination, t1Measurement, hahnEcho, czChevron, czConditionalPhase,
 }
 
 // An experiment is split by what each part may see: only measure has the device.
@@ -28,6 +29,10 @@ type experiment struct {
 	columns []column
 	// calibrates names the results that the calibration stores.
 	calibrates []string
+	// rescale is the factor from a result to the stored value. Nil means 1.
+	rescale func(p params) float64
+	// needed are the parameters without which users' data cannot be analysed.
+	needed []string
 	// defaults gives the parameters that come from the calibration. It may be nil.
 	defaults func(k known) params
 	// warn finds settings that are valid but unlikely to work. It may be nil.
@@ -37,7 +42,11 @@ type experiment struct {
 }
 
 // A column is one measured or swept quantity, stored as the array of its name.
-type column struct{ name, unit string }
+type column struct {
+	name, unit string
+	// optional says that users' data may leave it out.
+	optional bool
+}
 
 var populationColumn = column{name: "excited_population"}
 

@@ -10,7 +10,7 @@ type Parameter struct {
 	// Default is nil where it comes from the calibration.
 	Default any `json:"default"`
 	// Range is the lowest and the highest value, or nil.
-	Range       []float64 `json:"range"`
+	Range       []float64 `json:"range" null:"true"`
 	Required    bool      `json:"required"`
 	Unit        string    `json:"unit"`
 	Description string    `json:"description"`

@@ -9,7 +9,7 @@ import (
 
 // What the two spectroscopies share: a line in a window of frequency.
 
-var frequencyColumn = column{"frequencies", "GHz"}
+var frequencyColumn = column{name: "frequencies", unit: "GHz"}
 
 const widestSpan = 0.5
 

@@ -182,3 +182,6 @@ func regress(d Data, shape func(x float64) float64) line {
 	height := together / spread
 	return line{d.Y[0] + (y-height*s)/n, height, height * together}
 }
+
+// Slope is the height of the best offset + height·shape(x) through the data.
+func Slope(d Data, shape func(x float64) float64) float64 { return regress(d, shape).height }

@@ -99,6 +99,13 @@ func (o *Oscillation) PhaseAt(x float64) Value {
 	return Value{math.Remainder(centre, 2*math.Pi), change.Stderr}
 }
 
+// MinimumNear is the trough of the cosine that is nearest to x.
+func (o *Oscillation) MinimumNear(x float64) Value {
+	slope := 2 * math.Pi * o.Frequency.Value
+	x += math.Remainder(math.Pi-o.PhaseAt(x).Value, 2*math.Pi) / slope
+	return Value{x, o.PhaseAt(x).Stderr / slope}
+}
+
 // guessOscillation fits a sinusoid by linear least squares at every frequency
 // from a quarter of a period in the window up to the Nyquist limit, and keeps
 // the best. Unlike a Fourier transform, that is right for less than one period

@@ -1,0 +1,67 @@
+package experiments
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+// What the experiments that wait for a decay share.
+
+var delayColumn = column{name: "delays", unit: microseconds}
+
+// fewestLifetimes is the least window in which a decay can be told from a slope.
+const fewestLifetimes = 0.5
+
+func delays(p params) []float64 { return between(0, p.number("max_delay"), p.count("num_points")) }
+
+// warnOfDelays checks a sweep of delays against the calibrated lifetime.
+func warnOfDelays(p params, k known, quantity string) []Problem {
+	window, lifetime := p.number("max_delay"), k.qubit(quantity)
+	step := window / (p.number("num_points") - 1)
+	return slices.Concat(
+		warning(window < fewestLifetimes*lifetime, "max_delay", "the window of %g us is much shorter than the decay (%s is about %.3g us), so the fit will be poor; raise max_delay", window, quantity, lifetime),
+		warning(step > lifetime/2, "max_delay", "the step of %.3g us is too coarse for the decay (%s is about %.3g us); lower max_delay or raise num_points", step, quantity, lifetime),
+	)
+}
+
+// judgeRate checks that a window, set by that parameter, suits a fitted rate of decay.
+func judgeRate(rate fit.Value, d fit.Data, p params, window string) *fault {
+	lifetimes := rate.Value * d.Span()
+	better := params{window: round(d.Span()*min(3/max(lifetimes, 0.01), 10), 2)}
+	switch {
+	case lifetimes < fewestLifetimes || lifetimes < 1.5 && !rate.Within(0.15):
+		return faulty(better, "the window is too short: the signal has barely decayed by its end; raise %s", window)
+	case rate.Value*d.Step() > 1:
+		return faulty(better, "the window is too long: the decay is over within a step or two; lower %s", window)
+	case !rate.Within(0.15):
+		return faulty(moreAverages(p), "the decay is too weak to measure; average more, or %s", needsPulses)
+	}
+	return nil
+}
+
+// judgeDecay finds what is wrong with a fitted exponential, if anything.
+func judgeDecay(decay fit.Decay, d fit.Data, p params, window string) *fault {
+	switch {
+	case !decay.Detected:
+		changes := moreAverages(p)
+		changes[window] = round(4*d.Span(), 2)
+		return faulty(changes, "no decay stands out of the noise; the window may be too short, or else %s", needsPulses)
+	case decay.Misfit:
+		return misfit(decay.Result, nil, "it is not one exponential")
+	}
+	return judgeRate(decay.Rate, d, p, window)
+}
+
+// analyseLifetime fits one exponential, and reports its time constant.
+func analyseLifetime(result string) func(table, params, known) analysis {
+	return func(t table, p params, _ known) analysis {
+		d := t.data(1)
+		decay := fit.Exponential(d)
+		a := fitted(decay.Result, map[string]Estimate{result: estimate(decay.Rate.Reciprocal(), microseconds)})
+		a.summary = fmt.Sprintf("one exponential, followed for %.2g lifetimes", decay.Rate.Value*d.Span())
+		a.fault = judgeDecay(decay, d, p, "max_delay")
+		return a
+	}
+}

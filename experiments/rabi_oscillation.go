@@ -1,0 +1,72 @@
+package experiments
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+var rabiOscillation = &experiment{
+	name:        "rabi_oscillation",
+	description: "Find the amplitude of a pi pulse: sweep one pulse's amplitude and fit the oscillation. Needs qubit_freq.",
+	parameters: []Parameter{
+		number("max_amplitude", 1.0, 0.1, 1, "", "The sweep runs from 0 to this"),
+		number("pulse_width", device.PulseWidth, 0.01, 0.5, microseconds, "Length of the pulse; gates use the default, to which the calibration scales the result"),
+		points(51, 21, 401),
+		averages(2000, 500, 20000),
+	},
+	plot:       populationCurve("amplitudes", "Pulse amplitude"),
+	columns:    []column{{name: "amplitudes"}, populationColumn},
+	calibrates: []string{piAmplitude},
+	rescale: func(p params) float64 {
+		if width := p.number("pulse_width"); width > 0 {
+			return width / device.PulseWidth
+		}
+		return 1
+	},
+
+	warn: func(p params, k known) []Problem {
+		periods := expectedRabiPeriods(p, k)
+		return slices.Concat(
+			warnOfAliasing(p, "pulse_width", "this pulse", periods),
+			warning(periods < fewestPeriods, "max_amplitude", "the sweep will hold only about %.2g of a period, so it stops short of a pi pulse; raise max_amplitude or pulse_width", periods),
+		)
+	},
+
+	measure: func(b *bench, p params) (table, error) {
+		pulse := b.pulse(1, 0)
+		pulse.Width = p.number("pulse_width")
+		return b.sweep(between(0, p.number("max_amplitude"), p.count("num_points")), p, func(amplitude float64) float64 {
+			pulse.Amplitude = amplitude
+			return b.Drive(device.Ground, pulse).Excited()
+		}), nil
+	},
+
+	analyse: func(t table, p params, k known) analysis {
+		d := t.data(1)
+		wave := fit.Cosine(d)
+		period := wave.Frequency.Reciprocal()
+		a := fitted(wave.Result, map[string]Estimate{
+			piAmplitude:         estimate(period.Scale(0.5), ""),
+			"pi_half_amplitude": estimate(period.Scale(0.25), ""),
+			"contrast":          estimate(wave.Amplitude.Scale(2), ""),
+		})
+		a.summary = fmt.Sprintf("%.2g periods, with a contrast of %.2g", d.Span()/period.Value, 2*wave.Amplitude.Value)
+		r := remedy{
+			longer:  params{"max_amplitude": 4 * d.Span(), "pulse_width": max(p.number("pulse_width"), device.PulseWidth)},
+			shorter: params{"num_points": 2 * len(d.X), "pulse_width": p.number("pulse_width") / 2},
+			misfit:  "a drive off resonance does this, so check qubit_freq",
+		}
+		a.fault = judgeOscillation(wave, d, p, r)
+		if !t.imported && expectedRabiPeriods(p, k) > 0.45*float64(len(d.X)-1) {
+			a.fault = faulty(r.shorter, "the sweep is too coarse for so long a pulse, so the oscillation is aliased")
+		}
+		return a
+	},
+}
+
+func expectedRabiPeriods(p params, k known) float64 {
+	return device.RabiRate(p.number("max_amplitude"), k.qubit(piAmplitude)) * p.number("pulse_width")
+}

@@ -1,0 +1,66 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+var readoutDiscrimination = &experiment{
+	name: "readout_discrimination",
+	description: "Measure how well single shots tell 0 from 1: prepare each state, record the IQ clouds, and count the shots " +
+		"on the wrong side of the line between them. Needs resonator_freq and pi_amplitude.",
+	parameters: []Parameter{
+		number("readout_freq", nil, 5.5, 6.5, "GHz", "Frequency of the tone; by default the calibrated resonator_freq"),
+		count("num_shots", 2000, 100, 20000, "Shots of each state"),
+	},
+	plot: Layout{Kind: "clouds", XLabel: "I", YLabel: "Q", Series: []Series{
+		{Label: "prepared 0", X: "i_ground", Y: "q_ground"},
+		{Label: "prepared 1", X: "i_excited", Y: "q_excited"},
+	}},
+	columns:    []column{{name: "i_ground"}, {name: "q_ground"}, {name: "i_excited"}, {name: "q_excited"}},
+	calibrates: []string{readoutFidelity},
+	defaults:   func(k known) params { return params{"readout_freq": k.qubit(resonatorFreq)} },
+
+	warn: func(p params, k known) []Problem {
+		offset := 1000 * math.Abs(p.number("readout_freq")-k.qubit(resonatorFreq))
+		return warning(offset > 2*device.DesignLinewidth, "readout_freq", "the tone is %.3g MHz from the calibrated resonator, so the clouds will merge", offset)
+	},
+
+	measure: func(b *bench, p params) (table, error) {
+		var t table
+		for _, excited := range []float64{0, b.Drive(device.Ground, b.pulse(1, 0)).Excited()} {
+			is, qs := make([]float64, p.count("num_shots")), make([]float64, p.count("num_shots"))
+			for n := range is {
+				shot := b.Shot(b.random, p.number("readout_freq"), b.random.Float64() < excited)
+				is[n], qs[n] = round(real(shot), 5), round(imag(shot), 5)
+			}
+			t.columns = append(t.columns, is, qs)
+		}
+		return t, nil
+	},
+
+	analyse: func(t table, p params, _ known) analysis {
+		c := fit.TwoClouds(t.columns[0], t.columns[1], t.columns[2], t.columns[3])
+		a := analysis{reducedChi2: c.ReducedChi2, results: map[string]Estimate{
+			readoutFidelity: estimate(c.Fidelity, ""),
+			"p1_given_0":    estimate(c.FirstAsSecond, ""),
+			"p0_given_1":    estimate(c.SecondAsFirst, ""),
+			"snr":           estimate(c.Separation, ""),
+			"angle":         estimate(c.Angle, "rad"),
+			"threshold":     estimate(c.Threshold, ""),
+		}}
+		a.summary = fmt.Sprintf("two clouds, %.2g standard deviations apart", c.Separation.Value)
+		switch {
+		case c.Separation.Value < 2:
+			a.fault = faulty(nil, "the clouds overlap (%.2g standard deviations apart); check resonator_freq, and that the pi pulse works (qubit_freq, pi_amplitude)", c.Separation.Value)
+		case c.SecondAsFirst.Value > c.FirstAsSecond.Value+0.15:
+			a.fault = faulty(nil, "%.0f%% of the shots prepared in 1 lie in the cloud of 0, so this measures the pi pulse and not the readout; check qubit_freq and pi_amplitude", 100*c.SecondAsFirst.Value)
+		case !c.Fidelity.Within(0.02):
+			a.fault = faulty(params{"num_shots": 4 * len(t.columns[0])}, "too few shots to measure the fidelity")
+		}
+		return a
+	},
+}

@@ -1,0 +1,64 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+	"github.com/qlab/qlab/experiments/internal/fit"
+)
+
+// safePower is the highest power that leaves the resonator where the readout finds it.
+const safePower = device.PunchOutPower - 6
+
+var resonatorSpectroscopy = &experiment{
+	name:        "resonator_spectroscopy",
+	description: "Find the readout resonator: sweep a tone and fit the dip in its transmission. Needs nothing, and everything else needs it.",
+	parameters: []Parameter{
+		number("center_freq", nil, 5.5, 6.5, "GHz", "Centre of the sweep; by default the calibrated resonator_freq"),
+		spanParameter(0.1),
+		number("power", device.ReadoutPower, -40, 0, "dBm", "Power of the tone; a weak one is noisy, and a strong one shifts the resonator"),
+		points(201, 51, 401),
+		averages(1000, 100, 10000),
+	},
+	plot:       curve(frequencyColumn.name, "Probe frequency", "magnitude", "Transmission |S21|"),
+	columns:    []column{frequencyColumn, {name: "magnitude"}},
+	calibrates: []string{resonatorFreq},
+	defaults:   func(k known) params { return params{"center_freq": k.qubit(resonatorFreq)} },
+
+	warn: func(p params, k known) []Problem {
+		return slices.Concat(
+			warnOfWindow(p, k.qubit(resonatorFreq), device.DesignLinewidth),
+			warning(p.number("power") > safePower, "power", "above %g dBm the resonator punches out towards its bare frequency, which is not the one to read at", safePower),
+		)
+	},
+
+	measure: func(b *bench, p params) (table, error) {
+		freqs, power := frequencies(p), p.number("power")
+		noise := b.Noise(power) / math.Sqrt(p.number("num_averages"))
+		magnitudes := make([]float64, len(freqs))
+		for i, freq := range freqs {
+			signal := b.Transmission(freq, power, false) + complex(noise*b.random.NormFloat64(), noise*b.random.NormFloat64())
+			magnitudes[i] = round(cmplx.Abs(signal), 6)
+		}
+		return table{columns: [][]float64{freqs, magnitudes}, errors: slices.Repeat([]float64{noise}, len(freqs))}, nil
+	},
+
+	analyse: func(t table, p params, _ known) analysis {
+		d := t.data(1)
+		dip := fit.Resonance(d)
+		a := fitted(dip.Result, map[string]Estimate{
+			resonatorFreq: estimate(dip.Centre, "GHz"),
+			"q_factor":    estimate(dip.Q, ""),
+			"linewidth":   estimate(dip.Width.Scale(1000), "MHz"),
+		})
+		a.summary = fmt.Sprintf("one resonance, %.3g MHz wide", 1000*dip.Width.Value)
+		a.fault = judgeLine(dip, d, p, "dip", "that power is not too low")
+		if a.fault == nil && !t.imported && p.number("power") > safePower {
+			a.fault = faulty(params{"power": device.ReadoutPower}, "at %g dBm the resonator is punched out, so this dip is not where the readout tone belongs; lower the power", p.number("power"))
+		}
+		return a
+	},
+}
