@@ -37,7 +37,8 @@ func (p Panel) HTML() string {
 		b.WriteString(`</ul>`)
 	}
 	values, _ := json.Marshal(s.hover) // only strings and finite numbers
-	b.printf(`<div class="plot"><div class="plot-area" data-min-width="%.0f">`, s.minWidth)
+	// The empty drawing holds the area open, so that it scrolls before labels collide.
+	b.printf(`<div class="plot"><div class="plot-area"><svg width="%.0f" height="0" aria-hidden="true"></svg>`, s.minWidth)
 	b.printf(`<svg width="100%%" height="%.0f" role="img" tabindex="0" aria-label="%s" data-hover='%s'>`,
 		s.height, escape(fmt.Sprintf("%s: %s by %s. Arrow keys read the values.", p.Title, p.Y.title(), p.X.title())),
 		bytes.ReplaceAll(values, []byte("'"), []byte(`\u0027`)))
