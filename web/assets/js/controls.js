@@ -1,0 +1,50 @@
+// Small behaviours of ordinary controls.
+import { on, toast } from "./dom.js";
+import { getText } from "./server.js";
+
+on("click", "[data-copy]", async (button) => {
+  const source = document.getElementById(button.dataset.copy);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    toast("Copied.");
+  } catch {
+    // Browsers keep the clipboard from pages served over plain HTTP by another machine.
+    getSelection().selectAllChildren(source);
+    toast("Selected: copy it with the keyboard.");
+  }
+});
+
+// <button data-load="URL" data-into="ID"> fetches what is too slow to come with the page.
+on("click", "[data-load]", async (button) => {
+  button.classList.add("working");
+  try {
+    document.getElementById(button.dataset.into).innerHTML = await getText(button.dataset.load);
+  } catch (error) {
+    toast(error.message);
+  }
+  button.classList.remove("working");
+});
+
+// A menu closes on a click anywhere but its own button, and on Escape.
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (menu !== except) menu.open = false;
+}
+addEventListener("click", (event) => closeMenus(event.target.closest?.(".menu > summary")?.parentNode));
+addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
+
+// A form of filters applies itself when one is chosen, and keeps empty ones out of the URL.
+on("change", "form[data-filters] select", (select) => select.form.requestSubmit());
+on("submit", "form[data-filters]", (form, event) => {
+  event.preventDefault();
+  location.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== ""));
+});
+
+// A button with data-needs="N" works once that many of its form's records are ticked.
+function countTicked(form) {
+  const ticked = form.querySelectorAll("[name=id]:checked").length;
+  form.querySelector("[data-ticked]").textContent = ticked ? `${ticked} selected` : "Select records to compare or export";
+  for (const button of form.querySelectorAll("[data-needs]")) button.disabled = ticked < button.dataset.needs;
+}
+on("change", "[data-tick-all]", (all) => all.form.querySelectorAll("[name=id]").forEach((box) => (box.checked = all.checked)));
+for (const type of ["change", "refreshed"]) on(type, "form:has([data-ticked])", countTicked);
+addEventListener("pageshow", () => document.querySelectorAll("form:has([data-ticked])").forEach(countTicked));

@@ -1,0 +1,83 @@
+// <form data-tool="NAME"> calls that tool with the form's fields as its arguments. Then:
+//   data-into="ID"   shows the new record's results in that element;
+//   data-open        goes to the new record's page;
+//   data-done="TEXT" says that, and brings the page up to date.
+// data-confirm asks first, and a button with data-stop cancels the call.
+import { on, toast } from "./dom.js";
+import { refresh } from "./live.js";
+import { callTool, getText } from "./server.js";
+
+// "a=1, b=[2, 3]" becomes {a: 1, b: [2, 3]}.
+function assignments(text) {
+  const values = {};
+  for (const item of text.match(/(?:\[.*?\]+|[^,;])+/g) ?? []) {
+    const [name, value = ""] = item.split("=").map((part) => part.trim());
+    if (!name) continue;
+    try {
+      values[name] = JSON.parse(value);
+    } catch {
+      values[name] = value;
+    }
+  }
+  return values;
+}
+
+const readers = {
+  text: (text) => text,
+  list: (text) => text.split(",").map((item) => item.trim()).filter(Boolean),
+  assignments,
+};
+
+// A field's data-as names its reader. An empty field is left out unless it has
+// data-always, and one named "a.b" goes inside the argument a.
+export function toolArguments(form) {
+  const args = {};
+  for (const field of form.elements) {
+    if (!field.name || field.disabled || (field.value === "" && !("always" in field.dataset))) continue;
+    const value = field.type === "checkbox" ? field.checked : readers[field.dataset.as ?? "text"](field.value);
+    const [outer, inner] = field.name.split(".");
+    args[outer] = inner ? { ...args[outer], [inner]: value } : value;
+  }
+  return args;
+}
+
+async function finish(form, reply) {
+  const record = `/records/${encodeURIComponent(reply.experiment_id)}`;
+  if ("open" in form.dataset) return location.assign(record);
+  if (form.dataset.into) {
+    const target = document.getElementById(form.dataset.into);
+    target.innerHTML = await getText(`${record}/results`);
+    if (target.getBoundingClientRect().top > innerHeight - 200) target.firstElementChild.scrollIntoView({ block: "center", behavior: "smooth" });
+  }
+  if (form.dataset.done) toast(form.dataset.done);
+  await refresh();
+}
+
+const calls = new WeakMap();
+
+on("submit", "form[data-tool]", async (form, event) => {
+  event.preventDefault();
+  if (calls.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const call = new AbortController();
+  const problem = form.querySelector("[role=alert]");
+  const setBusy = (busy) => {
+    form.ariaBusy = busy ? "true" : null;
+    event.submitter?.classList.toggle("working", busy);
+    document.getElementById(form.dataset.into)?.classList.toggle("outdated", busy);
+  };
+  calls.set(form, call);
+  problem?.replaceChildren();
+  setBusy(true);
+  try {
+    await finish(form, await callTool(form.dataset.tool, toolArguments(form), call.signal));
+  } catch (error) {
+    if (call.signal.aborted) toast("Stopped.");
+    else if (problem) problem.textContent = error.message;
+    else toast(error.message);
+  } finally {
+    calls.delete(form);
+    setBusy(false);
+  }
+});
+
+on("click", "[data-stop]", (button) => calls.get(button.form)?.abort());

@@ -1,0 +1,71 @@
+// <form data-preview="URL"> posts its arguments there as they are typed; nothing is
+// recorded. Each <template data-for="NAME"> in the answer fills the form's data-slot="NAME".
+import { on } from "./dom.js";
+import { toolArguments } from "./forms.js";
+import { getText } from "./server.js";
+
+const typingPause = 200;
+const pending = new WeakMap();
+const slider = (form) => form.querySelector("[data-stepper] input");
+const atEnd = (range) => range.value === range.max;
+
+function showStep(form, { steps, step, line }) {
+  const range = slider(form);
+  range.max = steps;
+  range.value = step;
+  for (const op of form.querySelectorAll(".op[data-step]")) {
+    op.classList.toggle("ahead", Number(op.dataset.step) > step);
+    op.classList.toggle("current", !atEnd(range) && Number(op.dataset.step) === step);
+  }
+  const diagram = form.querySelector(".diagram");
+  const current = diagram?.querySelector(".current");
+  if (current) diagram.scrollLeft += current.getBoundingClientRect().left - diagram.getBoundingClientRect().left - diagram.clientWidth / 2;
+  form.querySelector("code-editor").point(atEnd(range) ? 0 : line);
+}
+
+function show(form, html) {
+  const answer = document.createElement("template");
+  answer.innerHTML = html;
+  const sent = new Map([...answer.content.querySelectorAll("[data-for]")].map((part) => [part.dataset.for, part]));
+  for (const slot of form.querySelectorAll("[data-slot]")) {
+    const part = sent.get(slot.dataset.slot);
+    // While the text is invalid, the pictures of its last valid form stay, dimmed.
+    slot.classList.toggle("outdated", !part);
+    if (part) slot.replaceChildren(part.content);
+  }
+  const facts = JSON.parse(answer.content.querySelector("[data-facts]")?.dataset.facts ?? "{}");
+  form.querySelector("code-editor")?.mark(facts.diagnostics ?? []);
+  if (slider(form) && sent.has("state")) showStep(form, facts);
+}
+
+async function update(form) {
+  const call = new AbortController();
+  pending.get(form)?.call?.abort();
+  pending.set(form, { ...pending.get(form), call });
+  const range = slider(form);
+  const body = { ...toolArguments(form), ...(range && !atEnd(range) && { step: range.valueAsNumber }) };
+  try {
+    show(form, await getText(form.dataset.preview, { body, signal: call.signal }));
+  } catch (error) {
+    if (!call.signal.aborted) form.querySelector("[data-slot=problems]").textContent = error.message;
+  }
+}
+
+on("input", "form[data-preview]", (form, event) => {
+  const range = slider(form);
+  const stepping = event.target === range;
+  if (range && !stepping) range.value = range.max;
+  clearTimeout(pending.get(form)?.timer);
+  pending.set(form, { ...pending.get(form), timer: setTimeout(update, stepping ? 15 : typingPause, form) });
+});
+
+function stepTo(form, step) {
+  slider(form).value = step;
+  update(form);
+}
+
+on("click", "[data-step-by]", (button) => stepTo(button.form, slider(button.form).valueAsNumber + Number(button.dataset.stepBy)));
+on("click", "form:has([data-stepper]) .op[data-step]", (op) => stepTo(op.closest("form"), op.dataset.step));
+
+// An exercise is previewed once it is typed in; a lesson has too many to do at once.
+document.querySelectorAll("form[data-preview]:not([data-lazy])").forEach(update);
