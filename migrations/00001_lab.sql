@@ -21,6 +21,7 @@ CREATE TABLE records (
     progress            REAL NOT NULL,
     owner               TEXT,             -- the process at work on it
     parent_id           TEXT NOT NULL,
+    replay              INTEGER NOT NULL, -- 1 when it repeats its parent
     tool                TEXT NOT NULL,
     client              TEXT NOT NULL,
     engine              TEXT NOT NULL,

@@ -38,7 +38,10 @@ type Header struct {
 // and Setup are frozen: they are all that is needed to do it again.
 type Record struct {
 	Header
+	// ParentID names the workflow that this is a step of or, with Replay, the
+	// record that it repeats. A replay changes nothing but the history.
 	ParentID           string `db:"parent_id"`
+	Replay             bool   `db:"replay"`
 	Tool               string `db:"tool"`
 	Client             string `db:"client"`
 	Engine             string `db:"engine"`
@@ -93,7 +96,7 @@ func (t *Tags) Scan(value any) error { return json.Unmarshal(fmt.Append(nil, val
 
 const (
 	headerColumns = "seq, id, created, kind, type, target, status, progress, summary, tags"
-	recordColumns = headerColumns + `, parent_id, tool, client, engine, seed, calibration_version,
+	recordColumns = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
 		coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source,
 		coalesce((SELECT body FROM texts WHERE texts.id = setup_id), '') AS setup,
 		error_code, error, notes, params, results`
@@ -130,12 +133,12 @@ func (tx *Tx) Insert(r *Record, owner string) error {
 	}
 	for r.Seq = r.Created; ; r.Seq++ {
 		added, err := tx.changed(`INSERT INTO records (seq, id, created, kind, type, target, status, progress, owner,
-				parent_id, tool, client, engine, seed, calibration_version, source_id, setup_id,
+				parent_id, replay, tool, client, engine, seed, calibration_version, source_id, setup_id,
 				summary, error_code, error, tags, notes, params, results)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (seq) DO NOTHING`,
 			r.Seq, r.ID, r.Created, r.Kind, r.Type, r.Target, r.Status, r.Progress, owner,
-			r.ParentID, r.Tool, r.Client, r.Engine, r.Seed, r.CalibrationVersion, source, setup,
+			r.ParentID, r.Replay, r.Tool, r.Client, r.Engine, r.Seed, r.CalibrationVersion, source, setup,
 			r.Summary, r.ErrorCode, r.Error, r.Tags, r.Notes, r.Params, r.Results)
 		if err != nil {
 			return err
