@@ -1,0 +1,155 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/lab/internal/schema"
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+type recordID struct {
+	ExperimentID string `json:"experiment_id" required:"true" help:"The record's id, from a tool's reply or from history_list."`
+}
+
+// ArrayInfo describes one of a record's arrays.
+type ArrayInfo struct {
+	Name  string `json:"name"`
+	Shape []int  `json:"shape"`
+	// DType is float64, int64, complex128, complex64 or string.
+	DType string `json:"dtype"`
+	Unit  string `json:"unit"`
+}
+
+func describeArrays(arrays []store.Stored) []ArrayInfo {
+	infos := make([]ArrayInfo, len(arrays))
+	for i, a := range arrays {
+		infos[i] = ArrayInfo{a.Name, a.Shape, a.DType, a.Unit}
+	}
+	return infos
+}
+
+type arrayList struct {
+	ExperimentID string      `json:"experiment_id"`
+	Arrays       []ArrayInfo `json:"arrays"`
+}
+
+func (l *Lab) listArrays(ctx context.Context, args recordID) (*arrayList, error) {
+	h, err := l.header(ctx, args.ExperimentID)
+	if err != nil {
+		return nil, err
+	}
+	arrays, err := l.store.Arrays(ctx, h.Seq)
+	return &arrayList{h.ID, describeArrays(arrays)}, err
+}
+
+func (l *Lab) header(ctx context.Context, id string) (*store.Header, error) {
+	h, err := l.store.Header(ctx, strings.TrimSpace(id))
+	return h, noSuchRecord(id, err)
+}
+
+// array finds an array that a user has named.
+func (l *Lab) array(ctx context.Context, h *store.Header, name string) (store.Stored, error) {
+	arrays, err := l.store.Arrays(ctx, h.Seq)
+	if err != nil {
+		return store.Stored{}, err
+	}
+	var names []string
+	for _, a := range arrays {
+		if a.Name == name {
+			return a, nil
+		}
+		names = append(names, a.Name)
+	}
+	hint := schema.Suggest(name, names)
+	switch {
+	case !h.Finished():
+		hint = ": it is still " + h.Status
+	case len(arrays) == 0:
+		hint = ": it has no arrays"
+	case name == "statevector" && h.Kind == kindCircuit:
+		hint = ": above 20 qubits a run keeps it only with store_statevector, and the device backend has none"
+	}
+	return store.Stored{}, refuse(codeNotFound, "array '%.60s' not found in record %s%s", name, h.ID, hint)
+}
+
+type getArrayArgs struct {
+	recordID
+	ArrayName string `json:"array_name" required:"true" help:"A name from qca_list_arrays."`
+	Start     *int   `json:"start" help:"The first index; negative counts from the end."`
+	End       *int   `json:"end" help:"The index to stop before; negative counts from the end."`
+	limited
+}
+
+type arraySlice struct {
+	Array string `json:"array"`
+	DType string `json:"dtype"`
+	Unit  string `json:"unit"`
+	Start int    `json:"start"`
+	Data  []any  `json:"data"`
+	// Length counts the entries of Data, and Total those of the whole array.
+	Length    int  `json:"length"`
+	Total     int  `json:"total"`
+	NextStart *int `json:"next_start"`
+	Truncation
+}
+
+func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, error) {
+	h, err := l.header(ctx, args.ExperimentID)
+	if err != nil {
+		return nil, err
+	}
+	a, err := l.array(ctx, h, args.ArrayName)
+	if err != nil {
+		return nil, err
+	}
+	total := a.Shape[0]
+	start := sliceIndex(args.Start, 0, total)
+	end := max(start, sliceIndex(args.End, total, total))
+	return within(args.limited, func(limit int) (*arraySlice, error) {
+		// A table is sliced by rows, and one always comes so that paging goes on.
+		stop := min(end, start+max(limit/max(rowLength(a), 1), min(limit, 1)))
+		data, err := rows(ctx, a, start, stop)
+		reply := &arraySlice{Array: a.Name, DType: a.DType, Unit: a.Unit, Start: start, Data: data, Length: len(data), Total: total}
+		if stop < end {
+			reply.NextStart = &stop
+			reply.cut(fmt.Sprintf("call again with start %d, or with a larger limit", stop))
+		}
+		return reply, err
+	})
+}
+
+// sliceIndex reads a bound as Python does.
+func sliceIndex(index *int, fallback, length int) int {
+	switch {
+	case index == nil:
+		return fallback
+	case *index < 0:
+		return max(length+*index, 0)
+	}
+	return min(*index, length)
+}
+
+func rowLength(a store.Stored) int {
+	n := 1
+	for _, side := range a.Shape[1:] {
+		n *= side
+	}
+	return n
+}
+
+// rows reads a range along the first axis, nested as the shape says.
+func rows(ctx context.Context, a store.Stored, start, end int) ([]any, error) {
+	raw, err := a.Read(ctx, start*rowLength(a), end*rowLength(a))
+	values := a.Values(raw)
+	for _, side := range slices.Backward(a.Shape[1:]) {
+		nested := []any{}
+		for row := range slices.Chunk(values, max(side, 1)) {
+			nested = append(nested, row)
+		}
+		values = nested
+	}
+	return values, err
+}

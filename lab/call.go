@@ -1,0 +1,163 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/schema"
+)
+
+// MaxRequestSize is the limit, in bytes, on a call's arguments.
+const MaxRequestSize = 16 << 20
+
+// A Caller runs tools: a [Lab], or a client of another server.
+type Caller interface {
+	// Call returns an [*Error] when it fails.
+	Call(context.Context, Request) (Reply, error)
+}
+
+// A Request is one call of a tool.
+type Request struct {
+	Tool      string
+	Arguments json.RawMessage
+	// Client names the calling program in the record.
+	Client string
+	// Progress, unless nil, hears how a long run goes, from 0 to 1.
+	Progress func(done float64)
+}
+
+// A Reply is a tool's answer.
+type Reply struct {
+	// JSON is one object.
+	JSON json.RawMessage
+	// PNG is the picture that the plot argument asks for.
+	PNG []byte
+}
+
+// Ask calls a tool with any arguments that JSON can encode, and decodes its
+// reply into what reply points to.
+func Ask(ctx context.Context, caller Caller, tool string, arguments, reply any) error {
+	encoded, err := encode(arguments)
+	if err != nil {
+		return refuse(codeInvalidArgument, "the arguments are not JSON: %v", err)
+	}
+	answer, err := caller.Call(ctx, Request{Tool: tool, Arguments: encoded})
+	if err != nil {
+		return err
+	}
+	return decode(answer.JSON, reply)
+}
+
+// A call is a request under way. It travels in the context, so that a tool's
+// method takes only its own arguments.
+type call struct {
+	Request
+	tool *Tool
+	// recorded is the record that this call has left, and plotted the one to draw.
+	recorded, plotted string
+}
+
+type callKey struct{}
+
+// callOf returns the call under way, or a blank one for a method called directly.
+func callOf(ctx context.Context) *call {
+	if c, ok := ctx.Value(callKey{}).(*call); ok {
+		return c
+	}
+	return &call{}
+}
+
+// Call runs a tool. Whatever record it leaves is on disk before Call returns.
+func (l *Lab) Call(ctx context.Context, request Request) (Reply, error) {
+	reply, err := l.call(ctx, request)
+	if err != nil {
+		return Reply{}, AsError(err)
+	}
+	return reply, nil
+}
+
+func (l *Lab) call(ctx context.Context, request Request) (_ Reply, err error) {
+	defer recoverInto(&err)
+	c := &call{Request: request, tool: l.tools[request.Tool]}
+	if c.tool == nil {
+		return Reply{}, refuse(codeUnknownTool, "unknown tool '%.60s'%s", request.Tool,
+			schema.Suggest(request.Tool, slices.Sorted(maps.Keys(l.tools))))
+	}
+	if len(request.Arguments) > MaxRequestSize {
+		return Reply{}, TooLarge()
+	}
+	ctx, leave, err := l.enter(context.WithValue(ctx, callKey{}, c))
+	if err != nil {
+		return Reply{}, err
+	}
+	defer leave()
+
+	arguments, err := schema.Parse(request.Arguments)
+	var result any
+	if err == nil {
+		result, err = c.tool.call(l, ctx, arguments)
+	}
+	if err != nil {
+		return Reply{}, l.recordRefusal(ctx, arguments, AsError(err))
+	}
+	schema.Fill(result)
+	var reply Reply
+	if reply.JSON, err = encode(result); err == nil && c.plotted != "" {
+		reply.PNG, err = l.plotPNG(ctx, c.plotted)
+	}
+	return reply, err
+}
+
+// recordRefusal leaves a record of a call that was refused before it had one.
+func (l *Lab) recordRefusal(ctx context.Context, arguments map[string]any, refusal *Error) error {
+	c := callOf(ctx)
+	if c.tool.kind != "" && c.recorded == "" && refusal.Code != codeStorage {
+		record := l.newRecord(ctx, c.tool.Name, "", labelsIn(arguments))
+		// It counts as a source only if it is text: the rest stays as it came.
+		if source, ok := arguments["circuit"].(string); ok && source != "" {
+			record.Source = source
+			delete(arguments, "circuit")
+		}
+		record.Params, record.Results = mustEncode(arguments), mustEncode(refusedCall{true})
+		fail(record, refusal)
+		if err := l.finish(ctx, record, &outcome{}); err != nil {
+			return err
+		}
+	}
+	refusal.ExperimentID = c.recorded
+	return refusal
+}
+
+// refusedCall is the results of a record whose params are a call's arguments
+// as they came, because they were refused before they could be frozen.
+type refusedCall struct {
+	Refused bool `json:"refused"`
+}
+
+// encode leaves <, > and & as they are: agents read the text.
+func encode(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}
+
+// mustEncode is for values that came from JSON or hold no float.
+func mustEncode(value any) []byte {
+	text, err := encode(value)
+	if err != nil {
+		panic(err)
+	}
+	if string(text) == "null" {
+		return []byte("{}")
+	}
+	return text
+}
+
+// decode reads JSON that the lab itself stored.
+var decode = compute.Decode

@@ -1,0 +1,101 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/qasm"
+)
+
+// typeQASM is the type of a record whose circuit came as text.
+const typeQASM = "qasm"
+
+// program is the arguments that give a circuit as text.
+type program struct {
+	Circuit string `json:"circuit" required:"true" help:"The OpenQASM 2 or 3 source text."`
+	inputValues
+}
+
+type inputValues struct {
+	Inputs map[string]any `json:"inputs,omitempty" help:"Values of the program's input declarations, by name."`
+}
+
+type validateCircuitArgs struct {
+	program
+	labels
+}
+
+// A CircuitVerdict says whether a program is valid, and how large it is.
+type CircuitVerdict struct {
+	IsValid     bool              `json:"is_valid"`
+	Diagnostics []qasm.Diagnostic `json:"diagnostics"`
+	NumQubits   int               `json:"num_qubits"`
+	NumGates    int               `json:"num_gates"`
+	Depth       int               `json:"depth"`
+}
+
+// ValidationReply is the reply of validate_circuit.
+type ValidationReply struct {
+	Receipt
+	CircuitVerdict
+	Truncation
+}
+
+// CheckCircuit is validate_circuit without a record, for an editor that asks
+// at every keystroke.
+func (l *Lab) CheckCircuit(source string, inputs map[string]any) CircuitVerdict {
+	c, diagnostics := qasm.Check(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits})
+	verdict := CircuitVerdict{IsValid: c != nil, Diagnostics: append([]qasm.Diagnostic{}, diagnostics...)}
+	if verdict.IsValid {
+		verdict.NumQubits, verdict.NumGates, verdict.Depth = c.NumQubits, c.NumGates(), c.Depth()
+	}
+	return verdict
+}
+
+func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*ValidationReply, error) {
+	r := l.newRecord(ctx, typeQASM, "", args.labels)
+	r.Source, r.Params = args.Circuit, mustEncode(args.inputValues)
+	if err := l.run(ctx, r, deliveryOptions{}); err != nil {
+		return nil, err
+	}
+	reply := &ValidationReply{Receipt: l.receipt(r)}
+	err := decode(r.Results, &reply.CircuitVerdict)
+	if few := fewDiagnostics(reply.Diagnostics); len(few) < len(reply.Diagnostics) {
+		reply.cut(fmt.Sprintf("qca_history_show with a larger limit gives all %d diagnostics", len(reply.Diagnostics)))
+		reply.Diagnostics = few
+	}
+	return reply, err
+}
+
+func (l *Lab) prepareCircuitCheck(r *store.Record) (*work, error) {
+	var params inputValues
+	if err := decode(r.Params, &params); err != nil {
+		return nil, err
+	}
+	verdict := l.CheckCircuit(r.Source, params.Inputs)
+	summary := "valid: " + compute.Count(verdict.NumQubits, "qubit") + ", " + compute.Count(verdict.NumGates, "gate")
+	if !verdict.IsValid {
+		summary = "invalid: " + compute.Invalid(verdict.Diagnostics).Message
+	}
+	return instant(compute.Result{Summary: summary, Failed: !verdict.IsValid, Results: mustEncode(verdict)}), nil
+}
+
+// fewDiagnostics keeps as many as fit in a reply, errors before warnings.
+func fewDiagnostics(all []qasm.Diagnostic) []qasm.Diagnostic {
+	const budget = replyBudget - 2000
+	if sizeOf(all) <= budget {
+		return all
+	}
+	var few []qasm.Diagnostic
+	size := 0
+	for _, severity := range []string{"error", "warning"} {
+		for _, d := range all {
+			if d.Severity == severity && size+sizeOf(d) < budget {
+				few, size = append(few, d), size+sizeOf(d)+1
+			}
+		}
+	}
+	return few
+}

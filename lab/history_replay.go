@@ -1,0 +1,150 @@
+package lab
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+type replayArgs struct {
+	recordID
+	deliveryOptions
+}
+
+type replayReply struct {
+	Receipt
+	ReplayOf string `json:"replay_of"`
+	// Identical is absent while the replay is queued; history_compare tells later.
+	Identical   *bool    `json:"identical,omitempty"`
+	Differences []string `json:"differences,omitempty"`
+}
+
+func (l *Lab) replay(ctx context.Context, args replayArgs) (*replayReply, error) {
+	original, err := l.record(ctx, args.ExperimentID)
+	if err != nil {
+		return nil, err
+	}
+	if !original.Finished() {
+		return nil, refuse(codeConflict, "record %s is still %s: replay it when it has finished", original.ID, original.Status)
+	}
+	if l.tools[original.Tool] == nil {
+		return nil, refuse(codeUnknownTool, "this version of qlab cannot replay a record of the tool '%s'", original.Tool)
+	}
+	again, err := l.runAgain(ctx, original, args.deliveryOptions)
+	if err != nil {
+		return nil, err
+	}
+	reply := &replayReply{Receipt: l.receipt(again), ReplayOf: original.ID}
+	if again.Finished() {
+		reply.Differences, err = l.differingResults(ctx, original, again)
+		reply.Identical = new(len(reply.Differences) == 0)
+	}
+	return reply, err
+}
+
+// runAgain returns the new record. That it was refused or failed is no error:
+// the original may have been too.
+func (l *Lab) runAgain(ctx context.Context, original *store.Record, options deliveryOptions) (*store.Record, error) {
+	var refused refusedCall
+	if json.Unmarshal(original.Results, &refused) == nil && refused.Refused {
+		return l.callAgain(ctx, original)
+	}
+	r := l.newRecordOf(ctx, original.Tool, original.Type, original.Target, options.labels)
+	r.Source, r.Params, r.Seed = original.Source, original.Params, original.Seed
+	r.Setup, r.CalibrationVersion = original.Setup, original.CalibrationVersion
+	r.ParentID, r.Replay = original.ID, true
+	if err := l.run(ctx, r, options); err != nil && (callOf(ctx).recorded != r.ID || r.Status != store.Failed) {
+		return nil, err
+	}
+	return r, nil
+}
+
+// callAgain replays a call that was refused before anything was frozen.
+func (l *Lab) callAgain(ctx context.Context, original *store.Record) (*store.Record, error) {
+	var arguments map[string]any
+	if err := decode(original.Params, &arguments); err != nil {
+		return nil, err
+	}
+	if original.Source != "" {
+		arguments["circuit"] = original.Source
+	}
+	var receipt Receipt
+	reply, err := l.Call(ctx, Request{Tool: original.Tool, Arguments: mustEncode(arguments), Client: callOf(ctx).Client})
+	if err == nil {
+		err = json.Unmarshal(reply.JSON, &receipt)
+	} else if receipt.ExperimentID = AsError(err).ExperimentID; receipt.ExperimentID != "" {
+		err = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.record(ctx, receipt.ExperimentID)
+}
+
+// incidental are the keys of results that tell of one occasion, and not of
+// what was computed.
+var incidental = []string{"execution_time_ms", "experiment_id", "newly_solved"}
+
+// differingResults names what is not the same in two records' outcomes.
+func (l *Lab) differingResults(ctx context.Context, a, b *store.Record) ([]string, error) {
+	first, err := l.fingerprint(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	second, err := l.fingerprint(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	differing := map[string]bool{}
+	for _, side := range []map[string]any{first, second} {
+		for name := range side {
+			if !reflect.DeepEqual(first[name], second[name]) {
+				differing[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(differing)), nil
+}
+
+func (l *Lab) fingerprint(ctx context.Context, r *store.Record) (map[string]any, error) {
+	parts := map[string]any{"status": r.Status, "failure": r.ErrorCode}
+	var results map[string]any
+	if err := decode(r.Results, &results); len(r.Results) > 0 && err != nil {
+		return nil, err
+	}
+	dropIncidental(results)
+	for name, value := range results {
+		parts["results."+name] = value
+	}
+	arrays, err := l.store.Arrays(ctx, r.Seq)
+	for _, a := range arrays {
+		sum := sha256.New()
+		if _, err := io.Copy(sum, a.Open(ctx)); err != nil {
+			return nil, err
+		}
+		parts["arrays."+a.Name] = []any{a.Info, sum.Sum(nil)}
+	}
+	return parts, err
+}
+
+func dropIncidental(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range incidental {
+			delete(value, key)
+		}
+		for _, inner := range value {
+			dropIncidental(inner)
+		}
+	case []any:
+		for _, inner := range value {
+			dropIncidental(inner)
+		}
+	}
+}

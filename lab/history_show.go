@@ -1,0 +1,237 @@
+package lab
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+// A Record is the reply of qca_history_show.
+type Record struct {
+	Entry
+	URL string `json:"url,omitempty"`
+	// Failure is why the record has no results. It is not named error, which
+	// would make the reply look like a refusal.
+	Failure *Failure        `json:"failure,omitempty"`
+	Params  json.RawMessage `json:"params"`
+	Results json.RawMessage `json:"results"`
+	// Fit and Warnings belong to an experiment.
+	Fit      *experiments.Verdict  `json:"fit,omitempty"`
+	Warnings []experiments.Problem `json:"warnings,omitempty"`
+	// Arrays has the values of the arrays within the limit; ArrayInfo describes all.
+	Arrays    map[string][]any `json:"arrays"`
+	ArrayInfo []ArrayInfo      `json:"array_info"`
+	Notes     string           `json:"notes"`
+	Source    string           `json:"source"`
+	Seed      *int64           `json:"seed"`
+	// Tool made the record for Client. ParentID names the workflow that it is
+	// a step of or, with Replay, the record that it repeats.
+	Tool          string `json:"tool"`
+	Client        string `json:"client"`
+	ParentID      string `json:"parent_id,omitempty"`
+	Replay        bool   `json:"replay,omitempty"`
+	EngineVersion string `json:"engine_version"`
+	// Calibration is the one that it ran under, where it used the device.
+	CalibrationVersion *int64          `json:"calibration_version,omitempty"`
+	Calibration        json.RawMessage `json:"calibration,omitempty"`
+	Truncation
+}
+
+// A Failure is the refusal or the error that ended a record.
+type Failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+type showArgs struct {
+	recordID
+	limited
+	FullText bool `json:"full_text" help:"Give the source and the notes whole, however long."`
+	Plot     bool `json:"plot" help:"Add a PNG of the result."`
+}
+
+// Record returns a record with its texts whole, and at most limit values in
+// any one list or array.
+func (l *Lab) Record(ctx context.Context, id string, limit int) (*Record, error) {
+	return l.showRecord(ctx, showArgs{recordID: recordID{id}, limited: limited{&limit}, FullText: true})
+}
+
+func (l *Lab) showRecord(ctx context.Context, args showArgs) (*Record, error) {
+	r, err := l.record(ctx, args.ExperimentID)
+	if err != nil {
+		return nil, err
+	}
+	if args.Plot {
+		callOf(ctx).plotted = r.ID
+	}
+	arrays, err := l.store.Arrays(ctx, r.Seq)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := l.describe(r, arrays)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := whole.cutTo(args.limited)
+	if err != nil {
+		return nil, err
+	}
+
+	// What room is left goes to the texts, then the arrays, then the calibration.
+	budget := min(replyBudget*max(1, args.limit()/defaultLimit), largestReply) - 500
+	reply.Notes, reply.Source = r.Notes, r.Source
+	if !args.FullText {
+		reply.Notes, reply.Source = "", ""
+		reply.Notes = reply.fitText("notes", r.Notes, (budget-sizeOf(reply))/2)
+		reply.Source = reply.fitText("source", r.Source, budget-sizeOf(reply))
+	}
+	if args.Limit != nil || args.FullText {
+		budget = largestReply
+	}
+	if err := reply.addArrays(ctx, arrays, args.limit(), budget-sizeOf(reply)); err != nil {
+		return nil, err
+	}
+	return reply, reply.addCalibration(r, budget-sizeOf(reply))
+}
+
+// describe is a record without its texts, its arrays' values and its calibration.
+func (l *Lab) describe(r *store.Record, arrays []store.Stored) (*Record, error) {
+	record := &Record{
+		Entry: entryOf(r.Header), URL: l.receipt(r).URL, Params: json.RawMessage(r.Params), Results: json.RawMessage(r.Results),
+		ArrayInfo: describeArrays(arrays), Seed: r.Seed, Tool: r.Tool, Client: r.Client, ParentID: r.ParentID, Replay: r.Replay,
+		EngineVersion: r.Engine, CalibrationVersion: r.CalibrationVersion,
+	}
+	if r.ErrorCode != "" {
+		record.Failure = &Failure{r.ErrorCode, r.Error}
+	} else if r.Kind == kindExperiment && r.Finished() {
+		var results compute.ExperimentResults
+		if err := json.Unmarshal(r.Results, &results); err != nil {
+			return nil, err
+		}
+		record.Results, record.Fit, record.Warnings = mustEncode(results.Estimates), &results.Fit, results.Warnings
+	}
+	return record, nil
+}
+
+func (whole *Record) cutTo(a limited) (*Record, error) {
+	var params, results any
+	if err := decode(whole.Params, &params); err != nil {
+		return nil, err
+	}
+	if err := decode(whole.Results, &results); err != nil {
+		return nil, err
+	}
+	for limit := a.limit(); ; limit /= 2 {
+		part, s := *whole, shortener{limit: limit}
+		part.Params, part.Results = mustEncode(s.shorten("", params)), mustEncode(s.shorten("", results))
+		if s.shortened {
+			part.cut("a larger limit gives the rest of params and results")
+		}
+		if limit <= 1 || sizeOf(&part) <= a.budget()*2/3 {
+			return &part, nil
+		}
+	}
+}
+
+// A shortener copies decoded JSON with no long list, table of counts or string.
+type shortener struct {
+	limit     int
+	shortened bool
+}
+
+func (s *shortener) shorten(key string, value any) any {
+	// Short lists, such as registers and ranges, are structure and not data.
+	const structure = 8
+	switch value := value.(type) {
+	case string:
+		short := compute.Clip(value, 64*max(s.limit, structure))
+		s.shortened = s.shortened || short != value
+		return short
+	case []any:
+		short := make([]any, min(len(value), max(s.limit, structure)))
+		for i := range short {
+			short[i] = s.shorten("", value[i])
+		}
+		s.shortened = s.shortened || len(short) < len(value)
+		return short
+	case map[string]any:
+		if counts, ok := asCounts(value); ok && (key == "counts" || len(counts) > 4*structure) {
+			s.shortened = s.shortened || len(counts) > s.limit
+			return mostFrequent(counts, s.limit)
+		}
+		short := make(map[string]any, len(value))
+		for key, inner := range value {
+			short[key] = s.shorten(key, inner)
+		}
+		return short
+	}
+	return value
+}
+
+func asCounts(object map[string]any) (map[string]int, bool) {
+	counts := make(map[string]int, len(object))
+	for key, value := range object {
+		number, _ := value.(json.Number)
+		n, err := number.Int64()
+		if err != nil {
+			return nil, false
+		}
+		counts[key] = int(n)
+	}
+	return counts, true
+}
+
+// fitText returns as much of text as takes room bytes in JSON.
+func (t *Truncation) fitText(name, text string, room int) string {
+	room = max(room, 200)
+	short := compute.Clip(text, room)
+	for size := room; sizeOf(short) > room+len(`"…"`); size = size * 7 / 8 {
+		short = compute.Clip(text, size)
+	}
+	if short != text {
+		t.cut(fmt.Sprintf("qca_history_show with full_text gives all %d bytes of the %s", len(text), name))
+	}
+	return short
+}
+
+func (reply *Record) addArrays(ctx context.Context, arrays []store.Stored, limit, room int) error {
+	reply.Arrays = map[string][]any{}
+	var left []string
+	for _, a := range arrays {
+		if a.Len() <= limit {
+			values, err := rows(ctx, a, 0, a.Shape[0])
+			if err != nil {
+				return err
+			}
+			if size := sizeOf(values) + len(a.Name) + 4; size <= room {
+				reply.Arrays[a.Name], room = values, room-size
+				continue
+			}
+		}
+		left = append(left, a.Name)
+	}
+	if len(left) > 0 {
+		reply.cut("qca_get_array reads the arrays left out: " + compute.Clip(strings.Join(left, ", "), 160))
+	}
+	return nil
+}
+
+func (reply *Record) addCalibration(r *store.Record, room int) error {
+	if r.Setup == "" {
+		return nil
+	}
+	frozen, err := frozenSetup(r)
+	if err != nil {
+		return err
+	}
+	if reply.Calibration = mustEncode(frozen.Calibration); len(reply.Calibration) > room {
+		reply.Calibration = nil
+		reply.cut("get_calibration with this calibration_version gives the calibration")
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package lab is everything that qlab does, as one table of tools over one
+// database. MCP, HTTP and the command line are each a loop over [Tools] that
+// ends in [Lab.Call]; defaults, limits and recording all happen behind it.
+package lab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/sim"
+)
+
+const (
+	defaultMaxQubits = 28
+	// No machine holds a wider state, and the circuit form's masks end at 64.
+	mostQubits = 40
+)
+
+// version is set by the release script.
+var version string
+
+// Version is this build's version.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return cmp.Or(version, "dev")
+}
+
+// Config says where a lab keeps its data and how it runs circuits.
+type Config struct {
+	// DataDir holds lab.db. It is created if need be.
+	DataDir string
+	// MaxQubits is the widest circuit accepted; 0 means 28.
+	MaxQubits int
+	// F32 makes single precision the default.
+	F32 bool
+}
+
+// A Lab is safe for concurrent use, and any number may share a data directory.
+type Lab struct {
+	config Config
+	store  *store.Store
+	tools  map[string]*Tool
+	now    func() time.Time
+
+	// alive ends when Close begins, and busy counts what Close waits for.
+	alive     context.Context
+	shutDown  context.CancelCauseFunc
+	busy      sync.WaitGroup
+	admitting sync.RWMutex
+}
+
+var errShutdown = errors.New("the lab is shutting down")
+
+// Open opens a lab, creating or upgrading its database as needed.
+func Open(ctx context.Context, config Config) (*Lab, error) {
+	config.MaxQubits = cmp.Or(config.MaxQubits, defaultMaxQubits)
+	if config.MaxQubits < 1 || config.MaxQubits > mostQubits {
+		return nil, fmt.Errorf("the qubit limit must be from 1 to %d, not %d", mostQubits, config.MaxQubits)
+	}
+	if config.DataDir == "" {
+		return nil, errors.New("no data directory was given")
+	}
+	if _, err := sim.Kernel(); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{config: config, store: db, tools: map[string]*Tool{}, now: time.Now}
+	for _, tool := range Tools() {
+		l.tools[tool.Name] = &tool
+	}
+	l.alive, l.shutDown = context.WithCancelCause(context.Background())
+	// A full disk must not keep anyone from reading, so this may fail.
+	warn(l.alive, "recovering from a crash", db.Recover(ctx))
+	l.busy.Go(l.tidy)
+	return l, nil
+}
+
+// Close stops the work under way, records it as interrupted, and closes the
+// database.
+func (l *Lab) Close() error {
+	l.admitting.Lock()
+	closed := l.alive.Err() != nil
+	l.shutDown(errShutdown)
+	l.admitting.Unlock()
+	if closed {
+		return nil
+	}
+	l.busy.Wait()
+	return l.store.Close()
+}
+
+// enter makes Close wait for the caller, and cancel its context. The caller
+// calls leave when it is done.
+func (l *Lab) enter(ctx context.Context) (_ context.Context, leave func(), _ error) {
+	l.admitting.RLock()
+	defer l.admitting.RUnlock()
+	if l.alive.Err() != nil {
+		return nil, nil, errShutdown
+	}
+	l.busy.Add(1)
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(l.alive, func() { cancel(errShutdown) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+		l.busy.Done()
+	}, nil
+}
+
+// tidy clears away what dead processes left, for as long as the lab is open.
+func (l *Lab) tidy() {
+	ticker := time.NewTicker(2 * time.Second)
+	defer ticker.Stop()
+	for {
+		warn(l.alive, "removing unfinished arrays", l.store.Sweep(l.alive))
+		select {
+		case <-ticker.C:
+			warn(l.alive, "recovering from a crash", l.store.Recover(l.alive))
+		case <-l.alive.Done():
+			return
+		}
+	}
+}
+
+// warn logs a failure of work that no caller waits for, unless it was stopped.
+func warn(ctx context.Context, doing string, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.Warn(doing, "error", err)
+	}
+}
+
+// Announce makes replies, in every process on this data directory, link to
+// the dashboard at url for as long as this lab is open.
+func (l *Lab) Announce(url string) error { return l.store.Announce(url) }
+
+// Watch calls changed soon after any process changes the lab, until ctx ends
+// or the lab closes.
+func (l *Lab) Watch(ctx context.Context, changed func()) error {
+	ctx, leave, err := l.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return l.store.Watch(ctx, 250*time.Millisecond, changed)
+}
