@@ -9,13 +9,6 @@ import (
 	"github.com/qlab/qlab/experiments/internal/fit"
 )
 
-// An Estimate is a fitted value. Its numbers are always finite.
-type Estimate struct {
-	Value  float64 `json:"value"`
-	Stderr float64 `json:"stderr"`
-	Unit   string  `json:"unit"`
-}
-
 // A Verdict says whether a fit's results can be trusted.
 type Verdict struct {
 	// Quality is "good" or "bad".

@@ -1,0 +1,151 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"math/cmplx"
+	"strconv"
+
+	"github.com/qlab/qlab/lab/internal/plot"
+)
+
+// A state is read in blocks of 2^blockQubits amplitudes, and 2^passQubits
+// blocks are held at a time, so that one of any width is drawn in 32 MiB.
+const (
+	blockQubits = 16
+	passQubits  = 5
+)
+
+// A stateSource is a statevector that may be too large to hold.
+type stateSource struct {
+	qubits int
+	read   func(start, end int) ([]complex128, error)
+}
+
+func (s subject) state(ctx context.Context) (stateSource, bool) {
+	a, ok := s.array("statevector")
+	return stateSource{bits.Len(uint(a.Len())) - 1, func(start, end int) ([]complex128, error) {
+		raw, err := a.Read(ctx, start, end)
+		return a.Complexes(raw), err
+	}}, ok
+}
+
+func (s stateSource) lowQubits() int { return min(s.qubits, blockQubits) }
+func (s stateSource) blocks() int    { return 1 << (s.qubits - s.lowQubits()) }
+
+func (s stateSource) block(index int) ([]complex128, error) {
+	return s.read(index<<s.lowQubits(), (index+1)<<s.lowQubits())
+}
+
+func probability(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
+
+// panel draws the largest amplitudes, coloured by phase.
+func (s stateSource) panel() (plot.Panel, error) {
+	// Below this, an amplitude may be only single precision's rounding.
+	const negligible = 1e-13
+	top, kept, present := ranking{limit: mostBars}, map[string]complex128{}, 0
+	for b := range s.blocks() {
+		block, err := s.block(b)
+		if err != nil {
+			return plot.Panel{}, err
+		}
+		for i, z := range block {
+			if p := probability(z); p > negligible {
+				// Rounding keeps the order of equals from depending on their last bits.
+				top.offer(b*len(block)+i, float64(float32(p)))
+				present++
+			}
+		}
+		for _, index := range top.items {
+			if index/len(block) == b {
+				kept[s.basis(index)] = block[index%len(block)]
+			}
+		}
+	}
+	shown := map[string]complex128{}
+	for _, index := range top.items {
+		shown[s.basis(index)] = kept[s.basis(index)]
+	}
+	panel := amplitudePanel("Amplitudes", shown, nil)
+	if present > mostBars {
+		panel.Caption = fmt.Sprintf("The %d largest of %d amplitudes that are not zero, with %.3g%% of the probability.", mostBars, present, 100*sum(top.weights))
+	}
+	return panel, nil
+}
+
+func (s stateSource) basis(index int) string {
+	return fmt.Sprintf("%0*s", s.qubits, strconv.FormatInt(int64(index), 2))
+}
+
+// amplitudePanel has a bar for each basis state in amplitudes or in also.
+func amplitudePanel(title string, amplitudes map[string]complex128, also []string) plot.Panel {
+	for basis := range amplitudes {
+		also = append(also, basis)
+	}
+	bars := &plot.Bars{Labels: withAbsent(also), Groups: make([]plot.BarGroup, 1)}
+	for i, basis := range bars.Labels {
+		size, phase := cmplx.Polar(amplitudes[basis])
+		bars.Groups[0].Values, bars.Groups[0].Phases = append(bars.Groups[0].Values, size), append(bars.Groups[0].Phases, phase)
+		bars.Labels[i] = "|" + basis + "⟩"
+	}
+	return plot.Panel{Title: title, X: plot.Axis{Label: "Basis state"}, Y: plot.Axis{Label: "Magnitude"}, Bars: bars}
+}
+
+// A blochVector is x, y and z.
+type blochVector [3]float64
+
+// add takes in amplitudes that differ only in this qubit's being 0 or 1.
+func (v *blochVector) add(zeros, ones []complex128) {
+	var coherence complex128
+	var z float64
+	for i, zero := range zeros {
+		coherence += cmplx.Conj(zero) * ones[i]
+		z += probability(zero) - probability(ones[i])
+	}
+	v[0], v[1], v[2] = v[0]+2*real(coherence), v[1]+2*imag(coherence), v[2]+z
+}
+
+// bloch returns each qubit's Bloch vector. A qubit above a block's own pairs
+// one block with another, so each pass gathers the blocks for a few of those.
+func (s stateSource) bloch() ([][3]float64, error) {
+	vectors := make([][3]float64, s.qubits)
+	high := s.qubits - s.lowQubits()
+	for first := 0; first == 0 || first < high; first += passQubits {
+		held := make([][]complex128, 1<<min(passQubits, high-first))
+		for base := range s.blocks() {
+			if base>>first&(len(held)-1) != 0 {
+				continue
+			}
+			for i := range held {
+				var err error
+				if held[i], err = s.block(base | i<<first); err != nil {
+					return nil, err
+				}
+				if first == 0 {
+					addWithinBlock(vectors, held[i])
+				}
+			}
+			addAcrossBlocks(vectors[s.lowQubits()+first:], held)
+		}
+	}
+	return vectors, nil
+}
+
+func addWithinBlock(vectors [][3]float64, block []complex128) {
+	for q := 0; 1<<q < len(block); q++ {
+		for at, half := 0, 1<<q; at < len(block); at += 2 * half {
+			(*blochVector)(&vectors[q]).add(block[at:at+half], block[at+half:at+2*half])
+		}
+	}
+}
+
+func addAcrossBlocks(vectors [][3]float64, blocks [][]complex128) {
+	for q := 0; 1<<q < len(blocks); q++ {
+		for i, block := range blocks {
+			if i>>q&1 == 0 {
+				(*blochVector)(&vectors[q]).add(block, blocks[i|1<<q])
+			}
+		}
+	}
+}
