@@ -1,0 +1,143 @@
+package tutor
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/cmplxs"
+
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// auditBudget bounds the operations looked at over all of an answer's paths.
+const auditBudget = 100_000
+
+// An audit holds an answer to the rules. It looks at the operations that would
+// run, down every path that measurements could take, so neither a gate of the
+// learner's own, a modifier nor a loop can hide one.
+type audit struct {
+	*rules
+	circuit *circuit.Circuit
+	budget  int
+}
+
+// A tally is what one path has used so far.
+type tally struct {
+	used  map[string]int
+	depth [maxQubits]int
+}
+
+// breach returns the first rule that c breaks, as a sentence for the learner.
+func (r *rules) breach(c *circuit.Circuit) error {
+	if r.describe() == "" {
+		return nil
+	}
+	a := audit{rules: r, circuit: c, budget: auditBudget}
+	return a.follow(c.Start(), tally{used: map[string]int{}})
+}
+
+func (a *audit) follow(shot *circuit.Shot, t tally) error {
+	for {
+		op, err := shot.Next()
+		if err != nil {
+			return err
+		}
+		if op == nil {
+			return a.withinQuotas(t)
+		}
+		if a.budget--; a.budget < 0 {
+			return errors.New("it has too many paths through its measurements to hold them all to the rules")
+		}
+		if err := a.allows(op); err != nil {
+			return fmt.Errorf("line %d %w", op.Line, err)
+		}
+		a.count(op, &t)
+		if op.Kind == circuit.Measure {
+			other := shot.Clone()
+			other.Bits.Set(op.Bit, true)
+			shot.Bits.Set(op.Bit, false)
+			if err := a.follow(other, tally{maps.Clone(t.used), t.depth}); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (a *audit) allows(op *circuit.Op) error {
+	qubits := operands(op)
+	touched := maskOf(qubits)
+	within := func(party []int) bool { return touched&^maskOf(party) == 0 }
+	names := func() string { return listed(qubitNames(a.circuit, qubits)) }
+	switch {
+	case op.Kind == circuit.Barrier || touched == 0 || isQuery(op):
+	case touched&maskOf(a.handsOff) != 0:
+		return fmt.Errorf("acts on %s, and you may not touch %s", names(), listed(qubitNames(a.circuit, a.handsOff)))
+	case op.Kind == circuit.Measure && a.noMeasure:
+		return fmt.Errorf("measures %s before the end, which would collapse the state that you are given", names())
+	case op.Kind == circuit.Reset && a.noReset:
+		return fmt.Errorf("resets %s, which would throw away the state that you are given", names())
+	case op.Kind != circuit.Apply:
+	case a.parties != nil && len(qubits) > 1 && !slices.ContainsFunc(a.parties, within):
+		return fmt.Errorf("joins %s, which are far apart: only measured bits may pass between them", names())
+	case a.gates != nil && !slices.ContainsFunc(a.gates, func(g *circuit.Gate) bool { return actsAs(op, g) }):
+		return fmt.Errorf("comes to `%s`, and you may use only %s", gateName(op), a.gateNames())
+	case a.links != nil && len(qubits) > 1 && (len(qubits) > 2 || !slices.Contains(a.links, [2]int(qubits))):
+		return fmt.Errorf("acts on %s, and a gate on two qubits may act only on %s", names(), a.linkNames())
+	}
+	return nil
+}
+
+func (a *audit) count(op *circuit.Op, t *tally) {
+	qubits := operands(op)
+	if op.Kind != circuit.Apply || len(qubits) == 0 {
+		return
+	}
+	if isQuery(op) {
+		t.used[queries]++
+		return
+	}
+	t.used[allGates]++
+	for _, q := range a.quotas {
+		if gate := circuit.Lookup(q.of); gate != nil && actsAs(op, gate) {
+			t.used[q.of]++
+		}
+	}
+	layer := 0
+	for _, q := range qubits {
+		layer = max(layer, t.depth[q]+1)
+	}
+	for _, q := range qubits {
+		t.depth[q] = layer
+	}
+	t.used[layers] = max(t.used[layers], layer)
+}
+
+func (a *audit) withinQuotas(t tally) error {
+	for _, q := range a.quotas {
+		if t.used[q.of] > q.most {
+			return fmt.Errorf("it takes %s, and the limit is %d", q.count(t.used[q.of]), q.most)
+		}
+	}
+	return nil
+}
+
+// actsAs reports whether op is the gate under any spelling, as ctrl @ x and CX
+// are cx. A phase on the whole gate counts only under a control.
+func actsAs(op *circuit.Op, gate *circuit.Gate) bool {
+	m, targets, _, zeros := op.Action()
+	qubits := len(operands(op))
+	if zeros != 0 || qubits != gate.Qubits || qubits-len(targets) != gate.Controls {
+		return false
+	}
+	if len(gate.Params) > 0 && len(gate.Params) != len(op.Params) {
+		return false
+	}
+	want := vector(gate.Matrix(op.Params))
+	if gate.Controls == 0 {
+		want = want.scaled(cmplx.Rect(1, cmplx.Phase(cmplxs.Dot(want, m))))
+	}
+	return cmplxs.EqualApprox(want, m, 1e-9)
+}

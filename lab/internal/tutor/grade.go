@@ -1,0 +1,224 @@
+package tutor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/qasm"
+	"github.com/qlab/qlab/sim"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+const (
+	// maxOperations bounds an answer, which is run once for each trial.
+	maxOperations = 5000
+	// Counts illustrate an answer and never grade it. Their seed is fixed so
+	// that an answer's whole verdict is always the same.
+	countShots, countSeed = 1024, 1
+	// widestOutcome keeps counts small whatever registers an answer declares.
+	widestOutcome = 32
+)
+
+// A Verdict is the result of checking one answer.
+type Verdict struct {
+	Passed   bool   `json:"passed"`
+	Feedback string `json:"feedback"`
+	// Slips names what went wrong, for programs; Feedback says it in words.
+	Slips    []string  `json:"slips,omitempty"`
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
+	// Counts samples the answer as written. It is empty if that was not run.
+	Counts          map[string]int    `json:"counts"`
+	ValidationError string            `json:"validation_error,omitempty"`
+	Diagnostics     []qasm.Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// Check grades an answer. Whatever is wrong with the answer is in the verdict:
+// an error means that ctx ended or that the exercise is at fault.
+func (e *Exercise) Check(ctx context.Context, source string) (*Verdict, error) {
+	k, err := e.check()
+	if err != nil {
+		return nil, err
+	}
+	c, diagnostics := qasm.Compile(source, qasm.Options{})
+	v := &Verdict{Counts: map[string]int{}, Diagnostics: relevant(diagnostics)}
+	if c == nil {
+		d := firstError(diagnostics)
+		v.ValidationError = fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
+		return v.fail(slip{"invalid_circuit", "The program does not compile: " + v.ValidationError}), nil
+	}
+	if misfit, ok := k.misfit(c); ok {
+		return v.fail(misfit), nil
+	}
+	if err := k.grade(ctx, v, c, source); err != nil {
+		v.fail(slip{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
+	}
+	return v, ctx.Err()
+}
+
+// relevant keeps the first diagnostics, without the warning that a program
+// does not measure: most answers have no need to.
+func relevant(diagnostics []qasm.Diagnostic) []qasm.Diagnostic {
+	kept := slices.DeleteFunc(slices.Clone(diagnostics), func(d qasm.Diagnostic) bool {
+		return d.Severity == "warning" && strings.Contains(d.Message, "measure")
+	})
+	slices.SortStableFunc(kept, func(a, b qasm.Diagnostic) int { return strings.Compare(a.Severity, b.Severity) }) // errors first
+	return kept[:min(len(kept), 10)]
+}
+
+func (v *Verdict) fail(slips ...slip) *Verdict {
+	v.Passed = false
+	for _, s := range slips {
+		v.Slips = append(v.Slips, s.name)
+		v.Feedback = strings.TrimSpace(v.Feedback + "\n" + s.text)
+	}
+	return v
+}
+
+// misfit finds what rules an answer out before it is simulated.
+func (k *check) misfit(c *circuit.Circuit) (slip, bool) {
+	size := 0
+	c.Walk(func(*circuit.Op) { size++ })
+	switch {
+	case c.NumQubits != k.qubits:
+		return slip{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
+			plural(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
+	case size > maxOperations:
+		return slip{"too_large", fmt.Sprintf("Your program comes to %d operations, and an answer may have at most %d.", size, maxOperations)}, true
+	}
+	return slip{}, false
+}
+
+// grade fills in the verdict on an answer that compiled and fits.
+func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, source string) (err error) {
+	if v.Counts, err = sample(ctx, c); err != nil {
+		return err
+	}
+	if k.hidden != nil {
+		if c, err = k.withQueries(source); err != nil {
+			v.fail(slip{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
+			return nil
+		}
+	}
+	a := k.newAttempt(c)
+	if err := k.rules.breach(a.quiet); err != nil {
+		v.fail(slip{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
+		if has(a.quiet, circuit.Measure) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
+			v.fail(measuredTooEarly(first(a.quiet, circuit.Measure)))
+		}
+		return nil
+	}
+	f, err := k.firstFailure(ctx, a)
+	switch {
+	case err != nil:
+		return err
+	case f == nil:
+		v.Passed, v.Feedback = true, k.praise(ctx, a)
+	default:
+		v.Mismatch, v.Feedback = f.report(c)
+		v.fail(k.diagnose(ctx, a, f)...)
+	}
+	return nil
+}
+
+func sample(ctx context.Context, c *circuit.Circuit) (map[string]int, error) {
+	counts := map[string]int{}
+	result, err := sim.Run(ctx, c, sim.Options{Shots: countShots, Seed: countSeed, Threads: 1})
+	if err != nil {
+		return counts, err
+	}
+	for i, outcome := range result.Outcomes {
+		if len(outcome) <= widestOutcome && len(counts) < 256 {
+			counts[outcome] = result.Counts[i]
+		}
+	}
+	return counts, nil
+}
+
+// An attempt is an answer in the two forms that trials run.
+type attempt struct {
+	measuring *circuit.Circuit // whole, for its outcomes
+	quiet     *circuit.Circuit // without its final measurements, for its state
+}
+
+func (k *check) newAttempt(c *circuit.Circuit) attempt {
+	return attempt{withoutSpareBits(c, k.outcomeWidth()), withoutFinalMeasurements(c)}
+}
+
+// withoutSpareBits leaves unused bits out of the outcome when that is wider
+// than wanted. Exporters often add a register of their own to measure into.
+func withoutSpareBits(c *circuit.Circuit, width int) *circuit.Circuit {
+	if width == 0 || len(c.Outcome(c.Start().Bits)) == width || c.NumBits > 1024 {
+		return c
+	}
+	trimmed := withOps(c, c.Ops)
+	trimmed.BitRegisters = nil
+	for _, r := range c.BitRegisters {
+		for bit := r.Offset; bit < r.Offset+r.Size; bit++ {
+			if slices.ContainsFunc(c.Ops, func(op circuit.Op) bool { return op.Uses(bit) }) {
+				trimmed.BitRegisters = append(trimmed.BitRegisters, circuit.Register{Offset: bit, Size: 1})
+			}
+		}
+	}
+	return trimmed
+}
+
+// A failure is a trial that went wrong, in its outcomes or else in its state.
+type failure struct {
+	*trial
+	score    float64
+	got      distribution
+	branches []sim.Branch // the worst first
+}
+
+func (k *check) firstFailure(ctx context.Context, a attempt) (*failure, error) {
+	for i := range k.trials {
+		if f, err := k.trials[i].run(ctx, a); f != nil || err != nil {
+			return f, err
+		}
+	}
+	return nil, nil
+}
+
+// run returns nil when the attempt gets the trial right.
+func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
+	if t.outcomes != nil {
+		got, err := outcomesOf(ctx, withOracle(a.measuring, t.oracle), t.start)
+		if score := t.outcomes.score(got); err != nil || score < 1-tolerance {
+			return &failure{trial: t, score: score, got: got}, err
+		}
+	}
+	if t.state == nil {
+		return nil, nil
+	}
+	branches, err := sim.Branches(ctx, withOracle(a.quiet, t.oracle), t.start)
+	if err != nil {
+		return nil, err
+	}
+	f, worst, least := &failure{trial: t, branches: branches}, 0, 2.0
+	for i, b := range branches {
+		fidelity := vector(b.State).fidelity(t.state, t.outputs)
+		if f.score += b.Probability * fidelity; fidelity < least-tolerance {
+			worst, least = i, fidelity
+		}
+	}
+	if f.score >= 1-tolerance {
+		return nil, nil
+	}
+	branches[0], branches[worst] = branches[worst], branches[0]
+	return f, nil
+}
+
+// passes reports whether c would be a right answer. Trying the hardest trial
+// first, if there is one, rules most circuits out in a single run.
+func (k *check) passes(ctx context.Context, c *circuit.Circuit, hardest *trial) bool {
+	a := k.newAttempt(c)
+	if hardest != nil {
+		if f, err := hardest.run(ctx, a); f != nil || err != nil {
+			return false
+		}
+	}
+	f, err := k.firstFailure(ctx, a)
+	return f == nil && err == nil && k.rules.breach(a.quiet) == nil
+}

@@ -1,0 +1,119 @@
+package tutor
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/cmplxs"
+
+	"github.com/qlab/qlab/qasm"
+	"github.com/qlab/qlab/sim"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// statedTolerance lets a lesson round what it states to three decimals.
+const statedTolerance = 1e-3
+
+// verify runs everything in a lesson, and reports where the file is not true.
+func (l *Lesson) verify(ctx context.Context) error {
+	var errs []error
+	for _, e := range l.examples {
+		errs = append(errs, e.verify(ctx))
+	}
+	for _, e := range l.Exercises {
+		errs = append(errs, e.verify(ctx))
+	}
+	return errors.Join(errs...)
+}
+
+func (e example) verify(ctx context.Context) error {
+	c, diagnostics := qasm.Compile(e.source, qasm.Options{MaxQubits: maxQubits})
+	if c == nil {
+		d := firstError(diagnostics)
+		return place{e.place.file, e.place.line + max(d.Line-e.added, 0)}.errorf("%s", d.Message)
+	}
+	got, err := outcomesOf(ctx, c, nil)
+	if err != nil {
+		return e.place.errorf("the example does not run: %w", err)
+	}
+	for _, claim := range e.claims {
+		if text, ok := claim.field("Outcomes"); ok {
+			err = verifyOutcomes(strings.TrimSuffix(text, "."), got)
+		} else {
+			text, _ = claim.field("Final state")
+			err = verifyState(ctx, strings.TrimSuffix(text, "."), c)
+		}
+		if err != nil {
+			return claim.place.errorf("%w", err)
+		}
+	}
+	return nil
+}
+
+func verifyOutcomes(text string, got distribution) error {
+	want, err := parseOutcomes(text)
+	if err != nil {
+		return err
+	}
+	holds := want.score(got) > 1-statedTolerance
+	for outcome, p := range want.exact {
+		holds = holds && math.Abs(got[outcome]-p) < statedTolerance
+	}
+	if !holds {
+		return errors.New("the example above gives " + got.String())
+	}
+	return nil
+}
+
+// verifyState holds an example to the very amplitudes stated, global phase
+// included, since a learner will compare them with explain_circuit's.
+func verifyState(ctx context.Context, text string, c *circuit.Circuit) error {
+	want, err := parseKet(text)
+	if err != nil {
+		return err
+	}
+	branches, err := sim.Branches(ctx, withoutFinalMeasurements(c), nil)
+	for _, b := range branches {
+		if len(want) != len(b.State) || !cmplxs.EqualApprox(want, b.State, statedTolerance) {
+			return errors.New("the example above ends in " + vector(b.State).String())
+		}
+	}
+	return err
+}
+
+func (e *Exercise) verify(ctx context.Context) error {
+	if _, err := e.check(); err != nil {
+		return err
+	}
+	var errs []error
+	for _, a := range e.solutions {
+		errs = append(errs, e.expect(ctx, a, true))
+	}
+	for _, a := range e.wrongs {
+		errs = append(errs, e.expect(ctx, a, false))
+	}
+	if v, err := e.Check(ctx, e.Starter); err == nil && v.Passed {
+		errs = append(errs, e.place.errorf("the starter of %s already passes", e.ID))
+	}
+	return errors.Join(errs...)
+}
+
+func (e *Exercise) expect(ctx context.Context, a answer, pass bool) error {
+	v, err := e.Check(ctx, e.program(a))
+	switch {
+	case err != nil:
+		return err
+	case v.ValidationError != "" && a.slip != "invalid_circuit":
+		return a.place.errorf("this answer does not compile: %s", firstError(v.Diagnostics).Message)
+	case pass && !v.Passed:
+		return a.place.errorf("this solution does not pass its check. %s", v.Feedback)
+	case !pass && v.Passed:
+		return a.place.errorf("this wrong answer passes the check")
+	case a.slip != "" && !slices.Contains(v.Slips, a.slip):
+		return a.place.errorf("this wrong answer is not found to be %s. %s", a.slip, v.Feedback)
+	}
+	return nil
+}
