@@ -1,17 +1,18 @@
 package experiments
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"math"
-	"math/cmplx"
-	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/qlab/qlab/experiments/internal/device"
 )
 
 // A Calibration is what the lab believes about a device. It is never changed in
-// place: methods return a new one.
+// place: methods return a new one. An update is a Calibration of a few values.
 type Calibration struct {
 	// Values are keyed by a qubit (Q0) or a pair (Q0-Q1), then by quantity.
 	Values map[string]map[string]Value `json:"values"`
@@ -37,6 +38,8 @@ type Value struct {
 	Hours float64 `json:"hours,omitempty"`
 	// Basis holds the values that it relied on then, in the order of [needs].
 	Basis []float64 `json:"basis,omitempty"`
+	// Doubt is why it should not be trusted however new it is.
+	Doubt string `json:"doubt,omitempty"`
 }
 
 // A slot is the place of one value in a calibration.
@@ -44,12 +47,54 @@ type slot struct{ target, quantity string }
 
 func (c Calibration) at(s slot) Value { return c.Values[s.target][s.quantity] }
 
-func (c Calibration) clone() Calibration {
-	values := make(map[string]map[string]Value, len(c.Values))
-	for target, own := range c.Values {
-		values[target] = maps.Clone(own)
+// put is for a calibration that is still being built.
+func (c *Calibration) put(s slot, v Value) {
+	if c.Values == nil {
+		c.Values = map[string]map[string]Value{}
 	}
-	return Calibration{values}
+	if c.Values[s.target] == nil {
+		c.Values[s.target] = map[string]Value{}
+	}
+	c.Values[s.target][s.quantity] = v
+}
+
+// Targets lists the qubits along the line, and then the pairs.
+func (c Calibration) Targets() []string {
+	return slices.SortedFunc(maps.Keys(c.Values), func(a, b string) int {
+		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
+	})
+}
+
+// all yields the values, each after those that it needs.
+func (c Calibration) all(yield func(slot, Value) bool) {
+	for _, target := range c.Targets() {
+		for _, q := range quantities {
+			if v, ok := c.Values[target][q.Name]; ok && !yield(slot{target, q.Name}, v) {
+				return
+			}
+		}
+	}
+}
+
+// Target finds a qubit or a pair by any of its spellings, such as 0 or q1-q0.
+func (c Calibration) Target(name string) (string, error) {
+	var indexes []int
+	for _, part := range strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_,:", r) }) {
+		index, ok := qubitIndex(part)
+		if !ok || strings.HasPrefix(name, "-") {
+			index = maxQubits
+		}
+		indexes = append(indexes, index)
+	}
+	slices.Sort(indexes)
+	var parts []string
+	for _, index := range indexes {
+		parts = append(parts, qubitName(index))
+	}
+	if target := strings.Join(parts, "-"); c.Values[target] != nil {
+		return target, nil
+	}
+	return "", fmt.Errorf("unknown qubit %s; the device has %s", quote(name), strings.Join(c.Targets(), ", "))
 }
 
 // needs lists the values that one relies on.
@@ -90,63 +135,4 @@ func (k known) pair(quantity string) float64  { return k.at(slot{pairName(k.inde
 func (k known) expectedCZAmplitude() float64 {
 	gap := math.Abs(k.qubit(qubitFreq) - known{k.Calibration, k.index + 1}.qubit(qubitFreq))
 	return round(device.ResonantAmplitude(gap, device.DesignAnharmonicity, device.DesignFluxCurvature), 4)
-}
-
-func designCalibration(qubits int) Calibration {
-	c := Calibration{Values: map[string]map[string]Value{}}
-	set := func(target string, values map[string]float64) {
-		c.Values[target] = map[string]Value{}
-		for name, x := range values {
-			c.Values[target][name] = Value{Value: x, Source: fromDesign}
-		}
-	}
-	for i := range qubits {
-		set(qubitName(i), map[string]float64{
-			resonatorFreq: device.DesignResonatorFreq(i), qubitFreq: device.DesignQubitFreq(i),
-			piAmplitude: device.DesignPiAmplitude, dragBeta: device.DesignDragBeta, readoutFidelity: 0.98, cliffordError: 0.0005,
-			t1Time: device.DesignT1, t2Star: device.DesignT2Star, t2Echo: device.DesignT2Echo,
-		})
-	}
-	for i := range qubits - 1 {
-		set(pairName(i), map[string]float64{
-			czAmplitude: known{c, i}.expectedCZAmplitude(), czDuration: round(device.SwapTime(device.DesignCoupling), 3),
-			czPhase: 0, conditionalPhase: round(math.Pi, 10),
-		})
-	}
-	return c
-}
-
-// calibrateAtFactory sets every value to the truth plus the error of a good
-// measurement, so that a new lab works without giving the truth away.
-func (s Setup) calibrateAtFactory() {
-	random := rand.New(rand.NewPCG(s.Device.Seed, 0))
-	set := func(target, quantity string, truth, stderr float64) float64 {
-		value := round(truth+stderr*random.NormFloat64(), 10)
-		s.Calibration.Values[target][quantity] = Value{Value: value, Stderr: stderr, Source: fromFactory, Basis: s.Calibration.basis(slot{target, quantity})}
-		return value
-	}
-	for i, name := range s.QubitNames() {
-		t := s.Device.transmon(i)
-		readout := set(name, resonatorFreq, t.ResonatorFreq, 5e-6)
-		set(name, qubitFreq, t.Freq, 2e-6)
-		set(name, piAmplitude, t.PiAmplitude, 1e-4)
-		set(name, dragBeta, t.DragBeta, 0.003)
-		set(name, readoutFidelity, t.Confusion(readout).Fidelity(), 0.002)
-		set(name, t1Time, t.T1, 0.7)
-		set(name, t2Star, t.T2Star, 0.3)
-		set(name, t2Echo, t.T2Echo, 0.7)
-		set(name, cliffordError, coherenceLimit(t), 2e-5)
-	}
-	for i, name := range s.PairNames() {
-		pair := s.Device.pair(i)
-		phase, both := pair.Flux(set(name, czAmplitude, pair.Resonance(), 2e-5), set(name, czDuration, device.SwapTime(pair.Coupling), 1e-5))
-		set(name, czPhase, phase, 0.005)
-		set(name, conditionalPhase, math.Pi+cmplx.Phase(-both), 0.007)
-	}
-}
-
-// coherenceLimit is the error per Clifford of perfect pulses. Twenty of the 24
-// Cliffords take one pulse, and the rest none.
-func coherenceLimit(t device.Transmon) float64 {
-	return 20.0 / 24 * device.PulseWidth * (1/t.T1 + 2/t.T2Star) / 6
 }

@@ -26,7 +26,7 @@ var czChevron = &experiment{
 	plot: Layout{Kind: "map", XLabel: "Flux amplitude", YLabel: "Duration", ZLabel: "Excited population", Series: []Series{
 		{X: "amplitudes", Y: "durations", Z: populationColumn.name, Errors: "errors", Fit: "fit"},
 	}},
-	columns:    []column{{name: "amplitudes"}, {name: "durations", unit: microseconds}, populationColumn},
+	columns:    []column{amplitudeColumn, {name: "durations", unit: microseconds, words: "duration time length t"}, populationColumn},
 	calibrates: []string{czAmplitude, czDuration},
 	defaults:   func(k known) params { return params{"center_amplitude": k.expectedCZAmplitude()} },
 

@@ -19,7 +19,7 @@ var czConditionalPhase = &experiment{
 		{Label: "control in 0", X: "phases", Y: "population_control_0", Errors: "errors_control_0", Fit: "fit_control_0"},
 		{Label: "control in 1", X: "phases", Y: "population_control_1", Errors: "errors_control_1", Fit: "fit_control_1"},
 	}},
-	columns:    []column{{name: "phases", unit: "rad"}, {name: "population_control_0"}, {name: "population_control_1"}},
+	columns:    []column{{name: "phases", unit: "rad", words: "phase angle"}, {name: "population_control_0", words: "0 off"}, {name: "population_control_1", words: "1 on"}},
 	calibrates: []string{czPhase, conditionalPhase},
 
 	measure: func(b *bench, p params) (table, error) {

@@ -9,7 +9,7 @@ import (
 
 // What the experiments that wait for a decay share.
 
-var delayColumn = column{name: "delays", unit: microseconds}
+var delayColumn = column{name: "delays", unit: microseconds, words: "delay time tau t wait"}
 
 // fewestLifetimes is the least window in which a decay can be told from a slope.
 const fewestLifetimes = 0.5
@@ -33,7 +33,7 @@ func judgeRate(rate fit.Value, d fit.Data, p params, window string) *fault {
 	switch {
 	case lifetimes < fewestLifetimes || lifetimes < 1.5 && !rate.Within(0.15):
 		return faulty(better, "the window is too short: the signal has barely decayed by its end; raise %s", window)
-	case rate.Value*d.Step() > 1:
+	case rate.Value*d.FirstStep() > 1:
 		return faulty(better, "the window is too long: the decay is over within a step or two; lower %s", window)
 	case !rate.Within(0.15):
 		return faulty(moreAverages(p), "the decay is too weak to measure; average more, or %s", needsPulses)

@@ -21,9 +21,10 @@ var dragCalibration = &experiment{
 		averages(2000, 500, 20000),
 	},
 	plot:       populationCurve("betas", "DRAG coefficient"),
-	columns:    []column{{name: "betas"}, populationColumn},
+	columns:    []column{{name: "betas", words: "beta drag alpha coefficient"}, populationColumn},
 	calibrates: []string{dragBeta},
 	defaults:   func(k known) params { return params{"center_beta": k.qubit(dragBeta)} },
+	firstTry:   params{"center_beta": device.DesignDragBeta}, // a wrong stored value may lie nearer a false minimum
 
 	warn: func(p params, _ known) []Problem {
 		// Each pair turns the qubit by four times the tilt of the pulse's axis.

@@ -12,10 +12,11 @@ import (
 	"slices"
 )
 
-// catalogue holds every experiment. Each is declared in a file of its own.
+// catalogue holds every experiment, after those that it needs: a tune-up runs
+// them in this order. Each is declared in a file of its own.
 var catalogue = []*experiment{
-	resonatorSpectroscopy, qubitSpectroscopy, rabiOscillation, ramseyMeasurement, fineAmplitude, dragCalibration,
-	readoutDiscrimination, t1Measurement, hahnEcho, czChevron, czConditionalPhase,
+	resonatorSpectroscopy, qubitSpectroscopy, rabiOscillation, ramseyMeasurement, dragCalibration, fineAmplitude,
+	readoutDiscrimination, t1Measurement, hahnEcho, randomizedBenchmarking, czChevron, czConditionalPhase,
 }
 
 // An experiment is split by what each part may see: only measure has the device.
@@ -33,8 +34,13 @@ type experiment struct {
 	rescale func(p params) float64
 	// needed are the parameters without which users' data cannot be analysed.
 	needed []string
+	// fromIQ makes the measured column from users' I and Q. It is nil where the
+	// analysis needs true populations.
+	fromIQ func(is, qs []float64) []float64
 	// defaults gives the parameters that come from the calibration. It may be nil.
 	defaults func(k known) params
+	// firstTry holds the parameters in which a tune-up departs from the defaults.
+	firstTry params
 	// warn finds settings that are valid but unlikely to work. It may be nil.
 	warn    func(p params, k known) []Problem
 	measure func(b *bench, p params) (table, error)
@@ -44,11 +50,15 @@ type experiment struct {
 // A column is one measured or swept quantity, stored as the array of its name.
 type column struct {
 	name, unit string
+	// words are those by which a heading in users' data may name it.
+	words string
 	// optional says that users' data may leave it out.
 	optional bool
 }
 
-var populationColumn = column{name: "excited_population"}
+const signalWords = "population pop probability prob p p1 pe excited signal response readout counts voltage magnitude mag s21 survival y"
+
+var populationColumn = column{name: "excited_population", words: signalWords}
 
 // curve lays out one measured column against one swept.
 func curve(x, xLabel, y, yLabel string) Layout {

@@ -19,7 +19,7 @@ var fineAmplitude = &experiment{
 		averages(2000, 500, 20000),
 	},
 	plot:       populationCurve("pulse_pairs", "Pairs of pi pulses"),
-	columns:    []column{{name: "pulse_pairs"}, populationColumn},
+	columns:    []column{{name: "pulse_pairs", words: "pairs repetitions"}, populationColumn},
 	calibrates: []string{piAmplitude},
 	needed:     []string{"amplitude"},
 	defaults:   func(k known) params { return params{"amplitude": round(1.08*k.qubit(piAmplitude), 5)} },

@@ -16,6 +16,7 @@ var hahnEcho = &experiment{
 	},
 	plot:       populationCurve(delayColumn.name, "Total delay"),
 	columns:    []column{delayColumn, populationColumn},
+	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{t2Echo},
 	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t2Echo) },
 

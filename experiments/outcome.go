@@ -107,7 +107,11 @@ func (e *experiment) outcome(t table, p params, k known) *Outcome {
 	}
 	if a.fault != nil {
 		o.Fit.Quality, o.Fit.Reason = "bad", a.fault.reason
-		o.Fit.SuggestedParams = e.schema().suggest(p, a.fault.changes)
+		schema := e.schema()
+		if t.imported {
+			schema = schema.unbounded()
+		}
+		o.Fit.SuggestedParams = schema.suggest(p, a.fault.changes)
 	}
 	for i, values := range t.columns {
 		c := e.columns[i]
@@ -140,7 +144,7 @@ func (s Schema) clamp(computed params) params {
 	for name, value := range computed {
 		p, _ := s.parameter(name)
 		x, ok := asNumber(value)
-		if !ok {
+		if !ok || p.Range == nil {
 			continue
 		}
 		x = min(max(x, p.Range[0]), p.Range[1])

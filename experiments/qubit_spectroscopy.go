@@ -22,6 +22,7 @@ var qubitSpectroscopy = &experiment{
 	},
 	plot:       populationCurve(frequencyColumn.name, "Drive frequency"),
 	columns:    []column{frequencyColumn, populationColumn},
+	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{qubitFreq},
 	defaults:   func(k known) params { return params{"center_freq": k.qubit(qubitFreq)} },
 

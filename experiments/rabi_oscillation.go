@@ -8,6 +8,8 @@ import (
 	"github.com/qlab/qlab/experiments/internal/fit"
 )
 
+var amplitudeColumn = column{name: "amplitudes", words: "amplitude amp drive gain flux"}
+
 var rabiOscillation = &experiment{
 	name:        "rabi_oscillation",
 	description: "Find the amplitude of a pi pulse: sweep one pulse's amplitude and fit the oscillation. Needs qubit_freq.",
@@ -17,8 +19,9 @@ var rabiOscillation = &experiment{
 		points(51, 21, 401),
 		averages(2000, 500, 20000),
 	},
-	plot:       populationCurve("amplitudes", "Pulse amplitude"),
-	columns:    []column{{name: "amplitudes"}, populationColumn},
+	plot:       populationCurve(amplitudeColumn.name, "Pulse amplitude"),
+	columns:    []column{amplitudeColumn, populationColumn},
+	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{piAmplitude},
 	rescale: func(p params) float64 {
 		if width := p.number("pulse_width"); width > 0 {
@@ -67,6 +70,9 @@ var rabiOscillation = &experiment{
 	},
 }
 
+// expectedRabiPeriods trusts the calibration only as far as the design allows,
+// so that a wild pi_amplitude cannot condemn the sweep that would mend it.
 func expectedRabiPeriods(p params, k known) float64 {
-	return device.RabiRate(p.number("max_amplitude"), k.qubit(piAmplitude)) * p.number("pulse_width")
+	pi := min(max(k.qubit(piAmplitude), 0.8*device.DesignPiAmplitude), 1.3*device.DesignPiAmplitude)
+	return device.RabiRate(p.number("max_amplitude"), pi) * p.number("pulse_width")
 }

@@ -21,7 +21,8 @@ var ramseyMeasurement = &experiment{
 		averages(5000, 1000, 50000),
 	},
 	plot:       populationCurve(delayColumn.name, "Delay"),
-	columns:    []column{delayColumn, populationColumn, {name: "quadrature_population", optional: true}},
+	columns:    []column{delayColumn, populationColumn, {name: "quadrature_population", words: "quadrature", optional: true}},
+	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{qubitFreq, t2Star},
 	defaults:   func(k known) params { return params{"drive_freq": k.qubit(qubitFreq)} },
 

@@ -13,6 +13,8 @@ import (
 // safePower is the highest power that leaves the resonator where the readout finds it.
 const safePower = device.PunchOutPower - 6
 
+var magnitudeColumn = column{name: "magnitude", words: "mag s21 transmission amplitude amp abs signal y"}
+
 var resonatorSpectroscopy = &experiment{
 	name:        "resonator_spectroscopy",
 	description: "Find the readout resonator: sweep a tone and fit the dip in its transmission. Needs nothing, and everything else needs it.",
@@ -23,8 +25,9 @@ var resonatorSpectroscopy = &experiment{
 		points(201, 51, 401),
 		averages(1000, 100, 10000),
 	},
-	plot:       curve(frequencyColumn.name, "Probe frequency", "magnitude", "Transmission |S21|"),
-	columns:    []column{frequencyColumn, {name: "magnitude"}},
+	plot:       curve(frequencyColumn.name, "Probe frequency", magnitudeColumn.name, "Transmission |S21|"),
+	columns:    []column{frequencyColumn, magnitudeColumn},
+	fromIQ:     magnitudes,
 	calibrates: []string{resonatorFreq},
 	defaults:   func(k known) params { return params{"center_freq": k.qubit(resonatorFreq)} },
 
@@ -38,12 +41,12 @@ var resonatorSpectroscopy = &experiment{
 	measure: func(b *bench, p params) (table, error) {
 		freqs, power := frequencies(p), p.number("power")
 		noise := b.Noise(power) / math.Sqrt(p.number("num_averages"))
-		magnitudes := make([]float64, len(freqs))
+		levels := make([]float64, len(freqs))
 		for i, freq := range freqs {
 			signal := b.Transmission(freq, power, false) + complex(noise*b.random.NormFloat64(), noise*b.random.NormFloat64())
-			magnitudes[i] = round(cmplx.Abs(signal), 6)
+			levels[i] = round(cmplx.Abs(signal), 6)
 		}
-		return table{columns: [][]float64{freqs, magnitudes}, errors: slices.Repeat([]float64{noise}, len(freqs))}, nil
+		return table{columns: [][]float64{freqs, levels}, errors: slices.Repeat([]float64{noise}, len(freqs))}, nil
 	},
 
 	analyse: func(t table, p params, _ known) analysis {

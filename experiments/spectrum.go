@@ -9,7 +9,7 @@ import (
 
 // What the two spectroscopies share: a line in a window of frequency.
 
-var frequencyColumn = column{name: "frequencies", unit: "GHz"}
+var frequencyColumn = column{name: "frequencies", unit: "GHz", words: "frequency freq f"}
 
 const widestSpan = 0.5
 

@@ -12,6 +12,7 @@ var t1Measurement = &experiment{
 	},
 	plot:       populationCurve(delayColumn.name, "Delay"),
 	columns:    []column{delayColumn, populationColumn},
+	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{t1Time},
 	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t1Time) },
 

@@ -12,13 +12,14 @@ const microseconds = "us"
 
 var units = []unit{
 	{"GHz", "frequency", 1e9}, {"MHz", "frequency", 1e6}, {"Hz", "frequency", 1}, {"kHz", "frequency", 1e3},
-	{microseconds, "time", 1e-6}, {"ns", "time", 1e-9}, {"s", "time", 1}, {"ms", "time", 1e-3},
+	{microseconds, "time", 1e-6}, {"ns", "time", 1e-9}, {"s", "time", 1}, {"ms", "time", 1e-3}, {"ps", "time", 1e-12},
 	{"rad", "angle", 1}, {"deg", "angle", 0.017453292519943295},
 }
 
-// unitSpellings turns the ways that people write a unit into its name in lower case.
+// unitSpellings turns the ways that people write a unit into its name in lower
+// case. The first two are a µ that went through the wrong encoding.
 var unitSpellings = strings.NewReplacer(
-	"µ", "u", "μ", "u", "micro", "u", "nano", "n", "milli", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+	"âµ", "u", "\ufffd", "u", "µ", "u", "μ", "u", "micro", "u", "nano", "n", "milli", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
 	"°", "deg", "degrees", "deg", "radians", "rad",
 )
 

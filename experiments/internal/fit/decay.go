@@ -15,7 +15,7 @@ type Decay struct {
 func Exponential(d Data) Decay {
 	start := d.X[0]
 	best, guess := -1.0, []float64(nil)
-	for rate := 0.1 / d.Span(); rate < 4/d.Step(); rate *= 1.5 {
+	for rate := 0.1 / d.Span(); rate < 4/d.FirstStep(); rate *= 1.5 {
 		l := regress(d, func(x float64) float64 { return math.Exp(-rate * (x - start)) })
 		if guess == nil || l.explained > best {
 			best, guess = l.explained, []float64{l.offset, l.height, rate}

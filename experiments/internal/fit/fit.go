@@ -29,6 +29,12 @@ func (d Data) Step() float64 {
 	return d.Span() / float64(len(slices.Compact(slices.Clone(d.X)))-1)
 }
 
+// FirstStep is the distance from the first point to the next that differs. It is
+// the one that resolves a decay, which is often swept in growing steps.
+func (d Data) FirstStep() float64 {
+	return d.X[slices.IndexFunc(d.X, func(x float64) bool { return x > d.X[0] })] - d.X[0]
+}
+
 // height is the range of Y, and never zero, so that it can serve as a scale.
 func (d Data) height() float64 {
 	if h := floats.Max(d.Y) - floats.Min(d.Y); h > 0 {

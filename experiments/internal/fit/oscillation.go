@@ -2,8 +2,10 @@ package fit
 
 import (
 	"math"
+	"math/bits"
 	"math/cmplx"
 
+	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -113,14 +115,18 @@ func (o *Oscillation) MinimumNear(x float64) Value {
 func guessOscillation(d Data) []float64 {
 	n, mean := float64(len(d.X)), stat.Mean(d.Y, nil)
 	step := 1 / (max(4, min(16, 2000/n)) * d.Span())
-	first := 0.25 / d.Span()
+	first, last := 0.25/d.Span(), 0.5/d.Step()
+	if n > longestScan {
+		near := strongestFrequency(d)
+		first, last = max(first, near-2/d.Span()), min(last, near+2/d.Span())
+	}
 	waves, turns := make([]complex128, len(d.X)), make([]complex128, len(d.X))
 	for i, x := range d.X {
 		waves[i] = cmplx.Rect(1, 2*math.Pi*first*(x-d.X[0]))
 		turns[i] = cmplx.Rect(1, 2*math.Pi*step*(x-d.X[0]))
 	}
 	best, guess := 0.0, []float64{mean, 0, 0, first}
-	for f, nyquist := first, 0.5/d.Step(); f < nyquist; f += step {
+	for f := first; f < last; f += step {
 		var c, s, cc, cs, yc, ys float64
 		for i, w := range waves {
 			re, im, y := real(w), imag(w), d.Y[i]-mean
@@ -136,4 +142,24 @@ func guessOscillation(d Data) []float64 {
 		}
 	}
 	return guess
+}
+
+// longestScan is the most points for which trying every frequency is quick.
+const longestScan = 2000
+
+// strongestFrequency is the peak of the Fourier transform, with each point moved
+// to the nearest place on an even grid.
+func strongestFrequency(d Data) float64 {
+	step, mean := d.Step()/2, stat.Mean(d.Y, nil)
+	grid := make([]float64, 4<<bits.Len(uint(len(d.X))))
+	for i, x := range d.X {
+		grid[int(math.Round((x-d.X[0])/step))] += d.Y[i] - mean
+	}
+	spectrum, peak := fourier.NewFFT(len(grid)).Coefficients(nil, grid), 0
+	for i, c := range spectrum[:len(spectrum)/2] {
+		if cmplx.Abs(c) > cmplx.Abs(spectrum[peak]) {
+			peak = i
+		}
+	}
+	return float64(peak) / (float64(len(grid)) * step)
 }

@@ -1,0 +1,209 @@
+// Package sheet finds the table of numbers in a text file as labs save it: any
+// usual separator, decimal points or commas, and titles, comments, empty rows
+// and footers around it. Where the file could mean two things, it says so.
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Options tell the reader what it cannot know by itself.
+type Options struct {
+	// Decimal is "." or ",", or empty to work it out.
+	Decimal string
+	// IsUnit recognises a unit, whether after a number or in a row of its own.
+	IsUnit func(text string) bool
+	// IsHeading recognises the name of a column. It tells a header from a title
+	// where their shapes do not.
+	IsHeading func(text string) bool
+}
+
+// A Table is the numeric columns of a file.
+type Table struct {
+	Columns []Column
+	// Notes say what was left out, where that might matter.
+	Notes []string
+
+	rows    []row
+	options Options
+}
+
+// A Column is read by [Table.Numbers].
+type Column struct {
+	// Heading is empty if there is none.
+	Heading string
+	// Position counts from 1, columns of text included.
+	Position int
+}
+
+// String names the column in a message.
+func (c Column) String() string {
+	if c.Heading == "" {
+		return fmt.Sprintf("column %d", c.Position)
+	}
+	return fmt.Sprintf("column %d (%.40q)", c.Position, c.Heading)
+}
+
+// Read finds the table in a file's text.
+func Read(text string, options Options) (*Table, error) {
+	if strings.ContainsRune(text, 0) {
+		return nil, errors.New("the data is not plain text; save it as CSV, in UTF-8")
+	}
+	t := &Table{options: options}
+	rows, separator := t.split(text)
+	t.findColumns(rows)
+	if len(t.Columns) < 2 {
+		return nil, errors.New("found no two columns of numbers; give a row for each point, with its cells parted by commas, semicolons, tabs or spaces")
+	}
+	first, last := t.findBody(rows)
+	header := t.findHeader(rows[:first], separator)
+	for i, c := range t.Columns {
+		t.Columns[i].Heading = header.cell(c)
+	}
+	for _, r := range rows[first : last+1] {
+		switch {
+		case r.comment || t.repeats(r, rows[:first]):
+		case separator == ',' && len(header.cells) > 0 && t.overflows(r, header):
+			return nil, fmt.Errorf("line %d has %d cells, but the header on line %d has %d; if commas are both decimal marks and separators, save the file with semicolons",
+				r.line, len(r.cells), header.line, len(header.cells))
+		default:
+			t.rows = append(t.rows, r)
+		}
+	}
+	if i := slices.IndexFunc(rows[last+1:], func(r row) bool { return !r.comment }); i >= 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("the text from line %d on, below the data, was left out", rows[last+1+i].line))
+	}
+	return t, nil
+}
+
+// Line is where in the file a row of the table stands.
+func (t *Table) Line(row int) int { return t.rows[row].line }
+
+// findColumns takes the positions at which numbers outnumber words, in the rows
+// that hold two numbers or more.
+func (t *Table) findColumns(rows []row) {
+	var numbers, words []int
+	total := 0
+	for _, r := range rows {
+		if n, _ := t.tally(r); r.comment || n < 2 {
+			continue
+		}
+		total++
+		for i, cell := range r.cells {
+			if i == len(numbers) {
+				numbers, words = append(numbers, 0), append(words, 0)
+			}
+			if t.isNumber(cell) {
+				numbers[i]++
+			} else if !isMissing(cell) {
+				words[i]++
+			}
+		}
+	}
+	for i, n := range numbers {
+		if n > words[i] && 4*n > total {
+			t.Columns = append(t.Columns, Column{Position: i + 1})
+		}
+	}
+}
+
+// findBody returns the first and the last row of the data. A row that starts
+// like a number belongs to it even if spoilt, so that a typing error is reported
+// and not dropped.
+func (t *Table) findBody(rows []row) (first, last int) {
+	isData := func(r row) bool {
+		return startsLikeNumber(r.cell(t.Columns[0])) && slices.ContainsFunc(t.Columns[1:], func(c Column) bool { return t.isNumber(r.cell(c)) }) ||
+			t.isNumber(r.cell(t.Columns[0])) && len(r.cells) >= t.Columns[1].Position
+	}
+	first, last = -1, -1
+	run := 0
+	for i, r := range rows {
+		switch {
+		case r.comment:
+		case isData(r):
+			if run++; run == 1 {
+				first = i
+			}
+			last = i
+		case run < 3 && !isMissing(r.cell(t.Columns[0])):
+			run = 0 // those were settings above the header
+		}
+	}
+	if first < 0 {
+		return 0, len(rows) - 1
+	}
+	return first, last
+}
+
+// findHeader looks through the rows above the data, nearest first. Comments
+// count, since many programs write the header as one.
+func (t *Table) findHeader(above []row, separator rune) row {
+	var header, units row
+	for _, r := range slices.Backward(above) {
+		r = t.realign(r, separator)
+		switch {
+		case len(units.cells) == 0 && t.holdsOnlyUnits(r):
+			units = r
+			continue
+		case !t.namesColumns(r):
+		case slices.ContainsFunc(r.cells, t.options.IsHeading):
+			return withUnits(r, units)
+		case len(header.cells) == 0 && !r.comment:
+			header = r
+		}
+	}
+	return withUnits(header, units)
+}
+
+// namesColumns reports whether a row has words, and no numbers, over two columns.
+func (t *Table) namesColumns(r row) bool {
+	named := 0
+	for _, c := range t.Columns {
+		if t.isNumber(r.cell(c)) {
+			return false
+		} else if r.cell(c) != "" {
+			named++
+		}
+	}
+	return named >= 2
+}
+
+func (t *Table) holdsOnlyUnits(r row) bool {
+	found := false
+	for _, c := range t.Columns {
+		cell := strings.Trim(r.cell(c), "()[] ")
+		if t.options.IsUnit(cell) {
+			found = true
+		} else if t.options.IsHeading(cell) {
+			return false
+		}
+	}
+	return found
+}
+
+func withUnits(header, units row) row {
+	header.cells = slices.Clone(header.cells)
+	for i, unit := range units.cells {
+		if i == len(header.cells) {
+			header.cells = append(header.cells, "")
+		}
+		if unit = strings.Trim(unit, "()[] "); unit != "" {
+			header.cells[i] = strings.TrimSpace(header.cells[i] + " (" + unit + ")")
+		}
+	}
+	return header
+}
+
+// repeats reports whether a row of text stood above the data too, as a header
+// does when files are joined.
+func (t *Table) repeats(r row, above []row) bool {
+	return !t.isNumber(r.cell(t.Columns[0])) && slices.ContainsFunc(above, func(a row) bool { return a.text == r.text })
+}
+
+// overflows reports whether a row has a number beyond the header's last cell.
+func (t *Table) overflows(r, header row) bool {
+	return len(r.cells) > len(header.cells) && slices.ContainsFunc(r.cells[len(header.cells):], t.isNumber)
+}

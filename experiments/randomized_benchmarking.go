@@ -1,0 +1,105 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/qlab/qlab/experiments/internal/device"
+	"github.com/qlab/qlab/experiments/internal/fit"
+	"github.com/qlab/qlab/experiments/internal/native"
+	"github.com/qlab/qlab/sim"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+var randomizedBenchmarking = &experiment{
+	name: "randomized_benchmarking",
+	description: "Measure the average error of one-qubit gates: run random sequences of Cliffords that should end in 0, " +
+		"and fit how their survival decays with length. Needs qubit_freq and pi_amplitude.",
+	parameters: []Parameter{
+		count("max_length", 3000, 10, 10000, "Cliffords in the longest sequence"),
+		count("num_points", 12, 6, 40, "Lengths in the sweep; the short ones lie closer together"),
+		count("num_sequences", 8, 4, 50, "Random sequences of each length"),
+		count("num_averages", 500, 100, 20000, "Shots of each sequence"),
+	},
+	plot:       curve("lengths", "Cliffords", "survival", "Survival of |0⟩"),
+	columns:    []column{{name: "lengths", words: "length depth clifford cliffords gates m"}, {name: "survival", words: signalWords}},
+	calibrates: []string{cliffordError},
+
+	warn: func(p params, k known) []Problem {
+		lifetime := 1 / (2 * k.qubit(cliffordError))
+		return warning(p.number("max_length") < fewestLifetimes*lifetime, "max_length",
+			"the longest sequence is much shorter than the decay (about %.0f Cliffords), so the fit will be poor; raise max_length", lifetime)
+	},
+
+	measure: measureSurvival,
+
+	analyse: func(t table, p params, _ known) analysis {
+		d := t.data(1)
+		decay := fit.Exponential(d)
+		kept := math.Exp(-decay.Rate.Value)
+		loss := fit.Value{Value: (1 - kept) / 2, Stderr: kept * decay.Rate.Stderr / 2}
+		a := fitted(decay.Result, map[string]Estimate{
+			cliffordError:       estimate(loss, ""),
+			"clifford_fidelity": estimate(loss.Scale(-1).Shift(1), ""),
+		})
+		a.summary = fmt.Sprintf("one exponential, followed for %.2g lifetimes", decay.Rate.Value*d.Span())
+		a.fault = judgeDecay(decay, d, p, "max_length")
+		if a.fault != nil && a.fault.changes["max_length"] == nil {
+			a.fault.changes = params{"num_sequences": 4 * p.number("num_sequences")} // sequences differ more than shots do
+		}
+		return a
+	},
+}
+
+func measureSurvival(b *bench, p params) (table, error) {
+	gates := make([][]circuit.Op, len(native.Cliffords))
+	relaxation := noiseOp(b.Relaxation(device.PulseWidth), 0)
+	for i, m := range native.Cliffords {
+		actual, pulsed := b.play(m)
+		if gates[i] = []circuit.Op{unitaryOp(actual, 0)}; pulsed {
+			gates[i] = append(gates[i], relaxation)
+		}
+	}
+	n, shots := p.count("num_points"), p.count("num_averages")
+	t := table{columns: make([][]float64, 2)}
+	c := circuit.New(1, 0)
+	for i := range n {
+		length := 1 + i + max(p.count("max_length")-n, 0)*i*i/((n-1)*(n-1))
+		excited := make([]float64, p.count("num_sequences"))
+		for s := range excited {
+			c.Ops = c.Ops[:0]
+			for _, clifford := range native.RandomIdentity(b.random, length) {
+				c.Ops = append(c.Ops, gates[clifford]...)
+			}
+			chances, err := sim.Probabilities(b.ctx, c)
+			if err != nil {
+				return table{}, err
+			}
+			excited[s] = chances["1"]
+		}
+		mean, spread := stat.MeanStdDev(b.read(b.wired, excited, shots, func(p float64) float64 { return p }), nil)
+		// A few sequences may agree by chance, but never truly beat their shot noise.
+		spread = max(spread, math.Sqrt((mean*(1-mean)+1/float64(shots))/float64(shots)))
+		t.columns[0], t.columns[1] = append(t.columns[0], float64(length)), append(t.columns[1], round(1-mean, 6))
+		t.errors = append(t.errors, spread/math.Sqrt(float64(len(excited))))
+	}
+	t.errors = pooled(t.errors)
+	return t, nil
+}
+
+// pooled averages each variance with its neighbours'. Taken alone, the spread of
+// a few sequences is so uncertain that it would give chance points great weight.
+func pooled(errors []float64) []float64 {
+	smooth := slices.Clone(errors)
+	for i := range smooth {
+		near, sum := errors[max(i-1, 0):min(i+2, len(errors))], 0.0
+		for _, e := range near {
+			sum += e * e
+		}
+		smooth[i] = math.Sqrt(sum / float64(len(near)))
+	}
+	return smooth
+}

@@ -1,0 +1,136 @@
+package experiments
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// maxTries bounds the runs of one step, the first included.
+const maxTries = 5
+
+// A TuneUp calibrates qubits as an engineer would. It has only what an agent
+// has: the calibration, the chip's design, and experiments to run.
+type TuneUp struct {
+	// Start is the calibration to improve, and Hours the device's clock.
+	Start Calibration
+	Hours float64
+	// Qubits are tuned, and then the pairs among them. None means all.
+	Qubits []string
+	// Measure runs an experiment under a calibration. A bad fit is no error.
+	Measure func(under Calibration, experiment string, params map[string]any) (Measurement, error)
+	// Progress, unless nil, hears the share that is done.
+	Progress func(done float64)
+}
+
+// Targets lists the qubits and the pairs that Run will tune.
+func (t TuneUp) Targets() ([]string, error) {
+	chosen := map[string]bool{}
+	for _, name := range t.Qubits {
+		target, err := t.Start.Target(name)
+		if err != nil {
+			return nil, err
+		}
+		for qubit := range strings.SplitSeq(target, "-") {
+			chosen[qubit] = true
+		}
+	}
+	return slices.DeleteFunc(t.Start.Targets(), func(target string) bool {
+		return len(chosen) > 0 && slices.ContainsFunc(strings.Split(target, "-"), func(qubit string) bool { return !chosen[qubit] })
+	}), nil
+}
+
+// Run returns the update that its good fits make, and a reason for each target
+// that it had to leave unfinished.
+func (t TuneUp) Run() (update Calibration, failures map[string]string, err error) {
+	targets, err := t.Targets()
+	if err != nil {
+		return update, nil, err
+	}
+	w := tuner{TuneUp: t, working: t.Start}
+	failures = map[string]string{}
+	for i, target := range targets {
+		qubits := strings.Split(target, "-")
+		failure := "one of its qubits could not be tuned"
+		if failures[qubits[0]] == "" && failures[qubits[len(qubits)-1]] == "" {
+			if failure, err = w.tune(target); err != nil {
+				return update, nil, err
+			}
+		}
+		if failure != "" {
+			failures[target] = failure
+		}
+		if t.Progress != nil {
+			t.Progress(float64(i+1) / float64(len(targets)))
+		}
+	}
+	return w.update, failures, nil
+}
+
+// A tuner is a tune-up under way.
+type tuner struct {
+	TuneUp
+	// working is what experiments run under, and update what has been measured.
+	working, update Calibration
+}
+
+// tune walks a target's experiments. If its stored values lead nowhere, it
+// forgets them and starts once more from the design.
+func (w *tuner) tune(target string) (failure string, err error) {
+	if failure, err = w.walk(target); failure == "" || err != nil {
+		return failure, err
+	}
+	design := designCalibration(maxQubits).Values[target]
+	w.working = w.working.With(Calibration{map[string]map[string]Value{target: design}})
+	return w.walk(target)
+}
+
+// walk runs every experiment, in the order of their needs, and then again those
+// whose values a later one made stale.
+func (w *tuner) walk(target string) (failure string, err error) {
+	stale := func(quantity string) bool { return w.working.whyStale(slot{target, quantity}, w.Hours) != "" }
+	for _, again := range []bool{false, true} {
+		for _, e := range catalogue {
+			if e.onPair != strings.Contains(target, "-") || len(e.calibrates) == 0 || again && !slices.ContainsFunc(e.calibrates, stale) {
+				continue
+			}
+			if failure, err = w.step(e, target); failure != "" || err != nil {
+				return failure, err
+			}
+		}
+	}
+	return "", nil
+}
+
+// step runs one experiment, following each bad fit's suggestion, and takes the
+// first good fit.
+func (w *tuner) step(e *experiment, target string) (failure string, err error) {
+	qubit, _, _ := strings.Cut(target, "-")
+	p := params{"qubit": qubit}
+	maps.Copy(p, e.firstTry)
+	for try := 1; ; try++ {
+		m, err := w.Measure(w.working, e.name, p)
+		if err != nil {
+			return "", err
+		}
+		if m.Fit.Good() {
+			return w.take(m), nil
+		}
+		if p = m.Fit.SuggestedParams; len(p) == 0 || try == maxTries {
+			return fmt.Sprintf("%s: %s", e.name, m.Fit.Reason), nil
+		}
+	}
+}
+
+func (w *tuner) take(m Measurement) (failure string) {
+	update, err := w.working.Measured(m, w.Hours)
+	if err != nil {
+		return fmt.Sprintf("%s: %v", m.Experiment, err)
+	}
+	w.working = w.working.With(update)
+	for s, v := range update.all {
+		w.update.put(s, v)
+	}
+	return ""
+}

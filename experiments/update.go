@@ -1,0 +1,179 @@
+package experiments
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// A Measurement is a finished experiment, as its record tells of it.
+type Measurement struct {
+	ID, Experiment, Target string
+	Params                 map[string]any
+	Results                map[string]Estimate
+	Fit                    Verdict
+}
+
+// Measured returns the update that a measurement makes. The receiver and hours
+// are the calibration and the device's clock that it ran under.
+func (c Calibration) Measured(m Measurement, hours float64) (update Calibration, err error) {
+	e, err := find(m.Experiment)
+	if err != nil {
+		return update, err
+	}
+	target, err := c.Target(m.Target)
+	if err != nil {
+		return update, err
+	}
+	scale := 1.0
+	if e.rescale != nil {
+		scale = e.rescale(m.Params)
+	}
+	for _, name := range e.calibrates {
+		result, ok := m.Results[name]
+		if !ok {
+			continue
+		}
+		s := slot{target, name}
+		v := Value{Value: round(scale*result.Value, 10), Stderr: round(scale*result.Stderr, 4), Source: fromFit, ExperimentID: m.ID, Hours: hours, Basis: c.basis(s)}
+		if err := c.admit(s, v.Value); err != nil {
+			return update, err
+		}
+		update.put(s, v)
+	}
+	if len(update.Values) == 0 {
+		return update, fmt.Errorf("the fit did not determine %s", strings.Join(e.calibrates, " or "))
+	}
+	return update, nil
+}
+
+// admit checks that a number may stand in a slot.
+func (c Calibration) admit(s slot, x float64) error {
+	if _, ok := c.Values[s.target][s.quantity]; !ok {
+		return fmt.Errorf("%s has no value %s; %s", s.target, quote(s.quantity), choices(s.quantity, slices.Sorted(maps.Keys(c.Values[s.target]))))
+	}
+	q, _ := findQuantity(s.quantity)
+	if err := checkRange(x, q.low, q.high, q.Unit); err != nil {
+		return fmt.Errorf("%s of %s: %w", s.quantity, s.target, err)
+	}
+	return nil
+}
+
+const valuesExample = `{"Q0": {"qubit_freq": 4.9}}`
+
+// ByHand returns the update that sets values such as {"Q0": {"qubit_freq": 4.9}}
+// or {"Q0.qubit_freq": 4.9}, when the device's clock reads hours.
+func (c Calibration) ByHand(values map[string]any, hours float64) (update Calibration, err error) {
+	if err := c.collect(&update, "", values); err != nil {
+		return Calibration{}, err
+	}
+	if len(update.Values) == 0 {
+		return update, fmt.Errorf("values is empty; give something like %s", valuesExample)
+	}
+	after := c.With(update)
+	for s, v := range update.all {
+		v.Source, v.Hours, v.Basis = fromHand, hours, after.basis(s)
+		update.put(s, v)
+	}
+	return update, nil
+}
+
+// collect reads the values of a target, or at the top level if target is empty.
+func (c Calibration) collect(update *Calibration, target string, values map[string]any) (err error) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		inner, nested := values[key].(map[string]any)
+		name, quantity, dotted := strings.Cut(key, ".")
+		switch {
+		case target != "":
+			err = c.collectOne(update, slot{target, key}, values[key])
+		case nested && (key == "qubits" || key == "pairs"): // as get_calibration groups them
+			err = c.collect(update, "", inner)
+		case dotted || nested:
+			if dotted {
+				inner = map[string]any{quantity: values[key]}
+			}
+			if name, err = c.Target(name); err == nil {
+				err = c.collect(update, name, inner)
+			}
+		default:
+			err = fmt.Errorf("%s must be a qubit or a pair that holds an object, as in %s", quote(key), valuesExample)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collectOne reads a number, or an object with a value as get_calibration gives.
+func (c Calibration) collectOne(update *Calibration, s slot, given any) error {
+	fields, isObject := given.(map[string]any)
+	if isObject {
+		given = fields["value"]
+	}
+	x, ok := asNumber(given)
+	if !ok {
+		return fmt.Errorf("%s of %s must be a plain number, not %s", quote(s.quantity), s.target, quote(given))
+	}
+	q, _ := findQuantity(s.quantity)
+	if stated, _ := fields["unit"].(string); stated != "" && q.Name != "" && stated != q.Unit {
+		return fmt.Errorf("%s of %s is kept%s, not in %s", s.quantity, s.target, cmp.Or(inUnit(q.Unit), " without a unit"), quote(stated))
+	}
+	if err := c.admit(s, x); err != nil {
+		return err
+	}
+	v := Value{Value: x}
+	if stderr, ok := asNumber(fields["stderr"]); ok && stderr > 0 {
+		v.Stderr = stderr
+	}
+	update.put(s, v)
+	return nil
+}
+
+// With returns the calibration after an update. It leaves out the update's
+// qubits and pairs that this one lacks.
+func (c Calibration) With(update Calibration) Calibration {
+	var after Calibration
+	for s, v := range c.all {
+		if updated, ok := update.Values[s.target][s.quantity]; ok {
+			v = updated
+		}
+		after.put(s, v)
+	}
+	return after
+}
+
+// Doubted returns the same values, each stale for that reason.
+func (c Calibration) Doubted(reason string) Calibration {
+	var doubted Calibration
+	for s, v := range c.all {
+		v.Doubt = reason
+		doubted.put(s, v)
+	}
+	return doubted
+}
+
+// A Change is a value that differs between two calibrations, if only in where
+// it came from.
+type Change struct {
+	Target string  `json:"target"`
+	Name   string  `json:"name"`
+	Old    float64 `json:"old"`
+	New    float64 `json:"new"`
+	Unit   string  `json:"unit"`
+}
+
+// Since lists what has changed from an earlier calibration.
+func (c Calibration) Since(before Calibration) []Change {
+	var changes []Change
+	for s, v := range c.all {
+		if old := before.at(s); !reflect.DeepEqual(old, v) {
+			q, _ := findQuantity(s.quantity)
+			changes = append(changes, Change{s.target, s.quantity, old.Value, v.Value, q.Unit})
+		}
+	}
+	return changes
+}
