@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/lab/internal/schema"
 	"github.com/qlab/qlab/lab/internal/store"
 )
@@ -106,8 +107,7 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 		return nil, err
 	}
 	total := a.Shape[0]
-	start := sliceIndex(args.Start, 0, total)
-	end := max(start, sliceIndex(args.End, total, total))
+	start, end := array.Bounds(args.Start, args.End, total)
 	return within(args.limited, func(limit int) (*arraySlice, error) {
 		// A table is sliced by rows, and one always comes so that paging goes on.
 		stop := min(end, start+max(limit/max(rowLength(a), 1), min(limit, 1)))
@@ -119,17 +119,6 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 		}
 		return reply, err
 	})
-}
-
-// sliceIndex reads a bound as Python does.
-func sliceIndex(index *int, fallback, length int) int {
-	switch {
-	case index == nil:
-		return fallback
-	case *index < 0:
-		return max(length+*index, 0)
-	}
-	return min(*index, length)
 }
 
 func rowLength(a store.Stored) int {

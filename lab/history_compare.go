@@ -155,11 +155,11 @@ func countsDistance(a, b *store.Record) *float64 {
 	for _, gap := range gaps {
 		sum += math.Abs(gap)
 	}
-	return new(tidy(sum / 2))
+	return new(rounded(sum / 2))
 }
 
-// tidy drops the digits that rounding and the order of a sum decide.
-func tidy(x float64) float64 { return math.Round(x*1e12) / 1e12 }
+// rounded drops the digits that rounding and the order of a sum decide.
+func rounded(x float64) float64 { return math.Round(x*1e12) / 1e12 }
 
 func shifts(a, b *store.Record) map[string]Shift {
 	var before, after compute.ExperimentResults
@@ -207,5 +207,5 @@ func (l *Lab) stateFidelity(ctx context.Context, a, b *store.Record) (*float64, 
 			overlap += cmplx.Conj(z) * parts[1][i]
 		}
 	}
-	return new(min(tidy(real(overlap*cmplx.Conj(overlap))), 1)), nil
+	return new(min(rounded(real(overlap*cmplx.Conj(overlap))), 1)), nil
 }

@@ -56,6 +56,8 @@ type statusReply struct {
 	CalibrationVersion int64    `json:"calibration_version"`
 	RecordCount        int      `json:"record_count"`
 	URL                string   `json:"url,omitempty"`
+	// BaseURL is the other server, in remote mode.
+	BaseURL string `json:"base_url,omitempty"`
 }
 
 func (l *Lab) status(ctx context.Context, _ noArguments) (*statusReply, error) {
