@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab"
+)
+
+func (a *app) experimentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "experiment [NAME [KEY=VALUE…]]", Short: "Run a calibration experiment on the simulated device",
+		Long:    "Run a calibration experiment on the simulated device, and fit its data.\nWithout NAME, list the experiments.",
+		Example: "  qlab experiment rabi_oscillation --schema\n  qlab experiment t1_measurement qubit=Q2 max_delay=200 --plot t1.png",
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+			for _, experiment := range experiments.Catalogue() {
+				if len(args) == 0 {
+					names = append(names, experiment.Name)
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	in := newInvocation(cmd, "qca_run_dry_run")
+	schema := cmd.Flags().Bool("schema", false, "show the experiment's parameters instead")
+	in.addRunFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		switch {
+		case len(args) == 0:
+			_, err = invoke(cmd.Context(), a, &invocation{tool: "qca_list_experiments", json: in.json}, a.printCatalogue)
+			return err
+		case *schema:
+			ask := &invocation{tool: "qca_get_schema", arguments: arguments{"experiment_name": args[0]}, json: in.json}
+			_, err = invoke(cmd.Context(), a, ask, a.printSchema)
+			return err
+		}
+		params := arguments{}
+		for _, setting := range args[1:] {
+			if err := assign(params, setting); err != nil {
+				return err
+			}
+		}
+		in.arguments["experiment_name"], in.arguments["params"] = args[0], params
+		return invokeRun(cmd.Context(), a, in, a.printExperiment)
+	}
+	return cmd
+}
+
+func (a *app) printCatalogue(list *struct{ Experiments []experiments.Schema }) {
+	var rows [][]string
+	for _, experiment := range list.Experiments {
+		first, _, _ := strings.Cut(experiment.Description, ". ")
+		rows = append(rows, []string{experiment.Name, strings.TrimSuffix(first, ".")})
+	}
+	a.printTable(rows)
+}
+
+func (a *app) printSchema(schema *experiments.Schema) {
+	a.printf("%s\n\n", schema.Description)
+	rows := [][]string{{"parameter", "default", "range", "unit"}}
+	for _, p := range schema.Parameters {
+		row := []string{p.Name, "", "", p.Unit, p.Description}
+		if p.Default != nil {
+			row[1] = fmt.Sprint(p.Default)
+		}
+		if len(p.Range) == 2 {
+			row[2] = fmt.Sprintf("%g to %g", p.Range[0], p.Range[1])
+		}
+		rows = append(rows, row)
+	}
+	a.printTable(rows)
+}
+
+func (a *app) printExperiment(reply *lab.ExperimentReply) {
+	for _, warning := range reply.Warnings {
+		a.notef("warning: %s\n", warning.Message)
+	}
+	a.printFit(reply.Results, reply.Fit)
+}
+
+func (a *app) printFit(results map[string]experiments.Estimate, fit *experiments.Verdict) {
+	var rows [][]string
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		rows = append(rows, []string{name, formatEstimate(results[name])})
+	}
+	a.printTable(rows)
+	a.printf("\n%s fit (reduced chi-squared %.2f): %s\n", fit.Quality, fit.ReducedChi2, fit.Reason)
+	if len(fit.SuggestedParams) > 0 {
+		a.printf("try: %s\n", formatSettings(fit.SuggestedParams))
+	}
+}
+
+// formatEstimate gives two digits of the error, and the value to as many places.
+func formatEstimate(e experiments.Estimate) string {
+	if e.Stderr <= 0 {
+		return strings.TrimSpace(fmt.Sprintf("%.6g %s", e.Value, e.Unit))
+	}
+	places := min(max(1-int(math.Floor(math.Log10(e.Stderr))), 0), 12)
+	return strings.TrimSpace(fmt.Sprintf("%.*f ± %.*f %s", places, e.Value, places, e.Stderr, e.Unit))
+}
+
+// formatSettings writes values as the command line takes them.
+func formatSettings(values map[string]any) string {
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		settings = append(settings, name+"="+formatValue(values[name]))
+	}
+	return strings.Join(settings, " ")
+}
