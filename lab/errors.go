@@ -38,6 +38,8 @@ const (
 	codeMissingNumQubits  = "MISSING_NUM_QUBITS"
 	codeUnknownTool       = "UNKNOWN_TOOL"
 	codeUnknownExperiment = "UNKNOWN_EXPERIMENT"
+	codeUnknownLesson     = "UNKNOWN_LESSON"
+	codeUnknownExercise   = "UNKNOWN_EXERCISE"
 	codeNotFound          = "NOT_FOUND"
 	codeConflict          = "CONFLICT"
 	codeTooLarge          = "REQUEST_TOO_LARGE"
@@ -51,7 +53,8 @@ const (
 var httpStatuses = map[string]int{
 	codeUnknownTool:       http.StatusNotFound,
 	codeUnknownExperiment: http.StatusNotFound,
-	"UNKNOWN_EXERCISE":    http.StatusNotFound,
+	codeUnknownLesson:     http.StatusNotFound,
+	codeUnknownExercise:   http.StatusNotFound,
 	codeNotFound:          http.StatusNotFound,
 	codeConflict:          http.StatusConflict,
 	codeCancelled:         http.StatusConflict,

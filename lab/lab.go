@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/tutor"
 	"github.com/qlab/qlab/sim"
 )
 
@@ -43,12 +44,15 @@ type Config struct {
 	MaxQubits int
 	// F32 makes single precision the default.
 	F32 bool
+	// Lessons is a teacher's folder of lessons to add to the course.
+	Lessons string
 }
 
 // A Lab is safe for concurrent use, and any number may share a data directory.
 type Lab struct {
 	config Config
 	store  *store.Store
+	course func() (*tutor.Course, error)
 	tools  map[string]*Tool
 	now    func() time.Time
 
@@ -73,11 +77,15 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	if _, err := sim.Kernel(); err != nil {
 		return nil, err
 	}
+	course, err := loadCourse(ctx, config.Lessons)
+	if err != nil {
+		return nil, err
+	}
 	db, err := store.Open(ctx, config.DataDir)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{config: config, store: db, tools: map[string]*Tool{}, now: time.Now}
+	l := &Lab{config: config, store: db, course: course, tools: map[string]*Tool{}, now: time.Now}
 	for _, tool := range Tools() {
 		l.tools[tool.Name] = &tool
 	}

@@ -32,6 +32,7 @@ func Tools() []Tool {
 	return slices.Concat(
 		group("qca", qcaTools()),
 		group("circuits", circuitTools()),
+		group("tutor", tutorTools()),
 		group("history", historyTools()),
 	)
 }

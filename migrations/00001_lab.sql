@@ -105,6 +105,19 @@ CREATE TABLE chunks (
     PRIMARY KEY (array_id, position)
 ) STRICT;
 
+-- What each learner has done on each exercise. It outlives pruned attempts, so
+-- the ids in it may name records that are gone.
+CREATE TABLE progress (
+    learner      TEXT NOT NULL,
+    exercise     TEXT NOT NULL,
+    attempts     INTEGER NOT NULL,
+    failures     INTEGER NOT NULL,
+    solved_by    TEXT NOT NULL,    -- the first attempt that passed, or ''
+    last_attempt TEXT NOT NULL,
+    last_active  INTEGER NOT NULL, -- when last_attempt was made
+    PRIMARY KEY (learner, exercise)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE device (
     id    INTEGER PRIMARY KEY CHECK (id = 1),
     state TEXT NOT NULL -- JSON object

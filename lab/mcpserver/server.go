@@ -44,6 +44,7 @@ func New(caller lab.Caller, groups ...string) (*Server, error) {
 	for _, tool := range tools {
 		s.mcp.AddTool(describe(tool), s.callTool)
 	}
+	s.addPrompts(groups)
 	s.mcp.AddResourceTemplate(recordTemplate(), s.readRecord)
 	return s, nil
 }

@@ -110,4 +110,3 @@ func eachWord(text string, visit func(string)) {
 		visit(text[start:])
 	}
 }
-

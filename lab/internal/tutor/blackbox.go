@@ -29,8 +29,12 @@ var (
 
 func isQuery(op *circuit.Op) bool { return op.Gate == query || op.Gate == inverseQuery }
 
-// withQueries compiles a valid answer with a query for each call of its oracle.
-func (s *spec) withQueries(source string) (*circuit.Circuit, error) {
+// withQueries compiles the answer c again, with a query for each call of its
+// oracle, if the exercise hides one.
+func (s *spec) withQueries(c *circuit.Circuit, source string) (*circuit.Circuit, error) {
+	if s.hidden == nil {
+		return c, nil
+	}
 	keep := fmt.Errorf("keep the starter's definition, `gate oracle %s { … }`, and call it: the checker puts its own oracles there", strings.Join(s.operands, ", "))
 	source = comment.ReplaceAllStringFunc(source, lineBreaks)
 	at := oracleDefinition.FindStringSubmatchIndex(source)
@@ -46,7 +50,7 @@ func (s *spec) withQueries(source string) (*circuit.Circuit, error) {
 		fmt.Fprintf(&marks, "U(0, 0, %v) %s; ", firstMark+markStep*float64(i), name)
 	}
 	end := at[1] + closingBrace(source[at[1]:])
-	c, _ := qasm.Compile(source[:at[1]]+marks.String()+lineBreaks(source[at[1]:end])+source[end:], qasm.Options{})
+	c, _ = qasm.Compile(source[:at[1]]+marks.String()+lineBreaks(source[at[1]:end])+source[end:], qasm.Options{})
 	if c == nil {
 		return nil, keep
 	}

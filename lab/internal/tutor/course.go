@@ -161,14 +161,21 @@ func (c *Course) Lesson(id string) *Lesson {
 
 // Exercise finds an exercise by its id in any letter case, or returns nil.
 func (c *Course) Exercise(id string) *Exercise {
-	for _, lesson := range c.Lessons {
-		for _, e := range lesson.Exercises {
-			if strings.EqualFold(e.ID, id) {
-				return e
-			}
+	for _, e := range c.Exercises() {
+		if strings.EqualFold(e.ID, id) {
+			return e
 		}
 	}
 	return nil
+}
+
+// Exercises lists every exercise, in the order to take them.
+func (c *Course) Exercises() []*Exercise {
+	var all []*Exercise
+	for _, lesson := range c.Lessons {
+		all = append(all, lesson.Exercises...)
+	}
+	return all
 }
 
 // Hint returns the hint for a learner who has failed that many times, from 1.

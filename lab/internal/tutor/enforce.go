@@ -22,6 +22,15 @@ type audit struct {
 	*rules
 	circuit *circuit.Circuit
 	budget  int
+	// seen ends a path that has come to where another has been, which is what
+	// lets a loop that repeats until success be followed to the end.
+	seen map[fork]bool
+}
+
+// A fork is a measurement, with all that decides what comes of it.
+type fork struct {
+	op    *circuit.Op
+	state string
 }
 
 // A tally is what one path has used so far.
@@ -35,7 +44,7 @@ func (r *rules) breach(c *circuit.Circuit) error {
 	if r.describe() == "" {
 		return nil
 	}
-	a := audit{rules: r, circuit: c, budget: auditBudget}
+	a := audit{rules: r, circuit: c, budget: auditBudget, seen: map[fork]bool{}}
 	return a.follow(c.Start(), tally{used: map[string]int{}})
 }
 
@@ -56,6 +65,9 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 		}
 		a.count(op, &t)
 		if op.Kind == circuit.Measure {
+			if err := a.withinQuotas(t); err != nil || a.hasSeen(op, shot, t) {
+				return err
+			}
 			other := shot.Clone()
 			other.Bits.Set(op.Bit, true)
 			shot.Bits.Set(op.Bit, false)
@@ -64,6 +76,18 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 			}
 		}
 	}
+}
+
+func (a *audit) hasSeen(op *circuit.Op, shot *circuit.Shot, t tally) bool {
+	here := fork{op, fmt.Sprint(shot.Bits)}
+	for _, q := range a.quotas {
+		if here.state += fmt.Sprint(" ", t.used[q.of]); q.of == layers {
+			here.state += fmt.Sprint(t.depth)
+		}
+	}
+	seen := a.seen[here]
+	a.seen[here] = true
+	return seen
 }
 
 func (a *audit) allows(op *circuit.Op) error {

@@ -1,16 +1,13 @@
 package tutor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/qlab/qlab/qasm"
-	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -22,13 +19,14 @@ const (
 
 	diagramBytes, diagramWidth = 5000, 100
 	defaultStepBytes           = 11_000
-	stepTerms                  = 16
+	defaultTerms               = 16
 )
 
 // ExplainOptions choose the steps to show.
 type ExplainOptions struct {
 	Start int    // the first step shown; step 0 is the state before any gate
 	Steps int    // how many; 0 is as many as keep a reply small
+	Terms int    // the most amplitudes in a step; 0 is 16
 	Seed  uint64 // decides the measurements made midway
 }
 
@@ -47,8 +45,11 @@ type Explanation struct {
 
 // A Step is one operation and the state after it.
 type Step struct {
-	Step      int    `json:"step"`
-	Line      int    `json:"line,omitempty"`
+	Step int `json:"step"`
+	Line int `json:"line,omitempty"`
+	// Position counts the circuit's top-level operations from 1, to find the
+	// step in a drawing. It is 0 where that is not known.
+	Position  int    `json:"position,omitempty"`
 	Operation string `json:"operation"`
 	State     *State `json:"state"`
 	// Entangled lists the groups of qubits that have a state only together.
@@ -58,14 +59,44 @@ type Step struct {
 // Explain runs c one operation at a time. Its final measurements are left out,
 // so the last state shows their probabilities.
 func Explain(ctx context.Context, c *circuit.Circuit, opts ExplainOptions) (*Explanation, error) {
+	return explainFrom(ctx, c, nil, opts)
+}
+
+// Explain follows an answer that compiled to c as the checker ran it: on the
+// first case that it gets wrong, or else on the first case of all.
+func (e *Exercise) Explain(ctx context.Context, c *circuit.Circuit, source string, opts ExplainOptions) (*Explanation, error) {
+	k, err := e.check()
+	if err != nil {
+		return nil, err
+	}
+	checked, err := k.withQueries(c, source)
+	if _, misfit := k.misfit(c); misfit || err != nil {
+		return Explain(ctx, c, opts)
+	}
+	timed, cancel := context.WithTimeout(ctx, longestCheck)
+	defer cancel()
+	t := &k.trials[0]
+	if f, err := k.firstFailure(timed, k.newAttempt(checked)); f != nil && err == nil {
+		t = f.trial
+	}
+	explanation, err := explainFrom(ctx, withOracle(checked, t.oracle), t.start, opts)
+	if given := t.describe(c); err == nil && given != "" {
+		explanation.note("This is your answer to %s as the checker runs it, %s.", e.ID, given)
+	}
+	return explanation, err
+}
+
+func explainFrom(ctx context.Context, c *circuit.Circuit, start vector, opts ExplainOptions) (*Explanation, error) {
 	e := &Explanation{Qubits: qubitNames(c, firstQubits(c.NumQubits)), Steps: []Step{}}
 	e.draw(c)
 	if c.NumQubits == 0 || c.NumQubits > widestExplained {
 		e.note("States are shown for circuits of 1 to %d qubits, and this has %d. run_circuit can return its statevector.", widestExplained, c.NumQubits)
 		return e, nil
 	}
-	quiet := withoutFinalMeasurements(c)
-	w := &walker{circuit: quiet, shot: quiet.Start(), state: basis(c.NumQubits, 0), dice: rand.New(rand.NewPCG(opts.Seed, 0)), last: Step{Operation: "start"}}
+	if start == nil {
+		start = basis(c.NumQubits, 0)
+	}
+	w := newWalker(c, start, opts.Seed)
 	if err := e.follow(ctx, w, opts); err != nil {
 		return nil, err
 	}
@@ -104,7 +135,7 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 			e.Truncated, e.NextStart = true, w.last.Step
 		}
 		if !full && w.last.Step >= opts.Start {
-			step, err := w.look(ctx)
+			step, err := w.look(ctx, cmp.Or(opts.Terms, defaultTerms))
 			if err != nil {
 				return err
 			}
@@ -124,87 +155,7 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 	if !e.Truncated && len(e.Steps) > 0 {
 		return nil
 	}
-	final, err := w.look(ctx)
+	final, err := w.look(ctx, cmp.Or(opts.Terms, defaultTerms))
 	e.Final = &final
 	return err
-}
-
-// A walker steps through one run. It puts gates off until their result is
-// looked at, so that the engine gets many at once.
-type walker struct {
-	circuit *circuit.Circuit
-	shot    *circuit.Shot
-	dice    *rand.Rand
-	state   vector
-	pending []circuit.Op
-	last    Step
-	lastOp  *circuit.Op
-	chance  bool
-}
-
-// advance takes the next operation, if there is one.
-func (w *walker) advance(ctx context.Context) (bool, error) {
-	op, err := w.shot.Next()
-	for op != nil && op.Kind == circuit.Barrier {
-		op, err = w.shot.Next()
-	}
-	if op == nil {
-		return false, err
-	}
-	w.last, w.lastOp = Step{Step: w.last.Step + 1, Line: int(op.Line)}, op
-	if w.pending = append(w.pending, *op); op.Kind == circuit.Apply && len(w.pending) < 4096 {
-		return true, nil
-	}
-	b, err := w.flush(ctx)
-	names := strings.Join(qubitNames(w.circuit, op.Qubits), ", ")
-	switch {
-	case err != nil:
-		return false, err
-	case op.Kind == circuit.Measure:
-		bit, value := b.Bits.Get(op.Bit), 0
-		if w.shot.Bits.Set(op.Bit, bit); bit {
-			value = 1
-		}
-		w.last.Operation = fmt.Sprintf("measure %s gives %d (a %s chance)", names, value, percent(b.Probability))
-	case op.Kind == circuit.Reset:
-		w.last.Operation = "reset " + names
-	}
-	return true, nil
-}
-
-// flush applies the pending operations, and draws one of their branches.
-func (w *walker) flush(ctx context.Context) (sim.Branch, error) {
-	branches, err := sim.Branches(ctx, withOps(w.circuit, w.pending), w.state)
-	if err != nil {
-		return sim.Branch{}, err
-	}
-	chosen := branches[0]
-	if len(branches) > 1 {
-		if w.chance = true; w.dice.Float64() >= chosen.Probability {
-			chosen = branches[1]
-		}
-	}
-	w.state, w.pending = chosen.State, nil
-	return chosen, nil
-}
-
-// look describes the last step taken.
-func (w *walker) look(ctx context.Context) (Step, error) {
-	if len(w.pending) > 0 {
-		if _, err := w.flush(ctx); err != nil {
-			return Step{}, err
-		}
-	}
-	step := w.last
-	if step.Operation == "" {
-		step.Operation = strings.TrimSpace(gateName(w.lastOp) + " " + strings.Join(qubitNames(w.circuit, operands(w.lastOp)), ", "))
-	}
-	step.State, step.Entangled = w.state.describe(stepTerms), [][]int{}
-	for _, group := range w.state.factors() {
-		if bits.OnesCount(uint(group)) > 1 {
-			step.Entangled = append(step.Entangled, qubitsOf(uint64(group)))
-		}
-	}
-	slices.SortFunc(step.Entangled, slices.Compare)
-	return step, ctx.Err()
 }

@@ -2,9 +2,11 @@ package tutor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
@@ -14,9 +16,11 @@ import (
 const (
 	// maxOperations bounds an answer, which is run once for each trial.
 	maxOperations = 5000
-	// Counts illustrate an answer and never grade it. Their seed is fixed so
-	// that an answer's whole verdict is always the same.
-	countShots, countSeed = 1024, 1
+	// longestCheck ends an answer whose loops or measurements would hold the
+	// lab up. Real answers take a thousandth of it.
+	longestCheck = 10 * time.Second
+	// Counts illustrate an answer and never grade it.
+	countShots = 1024
 	// widestOutcome keeps counts small whatever registers an answer declares.
 	widestOutcome = 32
 )
@@ -35,8 +39,9 @@ type Verdict struct {
 }
 
 // Check grades an answer. Whatever is wrong with the answer is in the verdict:
-// an error means that ctx ended or that the exercise is at fault.
-func (e *Exercise) Check(ctx context.Context, source string) (*Verdict, error) {
+// an error means that ctx ended or that the exercise is at fault. The seed
+// decides the counts and nothing else.
+func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verdict, error) {
 	k, err := e.check()
 	if err != nil {
 		return nil, err
@@ -51,7 +56,14 @@ func (e *Exercise) Check(ctx context.Context, source string) (*Verdict, error) {
 	if misfit, ok := k.misfit(c); ok {
 		return v.fail(misfit), nil
 	}
-	if err := k.grade(ctx, v, c, source); err != nil {
+	timed, cancel := context.WithTimeout(ctx, longestCheck)
+	defer cancel()
+	if v.Counts, err = sample(timed, c, seed); err == nil {
+		err = k.grade(timed, v, c, source)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		v.fail(slip{"too_large", fmt.Sprintf("Your program loops or measures too often to be followed exactly within %v.", longestCheck)})
+	} else if err != nil {
 		v.fail(slip{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
 	}
 	return v, ctx.Err()
@@ -61,7 +73,7 @@ func (e *Exercise) Check(ctx context.Context, source string) (*Verdict, error) {
 // does not measure: most answers have no need to.
 func relevant(diagnostics []qasm.Diagnostic) []qasm.Diagnostic {
 	kept := slices.DeleteFunc(slices.Clone(diagnostics), func(d qasm.Diagnostic) bool {
-		return d.Severity == "warning" && strings.Contains(d.Message, "measure")
+		return d.Code == "NO_MEASUREMENT"
 	})
 	slices.SortStableFunc(kept, func(a, b qasm.Diagnostic) int { return strings.Compare(a.Severity, b.Severity) }) // errors first
 	return kept[:min(len(kept), 10)]
@@ -92,14 +104,9 @@ func (k *check) misfit(c *circuit.Circuit) (slip, bool) {
 
 // grade fills in the verdict on an answer that compiled and fits.
 func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, source string) (err error) {
-	if v.Counts, err = sample(ctx, c); err != nil {
-		return err
-	}
-	if k.hidden != nil {
-		if c, err = k.withQueries(source); err != nil {
-			v.fail(slip{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
-			return nil
-		}
+	if c, err = k.withQueries(c, source); err != nil {
+		v.fail(slip{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
+		return nil
 	}
 	a := k.newAttempt(c)
 	if err := k.rules.breach(a.quiet); err != nil {
@@ -122,9 +129,9 @@ func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, sourc
 	return nil
 }
 
-func sample(ctx context.Context, c *circuit.Circuit) (map[string]int, error) {
+func sample(ctx context.Context, c *circuit.Circuit, seed uint64) (map[string]int, error) {
 	counts := map[string]int{}
-	result, err := sim.Run(ctx, c, sim.Options{Shots: countShots, Seed: countSeed, Threads: 1})
+	result, err := sim.Run(ctx, c, sim.Options{Shots: countShots, Seed: seed, Threads: 1})
 	if err != nil {
 		return counts, err
 	}

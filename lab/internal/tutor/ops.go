@@ -1,7 +1,6 @@
 package tutor
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -39,23 +38,32 @@ func rewrite(ops []circuit.Op, change func([]circuit.Op) []circuit.Op) []circuit
 // barriers, the measurements that nothing later depends on, and arithmetic on
 // their results.
 func withoutFinalMeasurements(c *circuit.Circuit) *circuit.Circuit {
-	var kept, readers []circuit.Op
+	var ops []circuit.Op
+	for _, i := range stateMakers(c) {
+		ops = append(ops, c.Ops[i])
+	}
+	return withOps(c, ops)
+}
+
+// stateMakers lists the operations that withoutFinalMeasurements keeps.
+func stateMakers(c *circuit.Circuit) (kept []int) {
+	var readers []circuit.Op
 	var busy uint64
-	for _, op := range slices.Backward(c.Ops) {
+	for i, op := range slices.Backward(c.Ops) {
 		read := func(reader circuit.Op) bool { return reader.Uses(op.Bit) }
 		switch {
 		case op.Kind == circuit.Barrier:
 		case op.Kind == circuit.Measure && busy&op.Touches() == 0 && !slices.ContainsFunc(readers, read):
 		case op.Block != nil && readers == nil && op.Touches() == 0 && !ends(op):
 		default:
-			kept, busy = append(kept, op), busy|op.Touches()
+			kept, busy = append(kept, i), busy|op.Touches()
 			if op.Block != nil {
 				readers = append(readers, op)
 			}
 		}
 	}
 	slices.Reverse(kept)
-	return withOps(c, kept)
+	return kept
 }
 
 // ends reports whether op may end the shot.
@@ -104,12 +112,7 @@ func gateName(op *circuit.Op) string {
 func qubitNames(c *circuit.Circuit, qubits []int) []string {
 	names := make([]string, len(qubits))
 	for i, q := range qubits {
-		names[i] = fmt.Sprintf("$%d", q)
-		for _, r := range c.QubitRegisters {
-			if q >= r.Offset && q < r.Offset+r.Size {
-				names[i] = fmt.Sprintf("%s[%d]", r.Name, q-r.Offset)
-			}
-		}
+		names[i] = c.QubitName(q)
 	}
 	return names
 }

@@ -20,8 +20,8 @@ type mend func(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op]
 // mends are in the order of how well each explains a failure.
 var mends = []mend{mendTiming, mendControls, mendBitOrder, mendAngles, mendGateOrder, mendExtraGate}
 
-// longestMended bounds the answers that are searched for a mend.
-const longestMended = 80
+// Answers with more operations or branches than these are not searched for a mend.
+const longestMended, bushiestMended = 80, 64
 
 // diagnose names what is behind a failure.
 func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []slip {
@@ -29,7 +29,7 @@ func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []slip {
 		return []slip{s}
 	}
 	slips := k.symptoms(a, f)
-	if len(a.measuring.Ops) > longestMended || has(a.measuring, circuit.While) {
+	if len(a.measuring.Ops) > longestMended || len(f.branches) > bushiestMended || has(a.measuring, circuit.While) {
 		return slips
 	}
 	for _, mend := range mends {

@@ -95,14 +95,14 @@ func (e *Exercise) verify(ctx context.Context) error {
 	for _, a := range e.wrongs {
 		errs = append(errs, e.expect(ctx, a, false))
 	}
-	if v, err := e.Check(ctx, e.Starter); err == nil && v.Passed {
+	if v, err := e.Check(ctx, e.Starter, 0); err == nil && v.Passed {
 		errs = append(errs, e.place.errorf("the starter of %s already passes", e.ID))
 	}
 	return errors.Join(errs...)
 }
 
 func (e *Exercise) expect(ctx context.Context, a answer, pass bool) error {
-	v, err := e.Check(ctx, e.program(a))
+	v, err := e.Check(ctx, e.program(a), 0)
 	switch {
 	case err != nil:
 		return err

@@ -1,0 +1,70 @@
+package tutor
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func builtin(t testing.TB) *Course {
+	t.Helper()
+	course, err := Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return course
+}
+
+// Each exercise's solutions pass, and its starter and its wrong answers fail,
+// with the slip that the file names.
+func TestEveryExercise(t *testing.T) {
+	for _, e := range builtin(t).Exercises() {
+		t.Run(e.ID, func(t *testing.T) {
+			if err := e.verify(t.Context()); err != nil {
+				t.Error(err)
+			}
+			if len(e.wrongs) < 2 || len(e.hints) < 2 {
+				t.Errorf("%d wrong answers and %d hints, want at least two of each", len(e.wrongs), len(e.hints))
+			}
+			if v := grade(t, e, e.Starter); v.Passed || v.ValidationError != "" {
+				t.Errorf("the starter must compile and fail: %s", v.Feedback)
+			}
+		})
+	}
+}
+
+func TestEveryExampleGivesWhatItsLessonStates(t *testing.T) {
+	for _, lesson := range builtin(t).Lessons {
+		if !strings.Contains(lesson.Text, "Worked example") || len(lesson.examples) == 0 {
+			t.Errorf("lesson %s has no worked example", lesson.ID)
+		}
+		for _, e := range lesson.examples {
+			if len(e.claims) == 0 {
+				t.Error(e.place.errorf("the example states no result"))
+			}
+			if err := e.verify(t.Context()); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+func TestEveryKindHasASecondSolution(t *testing.T) {
+	for _, kind := range []string{"state", "unitary", "oracle", "distribution", "protocol", "algorithm"} {
+		other := func(e *Exercise) bool {
+			return e.Kind() == kind && len(e.solutions) > 1 && isProgram(e.solutions[1].source)
+		}
+		if !slices.ContainsFunc(builtin(t).Exercises(), other) {
+			t.Errorf("no %s exercise has a second solution with registers of its own", kind)
+		}
+	}
+}
+
+func grade(t testing.TB, e *Exercise, source string) *Verdict {
+	t.Helper()
+	v, err := e.Check(t.Context(), source, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}

@@ -1,0 +1,137 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/tutor"
+)
+
+type (
+	// A Mismatch is the first case that an answer gets wrong, as data to draw.
+	Mismatch = tutor.Mismatch
+	// A State is a state of some qubits, made ready to read and to draw.
+	State = tutor.State
+)
+
+// An ExerciseResult is the results of an exercise's record.
+type ExerciseResult struct {
+	tutor.Verdict
+	// A pass has NewlySolved, and a failure has Hint.
+	NewlySolved *bool  `json:"newly_solved,omitempty"`
+	Hint        string `json:"hint,omitempty"`
+}
+
+// ExerciseReply is the reply of check_exercise.
+type ExerciseReply struct {
+	ExerciseResult
+	ExerciseID string `json:"exercise_id"`
+	Learner    string `json:"learner"`
+	// NextExerciseID follows a pass, while anything is left to solve.
+	NextExerciseID string `json:"next_exercise_id,omitempty"`
+	Receipt
+}
+
+type checkArgs struct {
+	ExerciseID string `json:"exercise_id" required:"true" help:"An exercise such as 1-1-a, from get_lesson."`
+	Circuit    string `json:"circuit" required:"true" help:"The learner's whole OpenQASM 2 or 3 program."`
+	learnerArg
+	labels
+	Seed int64 `json:"seed" min:"0" max:"9007199254740991" help:"Decides the sample counts, never the verdict."`
+	Plot bool  `json:"plot" help:"Add a PNG of the counts."`
+}
+
+// attemptParams are frozen into an attempt's record, so that a replay gives
+// the same hint however far the learner has come since.
+type attemptParams struct {
+	ExerciseID      string `json:"exercise_id"`
+	Learner         string `json:"learner"`
+	EarlierFailures int    `json:"earlier_failures"`
+}
+
+func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply, error) {
+	e, err := l.exercise(args.ExerciseID)
+	if err != nil {
+		return nil, err
+	}
+	s, err := l.student(ctx, args.Learner)
+	if err != nil {
+		return nil, err
+	}
+	r := l.newRecord(ctx, e.ID, s.name, args.labels)
+	r.Source, r.Seed, r.Params = args.Circuit, &args.Seed, mustEncode(attemptParams{e.ID, s.name, s.standings[e.ID].Failures})
+	if err := l.run(ctx, r, deliveryOptions{Plot: args.Plot}); err != nil {
+		return nil, err
+	}
+	reply := &ExerciseReply{ExerciseID: e.ID, Learner: s.name, Receipt: l.receipt(r)}
+	err = decode(r.Results, &reply.ExerciseResult)
+	if next := s.next(e); reply.Passed && next != nil {
+		reply.NextExerciseID = next.ID
+	}
+	return reply, err
+}
+
+func (l *Lab) exercise(id string) (*tutor.Exercise, error) {
+	course, err := l.course()
+	if err != nil {
+		return nil, err
+	}
+	id = strings.TrimSpace(id)
+	if e := course.Exercise(id); e != nil {
+		return e, nil
+	}
+	advice := "ids look like 1-1-a, and get_lesson gives them"
+	if lesson := cmp.Or(course.Lesson(id), course.Lesson(id[:max(strings.LastIndex(id, "-"), 0)])); lesson != nil && lesson.Exercises != nil {
+		advice = fmt.Sprintf("lesson %s has %s to %s", lesson.ID, lesson.Exercises[0].ID, lesson.Exercises[len(lesson.Exercises)-1].ID)
+	}
+	return nil, refuse(codeUnknownExercise, "unknown exercise '%.60s': %s", id, advice)
+}
+
+func (l *Lab) prepareAttempt(r *store.Record) (*work, error) {
+	var params attemptParams
+	if err := decode(r.Params, &params); err != nil {
+		return nil, err
+	}
+	e, err := l.exercise(params.ExerciseID)
+	if err != nil {
+		return nil, err
+	}
+	return &work{run: func(ctx context.Context, _ func(float64)) (*outcome, error) {
+		verdict, err := e.Check(ctx, r.Source, uint64(*r.Seed))
+		if err != nil {
+			return nil, err
+		}
+		result := ExerciseResult{Verdict: *verdict, NewlySolved: new(false)}
+		if !result.Passed {
+			result.NewlySolved, result.Hint = nil, e.Hint(params.EarlierFailures+1)
+		}
+		out := &outcome{Result: compute.Result{Summary: attemptSummary(e, verdict), Failed: !result.Passed, Results: mustEncode(result)}}
+		if !r.Replay {
+			out.also = func(tx *store.Tx) error { return countAttempt(tx, r, result) }
+		}
+		return out, nil
+	}}, nil
+}
+
+// countAttempt decides newly_solved inside the record's own transaction, so
+// that of two passes that race exactly one is the first.
+func countAttempt(tx *store.Tx, r *store.Record, result ExerciseResult) error {
+	first, err := tx.CountAttempt(r)
+	if result.Passed {
+		result.NewlySolved = &first
+		r.Results = mustEncode(result)
+	}
+	return err
+}
+
+func attemptSummary(e *tutor.Exercise, v *tutor.Verdict) string {
+	if v.Passed {
+		return e.Title + ": passed"
+	}
+	slips := strings.ReplaceAll(strings.Join(v.Slips, ", "), "_", " ")
+	return e.Title + ": " + cmp.Or(slips, "wrong result")
+}

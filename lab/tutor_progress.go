@@ -1,0 +1,139 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/tutor"
+)
+
+// Progress is the reply of get_progress.
+type Progress struct {
+	Learner string           `json:"learner"`
+	Solved  int              `json:"solved"`
+	Total   int              `json:"total"`
+	Lessons []LessonProgress `json:"lessons"`
+	// Next says what to do. The two ids are empty once all is solved.
+	Next           string `json:"next"`
+	NextLessonID   string `json:"next_lesson_id,omitempty"`
+	NextExerciseID string `json:"next_exercise_id,omitempty"`
+}
+
+// LessonProgress counts a learner's solved exercises in one lesson.
+type LessonProgress struct {
+	LessonID string `json:"lesson_id"`
+	Title    string `json:"title"`
+	Unit     string `json:"unit"`
+	Solved   int    `json:"solved"`
+	Total    int    `json:"total"`
+}
+
+// A Learner is someone who has tried an exercise.
+type Learner struct {
+	Progress
+	Attempts   int
+	LastActive time.Time
+}
+
+// A student is the course as one learner stands in it.
+type student struct {
+	name      string
+	course    *tutor.Course
+	standings map[string]store.Standing // by exercise
+}
+
+func newStudent(name string, course *tutor.Course, standings []store.Standing) *student {
+	s := &student{name, course, map[string]store.Standing{}}
+	for _, standing := range standings {
+		s.standings[standing.Exercise] = standing
+	}
+	return s
+}
+
+func (l *Lab) student(ctx context.Context, learner string) (*student, error) {
+	name, err := learnerName(learner)
+	if err != nil {
+		return nil, err
+	}
+	course, err := l.course()
+	if err != nil {
+		return nil, err
+	}
+	standings, err := l.store.Standings(ctx, name)
+	return newStudent(name, course, standings), err
+}
+
+func (s *student) solved(e *tutor.Exercise) bool { return s.standings[e.ID].SolvedBy != "" }
+
+// next returns the first unsolved exercise, or nil. Given one that has just
+// been solved, it looks onward from there before it goes back to the start.
+func (s *student) next(after *tutor.Exercise) *tutor.Exercise {
+	all := s.course.Exercises()
+	at := slices.Index(all, after)
+	for _, e := range slices.Concat(all[at+1:], all[:max(at, 0)]) {
+		if !s.solved(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (s *student) progress() *Progress {
+	p := &Progress{Learner: s.name, Next: "Every exercise is solved. Try a circuit of your own."}
+	for _, lesson := range s.course.Lessons {
+		row := LessonProgress{LessonID: lesson.ID, Title: lesson.Title, Unit: lesson.Unit, Total: len(lesson.Exercises)}
+		for _, e := range lesson.Exercises {
+			if s.solved(e) {
+				row.Solved++
+			}
+		}
+		p.Lessons, p.Solved, p.Total = append(p.Lessons, row), p.Solved+row.Solved, p.Total+row.Total
+	}
+	if e := s.next(nil); e != nil {
+		p.NextLessonID, p.NextExerciseID = e.Lesson.ID, e.ID
+		p.Next = fmt.Sprintf("Next is exercise %s, “%s”, in lesson %s, “%s”.", e.ID, e.Title, e.Lesson.ID, e.Lesson.Title)
+	}
+	return p
+}
+
+func (l *Lab) getProgress(ctx context.Context, args learnerArg) (*Progress, error) {
+	return l.Progress(ctx, args.Learner)
+}
+
+// Progress says how far a learner has come. An empty name is the default learner.
+func (l *Lab) Progress(ctx context.Context, learner string) (*Progress, error) {
+	s, err := l.student(ctx, learner)
+	if err != nil {
+		return nil, err
+	}
+	return s.progress(), nil
+}
+
+// Learners lists everyone who has tried an exercise, the most recent first.
+func (l *Lab) Learners(ctx context.Context) ([]Learner, error) {
+	course, err := l.course()
+	if err != nil {
+		return nil, err
+	}
+	all, err := l.store.AllStandings(ctx)
+	byName := map[string][]store.Standing{}
+	for _, standing := range all {
+		byName[standing.Learner] = append(byName[standing.Learner], standing)
+	}
+	var learners []Learner
+	for name, standings := range byName {
+		attempts, latest := 0, int64(0)
+		for _, standing := range standings {
+			attempts, latest = attempts+standing.Attempts, max(latest, standing.LastActive)
+		}
+		learners = append(learners, Learner{*newStudent(name, course, standings).progress(), attempts, time.UnixMicro(latest).UTC()})
+	}
+	slices.SortFunc(learners, func(a, b Learner) int {
+		return cmp.Or(b.LastActive.Compare(a.LastActive), cmp.Compare(a.Learner, b.Learner))
+	})
+	return learners, err
+}
