@@ -87,6 +87,7 @@ CREATE TABLE arrays (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,
     record INTEGER REFERENCES records ON DELETE SET NULL,
     owner  TEXT,
+    place  INTEGER NOT NULL, -- among its record's arrays
     name   TEXT NOT NULL,
     dtype  TEXT NOT NULL,
     width  INTEGER NOT NULL, -- bytes in one value
@@ -130,3 +131,47 @@ CREATE TABLE calibrations (
     reason      TEXT NOT NULL,
     calibration TEXT NOT NULL -- JSON object
 ) STRICT;
+
+-- The views are for people who open the file themselves, and are the stable
+-- part of it: a later version may add columns to them, and nothing else. They
+-- keep to SQL that older SQLite libraries can read.
+CREATE VIEW history AS
+SELECT id AS experiment_id,
+       strftime('%Y-%m-%dT%H:%M:%S', created / 1000000, 'unixepoch') || printf('.%06dZ', created % 1000000) AS timestamp,
+       kind, type, target, status, summary, tags, notes, error, error_code, params, results, seed, calibration_version,
+       parent_id, replay, tool, client, engine AS engine_version,
+       coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source
+FROM records;
+
+CREATE VIEW history_tags AS
+SELECT id AS experiment_id, tag FROM record_tags JOIN records ON seq = record;
+
+CREATE VIEW history_params AS
+SELECT records.id AS experiment_id, member.key AS name, member.value AS value
+FROM records, json_each(params) AS member;
+
+CREATE VIEW history_fits AS
+SELECT experiment_id, timestamp, history.type AS type, target, member.key AS name,
+       json_extract(member.value, '$.value') AS value,
+       json_extract(member.value, '$.stderr') AS stderr,
+       json_extract(member.value, '$.unit') AS unit,
+       json_extract(results, '$.fit.quality') AS quality
+FROM history, json_each(results) AS member
+WHERE kind = 'experiment' AND CASE member.type WHEN 'object' THEN json_type(member.value, '$.stderr') IS NOT NULL END;
+
+CREATE VIEW history_counts AS
+SELECT records.id AS experiment_id, member.key AS outcome, member.value AS count
+FROM records, json_each(results, '$.counts') AS member WHERE member.key IS NOT NULL;
+
+CREATE VIEW history_arrays AS
+SELECT records.id AS experiment_id, name, dtype, shape, unit FROM arrays JOIN records ON seq = record;
+
+CREATE VIEW calibration_values AS
+SELECT version, version = (SELECT max(version) FROM calibrations) AS in_force,
+       strftime('%Y-%m-%dT%H:%M:%S', created / 1000000, 'unixepoch') || printf('.%06dZ', created % 1000000) AS timestamp,
+       reason, target.key AS target, quantity.key AS name,
+       json_extract(quantity.value, '$.value') AS value,
+       json_extract(quantity.value, '$.stderr') AS stderr,
+       json_extract(quantity.value, '$.source') AS source,
+       json_extract(quantity.value, '$.experiment_id') AS experiment_id
+FROM calibrations, json_each(calibration, '$.values') AS target, json_each(target.value) AS quantity;

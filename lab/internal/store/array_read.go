@@ -24,7 +24,7 @@ func (s *Store) Arrays(ctx context.Context, seq int64) ([]Stored, error) {
 		Name, DType, Shape, Unit string
 		Width                    int
 	}
-	if err := s.all(ctx, &rows, "SELECT id, name, dtype, shape, unit, width FROM arrays WHERE record = ? ORDER BY id", seq); err != nil {
+	if err := s.all(ctx, &rows, "SELECT id, name, dtype, shape, unit, width FROM arrays WHERE record = ? ORDER BY place", seq); err != nil {
 		return nil, err
 	}
 	arrays := make([]Stored, len(rows))

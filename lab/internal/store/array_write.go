@@ -51,7 +51,7 @@ func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
 			return err
 		}
 		if held >= batchSize {
-			if err := s.flush(a); err != nil {
+			if err := s.flush(a, held); err != nil {
 				return err
 			}
 			held = 0
@@ -64,14 +64,17 @@ func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
 		c := pack(position, raw, scratch)
 		a.pending, held = append(a.pending, c), held+len(c.Data)
 	}
-	return nil
+	return s.checkRoom(held)
 }
 
 // flush stores the chunks held so far, under this process's ownership.
-func (s *Store) flush(a *Staged) error {
+func (s *Store) flush(a *Staged, size int) error {
+	if err := s.checkRoom(size); err != nil {
+		return err
+	}
 	var id int64
 	err := s.Write(func(tx *Tx) (err error) {
-		id, err = tx.storeArray(a, nil, &s.lease.owner)
+		id, err = tx.storeArray(a, nil, &s.lease.owner, 0)
 		return err
 	})
 	if err == nil {
@@ -83,21 +86,22 @@ func (s *Store) flush(a *Staged) error {
 // Attach makes staged arrays part of the record with that Seq.
 func (tx *Tx) Attach(seq int64, arrays []Staged) error {
 	for i := range arrays {
-		if _, err := tx.storeArray(&arrays[i], &seq, nil); err != nil {
+		if _, err := tx.storeArray(&arrays[i], &seq, nil, i); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (tx *Tx) storeArray(a *Staged, record *int64, owner *string) (id int64, err error) {
+func (tx *Tx) storeArray(a *Staged, record *int64, owner *string, place int) (id int64, err error) {
 	if id = a.id; id == 0 {
 		shape, _ := json.Marshal(a.info.Shape) // integers always encode
-		id, err = tx.insert("INSERT INTO arrays (record, owner, name, dtype, width, shape, unit) VALUES (?, ?, ?, ?, ?, ?, ?)",
-			record, owner, a.info.Name, a.info.DType, a.info.Width, string(shape), a.info.Unit)
+		id, err = tx.insert("INSERT INTO arrays (record, owner, place, name, dtype, width, shape, unit) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			record, owner, place, a.info.Name, a.info.DType, a.info.Width, string(shape), a.info.Unit)
 	} else {
 		// No row means that it was taken for abandoned, and may have lost chunks.
-		err = tx.get(&id, "UPDATE arrays SET record = ?, owner = ? WHERE id = ? AND owner IS NOT NULL RETURNING id", record, owner, id)
+		err = tx.get(&id, "UPDATE arrays SET record = ?, owner = ?, place = ? WHERE id = ? AND owner IS NOT NULL RETURNING id",
+			record, owner, place, id)
 	}
 	if err != nil {
 		return 0, err

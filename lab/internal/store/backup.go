@@ -17,9 +17,15 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	if _, err := os.Stat(path + "-wal"); err == nil || s.Owns(path) {
 		return fmt.Errorf("%s is a database in use: choose another name", path)
 	}
+	// An import under way would be copied in part.
+	turn, err := s.awaitImports(ctx)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
 	db := connect(s.path, "mode=ro&_busy_timeout="+busyMillis)
 	defer db.Close()
-	err := writeAside(path, func(draft string) error {
+	err = writeAside(path, func(draft string) error {
 		_, err := db.ExecContext(ctx, "VACUUM INTO ?", draft)
 		return err
 	})

@@ -26,19 +26,25 @@ func (s *Store) journal() string { return filepath.Join(s.dir, journalName) }
 
 func (s *Store) importLock() *flock.Flock { return flock.New(filepath.Join(s.dir, "import.lock")) }
 
+func (s *Store) awaitImports(ctx context.Context) (*flock.Flock, error) {
+	turn := s.importLock()
+	_, err := turn.TryLockContext(ctx, 20*time.Millisecond)
+	return turn, err
+}
+
 // Import applies all of input or none. Nothing changes unless check accepts it;
 // apply may then be given it more than once, and must skip what it has done.
 // If another process's import was left unfinished, resume is given that first.
 func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resume func(io.Reader) error) error {
-	turn := s.importLock()
-	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	turn, err := s.awaitImports(ctx)
+	if err != nil {
 		return err
 	}
 	defer turn.Close()
 	if err := s.applyJournal(resume); err != nil {
 		return err
 	}
-	err := writeAside(s.journal(), func(draft string) error {
+	err = writeAside(s.journal(), func(draft string) error {
 		file, err := os.OpenFile(draft, os.O_RDWR, 0)
 		if err != nil {
 			return err

@@ -1,9 +1,6 @@
 package store
 
-import (
-	"context"
-	"os"
-)
+import "context"
 
 // reliedOn lists the ids of the records that the lab's state refers to: those
 // that measured a value in any version of the calibration, since any can be restored.
@@ -48,23 +45,20 @@ func (s *Store) Prune(ctx context.Context, f Filter, arraysOnly, dryRun bool) (P
 // sparedRecords are those that pruning must leave. They are found inside the
 // transaction, as the lab may be in use, and only when they may have changed.
 type sparedRecords struct {
-	ids   map[string]bool
-	stamp string
+	ids     map[string]bool
+	version int64
 }
 
 func (p *sparedRecords) refresh(tx *Tx) error {
-	var stamp, list string
-	if err := tx.get(&stamp, "SELECT json_array((SELECT max(version) FROM calibrations))"); err != nil || stamp == p.stamp {
+	var version int64
+	if err := tx.get(&version, "SELECT coalesce(max(version), 0) FROM calibrations"); err != nil || version == p.version {
 		return err
 	}
 	var ids Tags
-	if err := tx.get(&list, "SELECT json_group_array(atom) FROM ("+reliedOn+")"); err != nil {
+	if err := tx.get(&ids, "SELECT json_group_array(atom) FROM ("+reliedOn+")"); err != nil {
 		return err
 	}
-	if err := ids.Scan(list); err != nil {
-		return err
-	}
-	p.ids, p.stamp = map[string]bool{}, stamp
+	p.ids, p.version = map[string]bool{}, version
 	for _, id := range ids {
 		p.ids[id] = true
 	}
@@ -100,85 +94,4 @@ func (tx *Tx) prune(page []Record, spared map[string]bool, arraysOnly, dryRun bo
 		_, err = tx.exec("DELETE FROM records WHERE seq"+listed, seqs)
 	}
 	return p, err
-}
-
-// Shrink deletes what no record uses and gives the free pages back to the file
-// system, in steps short enough that other writers hardly wait.
-func (s *Store) Shrink(ctx context.Context) error {
-	if err := s.Sweep(ctx); err != nil {
-		return err
-	}
-	for _, step := range []func(*Tx) (bool, error){dropUnusedTexts(), (*Tx).mergeWords, (*Tx).releasePages} {
-		for more := true; more; yield() {
-			err := s.Write(func(tx *Tx) (err error) {
-				if err = ctx.Err(); err == nil {
-					more, err = step(tx)
-				}
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-	}
-	// The file shrinks when its log is folded in. If a reader is in the way, a later checkpoint does it.
-	db := connect(s.path, "_busy_timeout=1000")
-	defer db.Close()
-	_, err := db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-	return s.explain(err)
-}
-
-// dropUnusedTexts returns a step that works through the texts. Should a step be
-// run again, it only skips some, which the next prune finds.
-func dropUnusedTexts() func(*Tx) (bool, error) {
-	var done int64
-	return func(tx *Tx) (bool, error) {
-		from := done
-		err := tx.get(&done, `SELECT coalesce(max(id), ?1) FROM (SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes FROM (
-			SELECT id, octet_length(body) AS size FROM texts WHERE id > ?1 ORDER BY id LIMIT 2000)) WHERE bytes < ?2`, from, batchSize)
-		if err == nil {
-			_, err = tx.exec(`DELETE FROM texts WHERE id > ? AND id <= ?
-				AND NOT EXISTS (SELECT 1 FROM records WHERE source_id = texts.id)
-				AND NOT EXISTS (SELECT 1 FROM records WHERE setup_id = texts.id)`, from, done)
-		}
-		return done > from, err
-	}
-}
-
-// mergeWords rewrites a part of the word index, without the words of deleted records.
-func (tx *Tx) mergeWords() (bool, error) {
-	var before, after int64
-	if err := tx.get(&before, "SELECT total_changes()"); err != nil {
-		return false, err
-	}
-	if _, err := tx.exec("INSERT INTO record_words (record_words, rank) VALUES ('merge', -200)"); err != nil {
-		return false, err
-	}
-	err := tx.get(&after, "SELECT total_changes()")
-	return after-before > 1, err // FTS5's sign that it found work to do
-}
-
-func (tx *Tx) releasePages() (bool, error) {
-	var before, after int
-	if err := tx.get(&before, "PRAGMA freelist_count"); err != nil {
-		return false, err
-	}
-	if _, err := tx.exec("PRAGMA incremental_vacuum(1024)"); err != nil {
-		return false, err
-	}
-	err := tx.get(&after, "PRAGMA freelist_count")
-	return 0 < after && after < before, err
-}
-
-// Path is the database's file.
-func (s *Store) Path() string { return s.path }
-
-// Size is the room that the database takes on disk, its log included.
-func (s *Store) Size() (size int64) {
-	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(s.path + suffix); err == nil {
-			size += info.Size()
-		}
-	}
-	return size
 }

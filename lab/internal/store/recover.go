@@ -1,9 +1,6 @@
 package store
 
-import (
-	"context"
-	"errors"
-)
+import "context"
 
 // Recover tidies up after processes that died: the records that they were
 // running become interrupted, and their half-written arrays are given up.
@@ -35,33 +32,4 @@ func (tx *Tx) abandon(owner string) error {
 	}
 	_, err = tx.exec("UPDATE arrays SET owner = NULL WHERE record IS NULL AND owner = ?", owner)
 	return err
-}
-
-// Sweep deletes the arrays that have neither a record nor an owner, a little
-// at a time so that other writers get their turn.
-func (s *Store) Sweep(ctx context.Context) error {
-	const unwanted = "SELECT id FROM arrays WHERE record IS NULL AND owner IS NULL"
-	for {
-		var id int64
-		if err := s.get(ctx, &id, unwanted+" LIMIT 1"); errors.Is(err, ErrNotFound) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		err := s.Write(func(tx *Tx) error {
-			_, err := tx.exec(`DELETE FROM chunks WHERE rowid IN (SELECT rowid FROM (
-				SELECT rowid, sum(length(data)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
-				FROM chunks WHERE array_id IN (`+unwanted+` LIMIT 2048) LIMIT 2048) WHERE bytes <= ?)`, 4*batchSize)
-			if err != nil {
-				return err
-			}
-			_, err = tx.exec(`DELETE FROM arrays WHERE id IN (` + unwanted + ` LIMIT 2048)
-				AND NOT EXISTS (SELECT 1 FROM chunks WHERE array_id = arrays.id)`)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		yield()
-	}
 }

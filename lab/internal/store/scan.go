@@ -74,7 +74,7 @@ func (s *Store) OpenArrays(ctx context.Context, page []Record) (map[int64][]arra
 	}
 	err := s.all(ctx, &rows, `SELECT record, id, name, dtype, shape, unit, width, coalesce(codec, '') AS codec, coalesce(crc32c, 0) AS crc32c, data
 		FROM arrays LEFT JOIN chunks ON array_id = id AND position = 0 AND length(data) <= ?
-		WHERE record IN (SELECT value FROM json_each(?)) ORDER BY id`, smallArray, seqList(page))
+		WHERE record IN (SELECT value FROM json_each(?)) ORDER BY place`, smallArray, seqList(page))
 	if err != nil {
 		return nil, err
 	}

@@ -79,6 +79,8 @@ func connect(path, options string) *sqlx.DB {
 	return sqlx.MustOpen("sqlite", uri.String())
 }
 
+const diskFull = "the disk that holds %s is full: free some space, or run `qlab prune`"
+
 // A Fault is a failure of the file or the disk, worded for the user.
 type Fault struct {
 	advice string
@@ -100,7 +102,7 @@ func (s *Store) explain(err error) error {
 	advice := "cannot use %s"
 	switch cause.Code() & 0xff {
 	case sqlite3.SQLITE_FULL:
-		advice = "the disk that holds %s is full: free some space, or run `qlab prune`"
+		advice = diskFull
 	case sqlite3.SQLITE_IOERR:
 		advice = "cannot read or write %s: the disk may be full or failing"
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
