@@ -19,6 +19,12 @@ type Device struct {
 	Hours float64 `json:"hours"`
 }
 
+// Follows reports whether the device is an earlier one, or that one later on:
+// whether what was measured then says anything about it.
+func (d Device) Follows(earlier Device) bool {
+	return d.Seed == earlier.Seed && d.Hours >= earlier.Hours
+}
+
 // A Setup is a device and what the lab believes about it: all that a run
 // depends on besides its parameters and its seed.
 type Setup struct {

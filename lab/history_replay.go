@@ -89,7 +89,7 @@ func (l *Lab) callAgain(ctx context.Context, original *store.Record) (*store.Rec
 
 // incidental are the keys of results that tell of one occasion, and not of
 // what was computed.
-var incidental = []string{"execution_time_ms", "experiment_id", "newly_solved"}
+var incidental = []string{"execution_time_ms", "experiment_id", "newly_solved", "applied_version"}
 
 // differingResults names what is not the same in two records' outcomes.
 func (l *Lab) differingResults(ctx context.Context, a, b *store.Record) ([]string, error) {

@@ -231,7 +231,7 @@ func (reply *Record) addCalibration(r *store.Record, room int) error {
 	}
 	if reply.Calibration = mustEncode(frozen.Calibration); len(reply.Calibration) > room {
 		reply.Calibration = nil
-		reply.cut("get_calibration with this calibration_version gives the calibration")
+		reply.cut("an explicit limit gives the calibration that it ran under")
 	}
 	return nil
 }

@@ -47,14 +47,35 @@ func (l *Lab) installDevice(tx *store.Tx) error {
 		return err
 	}
 	first, err := experiments.NewSetup(firstDeviceSeed, firstDeviceQubits, true)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = l.install(tx, first, "new lab")
 	}
-	if err := tx.SetDevice(mustEncode(first.Device)); err != nil {
-		return err
-	}
-	_, err = tx.AddCalibration(l.now().UnixMicro(), "new lab", mustEncode(first.Calibration))
 	return err
+}
+
+// install puts a device and its calibration in force, and returns the version.
+func (l *Lab) install(tx *store.Tx, s experiments.Setup, reason string) (int64, error) {
+	if err := tx.SetDevice(mustEncode(s.Device)); err != nil {
+		return 0, err
+	}
+	return l.addCalibration(tx, s.Calibration, reason)
+}
+
+func (l *Lab) addCalibration(tx *store.Tx, c experiments.Calibration, reason string) (int64, error) {
+	return tx.AddCalibration(l.now().UnixMicro(), reason, mustEncode(c))
+}
+
+// setupIn reads the setup inside the transaction that will change it, so that
+// no other process's change can come between.
+func (l *Lab) setupIn(tx *store.Tx) (setup, error) {
+	if err := l.installDevice(tx); err != nil {
+		return setup{}, err
+	}
+	stored, err := tx.Setup()
+	if err != nil {
+		return setup{}, err
+	}
+	return decodeSetup(stored)
 }
 
 // freeze puts the setup into a record, which can then run on any later day.

@@ -34,6 +34,7 @@ func Tools() []Tool {
 		group("circuits", circuitTools()),
 		group("tutor", tutorTools()),
 		group("history", historyTools()),
+		group("calibration", calibrationTools()),
 	)
 }
 

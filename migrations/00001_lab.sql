@@ -129,6 +129,7 @@ CREATE TABLE calibrations (
     version     INTEGER PRIMARY KEY,
     created     INTEGER NOT NULL,
     reason      TEXT NOT NULL,
+    device      TEXT NOT NULL, -- the device's state when this version was made
     calibration TEXT NOT NULL -- JSON object
 ) STRICT;
 

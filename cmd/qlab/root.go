@@ -36,6 +36,9 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	group("Calibration",
 		a.experimentCommand(),
+		a.tuneUpCommand(),
+		a.fitCommand(),
+		a.deviceCommand(),
 	)
 	group("Records",
 		a.historyCommand(),

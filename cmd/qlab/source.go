@@ -21,14 +21,15 @@ func (a *app) readProgram(ctx context.Context, path string) (program, error) {
 	return program{path, source}, err
 }
 
-// readInput reads standard input as text. It stops soon after the limit on a
-// request, which the tool then enforces.
-func (a *app) readInput(ctx context.Context) (string, error) {
+func (a *app) readInput(ctx context.Context) (string, error) { return readText(ctx, a.stdin) }
+
+// readText stops soon after the limit on a request, which the tool then enforces.
+func readText(ctx context.Context, r io.Reader) (string, error) {
 	var raw []byte
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		raw, err = io.ReadAll(io.LimitReader(a.stdin, 2*lab.MaxRequestSize+4)) // UTF-16 is twice as long
+		raw, err = io.ReadAll(io.LimitReader(r, 2*lab.MaxRequestSize+4)) // UTF-16 is twice as long
 		read <- err
 	}()
 	select {

@@ -31,5 +31,27 @@ func (tx *Tx) SetDevice(state JSON) error {
 
 // AddCalibration puts a calibration in force and returns its version.
 func (tx *Tx) AddCalibration(created int64, reason string, calibration JSON) (int64, error) {
-	return tx.insert("INSERT INTO calibrations (created, reason, calibration) VALUES (?, ?, ?)", created, reason, calibration)
+	return tx.insert("INSERT INTO calibrations (created, reason, device, calibration) VALUES (?, ?, (SELECT state FROM device), ?)",
+		created, reason, calibration)
+}
+
+// A Version is a calibration, with the device as it was when that was made.
+type Version struct {
+	Setup
+	Created int64  `db:"created"`
+	Reason  string `db:"reason"`
+}
+
+const selectVersions = "SELECT version, created, reason, device AS state, calibration FROM calibrations"
+
+// Version reads one version of the calibration.
+func (s *Store) Version(ctx context.Context, number int64) (v Version, err error) {
+	err = s.get(ctx, &v, selectVersions+" WHERE version = ?", number)
+	return v, err
+}
+
+// Versions reads the latest versions of the calibration, newest first.
+func (s *Store) Versions(ctx context.Context, limit int) (versions []Version, err error) {
+	err = s.all(ctx, &versions, selectVersions+" ORDER BY version DESC LIMIT ?", limit)
+	return versions, err
 }

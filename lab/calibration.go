@@ -1,0 +1,189 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+func calibrationTools() []Tool {
+	return []Tool{{
+		Name: "get_calibration", Title: "Get the calibration", ReadOnly: true, Idempotent: true,
+		Description: "Get what the lab believes about each qubit and pair. Every experiment, and the device backend, makes its pulses from these values. " +
+			"Each names the record that measured it, and is stale if it was never measured, is too old, or relies on a value that has changed.",
+		method: typed((*Lab).Calibration),
+	}, {
+		Name: "set_calibration", Title: "Change the calibration",
+		Description: "Add a version of the calibration and put it in force. Give one of: experiment_id, to take that record's fit; " +
+			"values, to set numbers by hand; or restore_version. Earlier versions are kept. A bad fit is refused without force.",
+		method: typed((*Lab).setCalibration),
+	}, {
+		Name: "tune_up", Title: "Tune up the device", kind: kindWorkflow,
+		Description: "Calibrate qubits, and the pairs among them, from any state: run every experiment in the order of their needs, " +
+			"retry each bad fit as it suggests, and store the good fits as one new version. Each step is a record. It takes a few seconds.",
+		method: typed((*Lab).tuneUp), prepare: (*Lab).prepareTuneUp,
+	}, {
+		Name: "fit_data", Title: "Fit measured data", kind: kindExperiment,
+		Description: "Fit data measured elsewhere, such as on real hardware, with an experiment's model, and keep it as a record. " +
+			"Give csv, or x and y. Check fit.quality, and warnings for the units that were assumed.",
+		method: typed((*Lab).fitData), prepare: (*Lab).prepareFit,
+	}}
+}
+
+// A CalibrationQuery is the arguments of get_calibration.
+type CalibrationQuery struct {
+	// Qubit is a name or a number.
+	Qubit   any    `json:"qubit" help:"Only this qubit, such as Q0, and its pairs."`
+	Version *int64 `json:"version" min:"1" help:"An earlier version, judged as of when it was made. By default the one in force."`
+	Limit   *int   `json:"limit" min:"0" help:"Most values in the reply. By default as many as fit in 20 KB, the main ones first."`
+}
+
+// A CalibrationVersion says when and why a version was made.
+type CalibrationVersion struct {
+	Version   int64     `json:"version"`
+	Timestamp time.Time `json:"timestamp"`
+	Reason    string    `json:"reason"`
+}
+
+func versionOf(v store.Version) CalibrationVersion {
+	return CalibrationVersion{v.Version, time.UnixMicro(v.Created).UTC(), v.Reason}
+}
+
+// A CalibrationReport is the reply of get_calibration.
+type CalibrationReport struct {
+	CalibrationVersion
+	LatestVersion int64 `json:"latest_version"`
+	// Hours is the device's clock, by which values age.
+	Hours float64 `json:"device_hours"`
+	// Qubits (Q0) and Pairs (Q0-Q1) hold values by name.
+	Qubits map[string]map[string]experiments.Standing `json:"qubits"`
+	Pairs  map[string]map[string]experiments.Standing `json:"pairs"`
+	Truncation
+}
+
+// Calibration is get_calibration.
+func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*CalibrationReport, error) {
+	current, err := l.setup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	number := current.version
+	if query.Version != nil {
+		number = *query.Version
+	}
+	version, shown, err := l.version(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	if number == current.version {
+		shown = current
+	}
+	review := shown.Calibration.Review(shown.Device.Hours)
+	if query.Qubit != nil && query.Qubit != "" {
+		chosen, err := shown.Calibration.Target(fmt.Sprint(query.Qubit))
+		if err != nil {
+			return nil, refuse(codeInvalidArgument, "%v", err)
+		}
+		maps.DeleteFunc(review, func(target string, _ map[string]experiments.Standing) bool {
+			return target != chosen && !slices.Contains(strings.Split(target, "-"), chosen)
+		})
+	}
+	report := &CalibrationReport{CalibrationVersion: version, LatestVersion: current.version, Hours: shown.Device.Hours, Qubits: review, Pairs: maps.Clone(review)}
+	maps.DeleteFunc(report.Qubits, func(target string, _ map[string]experiments.Standing) bool { return strings.Contains(target, "-") })
+	maps.DeleteFunc(report.Pairs, func(target string, _ map[string]experiments.Standing) bool { return !strings.Contains(target, "-") })
+	report.shorten(query.Limit)
+	return report, nil
+}
+
+// version reads a calibration, with the device as it was then.
+func (l *Lab) version(ctx context.Context, number int64) (CalibrationVersion, setup, error) {
+	stored, err := l.store.Version(ctx, number)
+	if errors.Is(err, store.ErrNotFound) {
+		err = refuse(codeNotFound, "calibration version %d not found: get_calibration gives the latest, and they count from 1", number)
+	}
+	if err != nil {
+		return CalibrationVersion{}, setup{}, err
+	}
+	then, err := decodeSetup(stored.Setup)
+	return versionOf(stored), then, err
+}
+
+// expendable is the order in which a long report sheds values. It keeps every
+// qubit, since the values that matter most are the same for all.
+var expendable = []string{
+	"conditional_phase", "cz_phase", "t2_echo", "drag_beta", "error_per_clifford", "cz_duration", "cz_amplitude",
+	"readout_fidelity", "t2_star", "t1_time", "resonator_freq", "pi_amplitude", "qubit_freq",
+}
+
+func (r *CalibrationReport) shorten(limit *int) {
+	targets := slices.Concat(slices.Collect(maps.Values(r.Qubits)), slices.Collect(maps.Values(r.Pairs)))
+	for n, name := range expendable {
+		count := 0
+		for _, values := range targets {
+			count += len(values)
+		}
+		if limit != nil && count <= *limit || limit == nil && sizeOf(r) <= replyBudget {
+			return
+		}
+		for _, values := range targets {
+			delete(values, name)
+		}
+		r.Truncation = Truncation{true, "qubit, or a larger limit, gives what was left out: " + strings.Join(expendable[:n+1], ", ")}
+	}
+}
+
+// A CalibrationHistory is how the calibration came to be.
+type CalibrationHistory struct {
+	// Versions are newest first.
+	Versions []CalibrationVersion
+	// Trends are keyed by a qubit or a pair, then by the value's name. Each runs
+	// from old to new, and holds only what was found for the present device.
+	Trends map[string]map[string][]TrendPoint
+}
+
+// A TrendPoint is a value, and the version that brought it.
+type TrendPoint struct {
+	CalibrationVersion
+	experiments.Value
+}
+
+// CalibrationHistory looks back over at most that many versions.
+func (l *Lab) CalibrationHistory(ctx context.Context, versions int) (*CalibrationHistory, error) {
+	current, err := l.setup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := l.store.Versions(ctx, versions)
+	if err != nil {
+		return nil, err
+	}
+	history := &CalibrationHistory{Trends: map[string]map[string][]TrendPoint{}}
+	var before experiments.Calibration
+	for _, v := range slices.Backward(stored) {
+		history.Versions = append(history.Versions, versionOf(v))
+		then, err := decodeSetup(v.Setup)
+		if err != nil {
+			return nil, err
+		}
+		if !current.Device.Follows(then.Device) {
+			continue
+		}
+		for _, change := range then.Calibration.Since(before) {
+			if history.Trends[change.Target] == nil {
+				history.Trends[change.Target] = map[string][]TrendPoint{}
+			}
+			trends := history.Trends[change.Target]
+			trends[change.Name] = append(trends[change.Name], TrendPoint{versionOf(v), then.Calibration.Values[change.Target][change.Name]})
+		}
+		before = then.Calibration
+	}
+	slices.Reverse(history.Versions)
+	return history, nil
+}

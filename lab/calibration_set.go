@@ -1,0 +1,180 @@
+package lab
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+const codeBadFit = "BAD_FIT"
+
+type setCalibrationArgs struct {
+	ExperimentID   string         `json:"experiment_id" help:"A record of qca_run_dry_run or fit_data, whose fit to take."`
+	Values         map[string]any `json:"values" help:"Numbers by qubit or pair and then by name, in get_calibration's units: {\"Q0\": {\"qubit_freq\": 4.9}}."`
+	RestoreVersion *int64         `json:"restore_version" min:"1" help:"An earlier version to put back in force, as a new one."`
+	Force          bool           `json:"force" help:"Take a fit that is bad, or was measured before the device was reset. Its values are marked stale."`
+	Notes          string         `json:"notes" help:"A few words on why, kept with the version."`
+}
+
+type setCalibrationReply struct {
+	Version         int64                `json:"version"`
+	PreviousVersion int64                `json:"previous_version"`
+	Changed         []experiments.Change `json:"changed"`
+	// NowStale names values such as Q0.pi_amplitude, which this change made stale.
+	NowStale []string `json:"now_stale"`
+	Truncation
+}
+
+// A revision is a change to the calibration. It makes its update from the setup
+// that is in force when it commits, which another process may just have changed.
+type revision struct {
+	reason string
+	update func(current setup) (experiments.Calibration, error)
+}
+
+func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*setCalibrationReply, error) {
+	change, err := l.revisionOf(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	if notes := strings.TrimSpace(args.Notes); notes != "" {
+		change.reason += ": " + compute.Clip(notes, 500)
+	}
+	var before, after setup
+	err = l.store.Write(func(tx *store.Tx) (err error) {
+		before, after, err = l.revise(tx, change)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	changed, stale := after.Calibration.Since(before.Calibration), newlyStale(before, after)
+	return within(limited{}, func(limit int) (*setCalibrationReply, error) {
+		reply := &setCalibrationReply{Version: after.version, PreviousVersion: before.version, Changed: firstOf(changed, limit), NowStale: firstOf(stale, limit)}
+		if max(len(changed), len(stale)) > limit {
+			reply.cut(fmt.Sprintf("%d values changed; get_calibration gives both versions", len(changed)))
+		}
+		return reply, nil
+	})
+}
+
+func (l *Lab) revise(tx *store.Tx, change revision) (before, after setup, err error) {
+	if before, err = l.setupIn(tx); err != nil {
+		return before, after, err
+	}
+	update, err := change.update(before)
+	if err != nil {
+		return before, after, err
+	}
+	after.Device, after.Calibration = before.Device, before.Calibration.With(update)
+	after.version, err = l.addCalibration(tx, after.Calibration, change.reason)
+	return before, after, err
+}
+
+func newlyStale(before, after setup) (names []string) {
+	was, is := before.Calibration.Review(before.Device.Hours), after.Calibration.Review(after.Device.Hours)
+	for _, target := range after.Calibration.Targets() {
+		for _, q := range experiments.Quantities() {
+			if is[target][q.Name].Stale && !was[target][q.Name].Stale {
+				names = append(names, target+"."+q.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (l *Lab) revisionOf(ctx context.Context, args setCalibrationArgs) (revision, error) {
+	fit, hand, restore := args.ExperimentID != "", len(args.Values) > 0, args.RestoreVersion != nil
+	switch {
+	case fit && !hand && !restore:
+		return l.revisionFromFit(ctx, args.ExperimentID, args.Force)
+	case hand && !fit && !restore:
+		return revision{"set by hand", func(current setup) (experiments.Calibration, error) {
+			return invalidIfNot(current.Calibration.ByHand(args.Values, current.Device.Hours))
+		}}, nil
+	case restore && !fit && !hand:
+		return l.revisionFromVersion(ctx, *args.RestoreVersion)
+	}
+	return revision{}, refuse(codeInvalidArgument, "give exactly one of experiment_id, values and restore_version")
+}
+
+func invalidIfNot(update experiments.Calibration, err error) (experiments.Calibration, error) {
+	if err != nil {
+		return update, refuse(codeInvalidArgument, "%v", err)
+	}
+	return update, nil
+}
+
+const beforeReset = "from before the device was reset"
+
+func (l *Lab) revisionFromVersion(ctx context.Context, number int64) (revision, error) {
+	if _, err := l.setup(ctx); err != nil { // a new lab has no version yet
+		return revision{}, err
+	}
+	_, then, err := l.version(ctx, number)
+	return revision{fmt.Sprintf("restored version %d", number), func(current setup) (experiments.Calibration, error) {
+		if !current.Device.Follows(then.Device) {
+			return then.Calibration.Doubted(beforeReset), nil
+		}
+		return then.Calibration, nil
+	}}, err
+}
+
+func (l *Lab) revisionFromFit(ctx context.Context, id string, force bool) (revision, error) {
+	r, err := l.record(ctx, id)
+	if err != nil {
+		return revision{}, err
+	}
+	m, err := measurementOf(r)
+	if err != nil {
+		return revision{}, err
+	}
+	if !m.Fit.Good() && !force {
+		return revision{}, refuse(codeBadFit, "the fit of %s is bad, so it was not applied: %s. Measure again, or pass force", r.ID, m.Fit.Reason)
+	}
+	return revision{fmt.Sprintf("%s on %s, record %s", r.Type, r.Target, r.ID), func(current setup) (update experiments.Calibration, err error) {
+		under := current.Setup // for data from elsewhere, which counts as measured now
+		if r.Setup != "" {
+			if under, err = frozenSetup(r); err != nil {
+				return update, err
+			}
+		}
+		if _, err := current.Calibration.Target(m.Target); err != nil {
+			return invalidIfNot(update, err)
+		}
+		update, err = invalidIfNot(under.Calibration.Measured(m, under.Device.Hours))
+		switch sameDevice := current.Device.Follows(under.Device); {
+		case !sameDevice && !force:
+			return update, refuse(codeConflict, "record %s is %s, so it was not applied. Measure again, or pass force", r.ID, beforeReset)
+		case !sameDevice:
+			update = update.Doubted(beforeReset)
+		case !m.Fit.Good():
+			update = update.Doubted("taken by force from a bad fit")
+		}
+		return update, err
+	}}, nil
+}
+
+// measurementOf reads the fit in a record.
+func measurementOf(r *store.Record) (experiments.Measurement, error) {
+	m := experiments.Measurement{ID: r.ID, Experiment: r.Type, Target: r.Target}
+	switch {
+	case r.Kind != kindExperiment:
+		return m, refuse(codeInvalidArgument, "record %s is a %s and has no fit: give a record of %s or fit_data", r.ID, r.Kind, dryRunTool)
+	case !r.Finished():
+		return m, refuse(codeConflict, "record %s is still %s: apply it when it has finished", r.ID, r.Status)
+	case r.ErrorCode != "":
+		return m, refuse(codeInvalidArgument, "record %s has no fit: %s", r.ID, r.Error)
+	}
+	var results compute.ExperimentResults
+	if err := json.Unmarshal(r.Results, &results); err != nil {
+		return m, err
+	}
+	m.Results, m.Fit = results.Estimates, results.Fit
+	return m, decode(r.Params, &m.Params)
+}
