@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,8 +38,7 @@ func calibrationTools() []Tool {
 
 // A CalibrationQuery is the arguments of get_calibration.
 type CalibrationQuery struct {
-	// Qubit is a name or a number.
-	Qubit   any    `json:"qubit" help:"Only this qubit, such as Q0, and its pairs."`
+	Qubit   string `json:"qubit" help:"Only this qubit, such as Q0, and its pairs."`
 	Version *int64 `json:"version" min:"1" help:"An earlier version, judged as of when it was made. By default the one in force."`
 	Limit   *int   `json:"limit" min:"0" help:"Most values in the reply. By default as many as fit in 20 KB, the main ones first."`
 }
@@ -86,8 +84,8 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 		shown = current
 	}
 	review := shown.Calibration.Review(shown.Device.Hours)
-	if query.Qubit != nil && query.Qubit != "" {
-		chosen, err := shown.Calibration.Target(fmt.Sprint(query.Qubit))
+	if query.Qubit != "" {
+		chosen, err := shown.Calibration.Target(query.Qubit)
 		if err != nil {
 			return nil, refuse(codeInvalidArgument, "%v", err)
 		}

@@ -21,7 +21,7 @@ type fitDataArgs struct {
 	X           []float64      `json:"x" help:"The swept values, in the experiment's unit unless x_unit is given."`
 	Y           []float64      `json:"y" help:"The measured values, on any scale."`
 	Errors      []float64      `json:"errors" help:"The standard error of each y. Without them the noise is judged from the residuals."`
-	Qubit       any            `json:"qubit" help:"The qubit that was measured; Q0 by default."`
+	Qubit       string         `json:"qubit" help:"The qubit that was measured; Q0 by default."`
 	Params      map[string]any `json:"params" help:"Settings of the measurement, named as in qca_get_schema: artificial_detuning and drive_freq for a Ramsey, num_averages for shot noise."`
 	XUnit       string         `json:"x_unit" help:"The unit of the swept values where the data does not state it, such as ns or MHz."`
 	Columns     []string       `json:"columns" help:"Which columns of csv to fit, the swept one first, by heading or by position from 1."`
@@ -44,7 +44,7 @@ func (l *Lab) fitData(ctx context.Context, args fitDataArgs) (*ExperimentReply, 
 		return nil, err
 	}
 	params := map[string]any{}
-	if maps.Copy(params, args.Params); args.Qubit != nil && args.Qubit != "" {
+	if maps.Copy(params, args.Params); args.Qubit != "" {
 		params["qubit"] = args.Qubit
 	}
 	checked := experiment.ValidateForData(params)

@@ -18,7 +18,7 @@ type tuneUpParams struct {
 }
 
 type tuneUpArgs struct {
-	Qubits []any `json:"qubits" help:"The qubits to tune, such as [\"Q0\", \"Q1\"]. By default all."`
+	Qubits []string `json:"qubits" help:"The qubits to tune, such as [\"Q0\", \"Q1\"]. By default all."`
 	runOptions
 	Limit *int `json:"limit" min:"0" help:"Most steps in the reply. By default as many as fit in 20 KB."`
 }
@@ -60,7 +60,7 @@ func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error)
 	}
 	params := tuneUpParams{Qubits: []string{}}
 	for _, qubit := range args.Qubits {
-		name, err := current.Calibration.Target(fmt.Sprint(qubit))
+		name, err := current.Calibration.Target(qubit)
 		if err != nil {
 			return nil, refuse(codeInvalidArgument, "%v", err)
 		}
