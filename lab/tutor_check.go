@@ -31,7 +31,9 @@ type ExerciseReply struct {
 	ExerciseResult
 	ExerciseID string `json:"exercise_id"`
 	Learner    string `json:"learner"`
-	// NextExerciseID follows a pass, while anything is left to solve.
+	// NextExerciseID follows a pass, while anything is left to solve, and
+	// NextLessonID when that exercise is in another lesson.
+	NextLessonID   string `json:"next_lesson_id,omitempty"`
 	NextExerciseID string `json:"next_exercise_id,omitempty"`
 	Receipt
 }
@@ -70,7 +72,9 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	reply := &ExerciseReply{ExerciseID: e.ID, Learner: s.name, Receipt: l.receipt(r)}
 	err = decode(r.Results, &reply.ExerciseResult)
 	if next := s.next(e); reply.Passed && next != nil {
-		reply.NextExerciseID = next.ID
+		if reply.NextExerciseID = next.ID; next.Lesson != e.Lesson {
+			reply.NextLessonID = next.Lesson.ID
+		}
 	}
 	return reply, err
 }

@@ -30,6 +30,7 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags.StringVar(&a.baseURL, "base-url", "", "send the tools to the server at this `URL`, with $QLAB_TOKEN (default $QCA_BASE_URL)")
 	flags.BoolVar(&a.config.F32, "f32", false, "make single precision the default")
 	flags.IntVar(&a.config.MaxQubits, "max-qubits", 28, "the widest circuit accepted")
+	flags.StringVar(&a.config.Lessons, "lessons", "", "add the lessons in this `directory` to the course (default $QLAB_LESSONS)")
 }
 
 // remoteURL is the server that the tools go to, or "" for the local lab.
@@ -56,6 +57,7 @@ func (a *app) withLab(ctx context.Context, use func(*lab.Lab) error) error {
 		return usagef("--max-qubits must be at least 1")
 	}
 	config := a.config
+	config.Lessons = cmp.Or(config.Lessons, os.Getenv("QLAB_LESSONS"))
 	var err error
 	if config.DataDir, err = a.dataDir(); err != nil {
 		return err

@@ -40,6 +40,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.fitCommand(),
 		a.deviceCommand(),
 	)
+	group("Learning",
+		a.learnCommand(),
+	)
 	group("Records",
 		a.historyCommand(),
 		a.showCommand(),
