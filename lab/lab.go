@@ -92,6 +92,7 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	l.alive, l.shutDown = context.WithCancelCause(context.Background())
 	// A full disk must not keep anyone from reading, so this may fail.
 	warn(l.alive, "recovering from a crash", db.Recover(ctx))
+	warn(l.alive, "finishing an import", l.resumeImport(ctx))
 	l.busy.Go(l.tidy)
 	return l, nil
 }

@@ -13,6 +13,7 @@ import (
 const (
 	firstDeviceSeed   = 1
 	firstDeviceQubits = 5
+	newLabReason      = "new lab"
 )
 
 // A setup is the device and the calibration in force.
@@ -48,7 +49,7 @@ func (l *Lab) installDevice(tx *store.Tx) error {
 	}
 	first, err := experiments.NewSetup(firstDeviceSeed, firstDeviceQubits, true)
 	if err == nil {
-		_, err = l.install(tx, first, "new lab")
+		_, err = l.install(tx, first, newLabReason)
 	}
 	return err
 }

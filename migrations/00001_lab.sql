@@ -167,6 +167,11 @@ FROM records, json_each(results, '$.counts') AS member WHERE member.key IS NOT N
 CREATE VIEW history_arrays AS
 SELECT records.id AS experiment_id, name, dtype, shape, unit FROM arrays JOIN records ON seq = record;
 
+CREATE VIEW learner_progress AS
+SELECT learner, exercise AS exercise_id, solved_by != '' AS solved, attempts, failures, nullif(solved_by, '') AS solved_by,
+       strftime('%Y-%m-%dT%H:%M:%S', last_active / 1000000, 'unixepoch') || printf('.%06dZ', last_active % 1000000) AS last_active
+FROM progress;
+
 CREATE VIEW calibration_values AS
 SELECT version, version = (SELECT max(version) FROM calibrations) AS in_force,
        strftime('%Y-%m-%dT%H:%M:%S', created / 1000000, 'unixepoch') || printf('.%06dZ', created % 1000000) AS timestamp,

@@ -28,6 +28,7 @@ func openAPI() echo.Map {
 			"responses":   echo.Map{"200": body("The reply", tool.OutputSchema()), "default": refusal},
 		}}
 	}
+	describeExport(paths, refusal)
 	return echo.Map{
 		"openapi": "3.1.0",
 		"info": echo.Map{

@@ -137,6 +137,7 @@ func (s *server) routes() *echo.Echo {
 	e.GET(healthPath, func(c echo.Context) error { return c.JSON(http.StatusOK, echo.Map{"status": "ok", "service": "qlab"}) })
 	s.addSignIn(e)
 	s.addAPI(e)
+	s.addExport(e)
 	s.addQCA(e)
 	if s.mcp != nil {
 		e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", s.serveMCP)

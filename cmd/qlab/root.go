@@ -46,11 +46,20 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Records",
 		a.historyCommand(),
 		a.showCommand(),
+		a.exportCommand(),
+		a.importCommand(),
+	)
+	group("Upkeep",
+		a.backupCommand(),
+		a.pruneCommand(),
+		a.doctorCommand(),
 	)
 	group("Servers and agents",
 		a.serveCommand(),
 		a.mcpCommand(),
 		a.callCommand(),
+		a.installCommand(),
+		a.uninstallCommand(),
 	)
 	root.AddCommand(a.versionCommand())
 	root.InitDefaultCompletionCmd()

@@ -21,21 +21,6 @@ const largestAnswer = 256 << 20
 
 var errSilent = errors.New("the server is silent")
 
-// Get opens the answer of one of the server's routes, such as an export. The
-// caller closes it. A refusal is a [*lab.Error].
-func (c *Client) Get(ctx context.Context, path string, query url.Values) (io.ReadCloser, error) {
-	answer, err := c.send(ctx, http.MethodGet, path, query, lab.Request{})
-	if err != nil {
-		return nil, err
-	}
-	if answer.status != http.StatusOK {
-		defer answer.Close()
-		_, err := answer.object()
-		return nil, err
-	}
-	return answer, nil
-}
-
 // read decodes the JSON of a route. The Quantum Calibration Agent says "not
 // found" with status 200.
 func (c *Client) read(ctx context.Context, path string, query url.Values, into any) error {

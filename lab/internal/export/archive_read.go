@@ -2,6 +2,7 @@ package export
 
 import (
 	"archive/tar"
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,9 +22,11 @@ const (
 	maxWidth     = 1 << 24
 )
 
+const sqliteMagic = "SQLite format 3"
+
 var (
-	// ErrNotArchive reports a file of another kind.
-	ErrNotArchive = errors.New("it is not a qlab archive; make one with `qlab export --format archive`")
+	// errNotArchive reports a file of another kind.
+	errNotArchive = errors.New("it is not a qlab archive; make one with `qlab export --format archive`")
 
 	validID     = regexp.MustCompile(`^[A-Za-z0-9_-]{1,128}$`)
 	valueWidths = map[string]int{array.Float64: 8, array.Int64: 8, array.Complex128: 16, array.Complex64: 8}
@@ -39,21 +42,26 @@ type ArchiveReader struct {
 
 // OpenArchive starts to read an archive, and decodes into lab what was given to [NewArchiveWriter].
 func OpenArchive(r io.Reader, lab any) (*ArchiveReader, error) {
-	unzipped, err := gzip.NewReader(r)
+	in := bufio.NewReaderSize(r, bufferSize)
+	if start, _ := in.Peek(len(sqliteMagic)); string(start) == sqliteMagic {
+		return nil, errors.New("it is a database, not an archive; copy it to lab.db in an empty data directory, " +
+			"and use that lab or export an archive from it")
+	}
+	unzipped, err := gzip.NewReader(in)
 	if err != nil {
-		return nil, ErrNotArchive
+		return nil, errNotArchive
 	}
 	a := &ArchiveReader{gzip: unzipped, tar: tar.NewReader(unzipped)}
 	header, err := a.tar.Next()
 	if err != nil || header.Name != manifestName {
-		return nil, ErrNotArchive
+		return nil, errNotArchive
 	}
 	var m manifest
 	switch err := a.readJSON(header, &m); {
 	case err != nil:
 		return nil, damaged(err)
 	case m.Format != archiveFormat:
-		return nil, ErrNotArchive
+		return nil, errNotArchive
 	case m.Version > archiveVersion:
 		return nil, fmt.Errorf("it was written by a newer qlab (format %d; this one knows up to %d); upgrade qlab", m.Version, archiveVersion)
 	}
@@ -134,6 +142,8 @@ func (r *batchRecord) check(texts int) error {
 		return errors.New("has a malformed id")
 	case r.Created.UnixMicro() <= 0:
 		return errors.New("has no time")
+	case r.Status == "queued" || r.Status == "running":
+		return errors.New("is unfinished")
 	case min(r.SourceText, r.SetupText) < 0 || max(r.SourceText, r.SetupText) >= texts:
 		return errors.New("refers to a missing text")
 	case !isObject(r.Params) || !isObject(r.Results):
@@ -159,5 +169,5 @@ func isSound(info array.Info) bool {
 		}
 	}
 	widthFits := info.Width == valueWidths[info.DType] || info.DType == array.String && info.Width <= maxWidth
-	return info.Name != "" && info.Width > 0 && widthFits && size <= maxArraySize
+	return info.Name != "" && len(info.Shape) > 0 && info.Width > 0 && widthFits && size <= maxArraySize
 }

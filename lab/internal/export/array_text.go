@@ -57,8 +57,8 @@ func (c *cursor) appendNumber(b []byte, part int, forJSON bool) []byte {
 	return strconv.AppendFloat(b, x, 'g', -1, 64)
 }
 
-// IsComplex reports whether an array holds complex numbers.
-func IsComplex(info array.Info) bool {
+// isComplex reports whether an array holds complex numbers.
+func isComplex(info array.Info) bool {
 	return info.DType == array.Complex128 || info.DType == array.Complex64
 }
 
@@ -100,7 +100,7 @@ func writeNested(out *bufio.Writer, c *cursor, shape []int) error {
 	switch {
 	case c.DType == array.String:
 		b = appendString(b, string(c.text()))
-	case IsComplex(c.Info):
+	case isComplex(c.Info):
 		b = append(c.appendNumber(append(c.appendNumber(append(b, '['), 0, true), ','), 1, true), ']')
 	default:
 		b = c.appendNumber(b, 0, true)
@@ -154,7 +154,7 @@ func breadth(info array.Info) int {
 
 // parts are the endings of the names of the columns that one value takes.
 func parts(info array.Info) []string {
-	if IsComplex(info) {
+	if isComplex(info) {
 		return []string{".re", ".im"}
 	}
 	return []string{""}

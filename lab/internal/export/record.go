@@ -43,6 +43,7 @@ type Record struct {
 	Seed               *int64    `json:"seed,omitempty"`
 	CalibrationVersion *int64    `json:"calibration_version,omitempty"`
 	ParentID           string    `json:"parent_id,omitempty"`
+	Replay             bool      `json:"replay,omitempty"`
 	Tool               string    `json:"tool"`
 	Client             string    `json:"client,omitempty"`
 	Engine             string    `json:"engine_version"`
@@ -92,6 +93,7 @@ var fields = []field{
 	{"seed", integer, func(r *Record) string { return optional(r.Seed) }},
 	{"calibration_version", integer, func(r *Record) string { return optional(r.CalibrationVersion) }},
 	{"parent_id", text, func(r *Record) string { return r.ParentID }},
+	{"replay", boolean, func(r *Record) string { return strconv.FormatBool(r.Replay) }},
 	{"tool", text, func(r *Record) string { return r.Tool }},
 	{"client", text, func(r *Record) string { return r.Client }},
 	{"engine_version", text, func(r *Record) string { return r.Engine }},

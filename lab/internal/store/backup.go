@@ -14,7 +14,7 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		return fmt.Errorf("%s is not a regular file: name the file to write", path)
 	}
 	// Replacing a database under its log would damage it, and this lab's has one now.
-	if _, err := os.Stat(path + "-wal"); err == nil || s.Owns(path) {
+	if _, err := os.Stat(path + "-wal"); err == nil || s.owns(path) {
 		return fmt.Errorf("%s is a database in use: choose another name", path)
 	}
 	// An import under way would be copied in part.
@@ -38,8 +38,8 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	return nil
 }
 
-// Owns reports whether path is the database or its log, by any name.
-func (s *Store) Owns(path string) bool {
+// owns reports whether path is the database or its log, by any name.
+func (s *Store) owns(path string) bool {
 	other, err := os.Stat(path)
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if own, ownErr := os.Stat(s.path + suffix); err == nil && ownErr == nil && os.SameFile(own, other) {

@@ -29,7 +29,7 @@ var sqlChecks = []struct{ name, query string }{
 			SELECT kind, type, target, status, -n AS n FROM tallies
 			UNION ALL SELECT kind, type, target, status, count(*) FROM records NOT INDEXED GROUP BY 1, 2, 3, 4)
 			GROUP BY kind, type, target, status HAVING sum(n) != 0`},
-	{"calibration", `SELECT format('calibration %d is malformed', version) FROM calibrations WHERE NOT json_valid(calibration)
+	{"calibration", `SELECT format('calibration %d is malformed', version) FROM calibrations WHERE NOT (json_valid(calibration) AND json_valid(device))
 		UNION ALL SELECT 'the device is malformed' FROM device WHERE NOT json_valid(state)`},
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,16 +51,40 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 			return err
 		}
 		defer file.Close()
-		size, err := io.Copy(file, input)
-		if err != nil {
+		// Checked as it is copied, so that a file of another kind is refused at once.
+		copied := &tee{from: input, to: file}
+		if err := check(copied); err != nil || copied.err != nil {
+			return cmp.Or(copied.err, err)
+		}
+		if _, err := io.Copy(io.Discard, copied); err != nil {
 			return err
 		}
-		return check(io.NewSectionReader(file, 0, size))
+		return s.checkRoom(copied.size)
 	})
 	if err != nil {
 		return err
 	}
 	return s.applyJournal(apply)
+}
+
+// A tee copies what is read, and remembers a failure of either side, which its
+// reader would take for damage.
+type tee struct {
+	from io.Reader
+	to   io.Writer
+	size int
+	err  error
+}
+
+func (t *tee) Read(p []byte) (int, error) {
+	n, err := t.from.Read(p)
+	if _, writeErr := t.to.Write(p[:n]); writeErr != nil {
+		err = writeErr
+	}
+	if t.size += n; !errors.Is(err, io.EOF) {
+		t.err = cmp.Or(t.err, err)
+	}
+	return n, err
 }
 
 // ResumeImport finishes an import whose process died, and removes the copy of

@@ -4,14 +4,14 @@ import "context"
 
 // A Standing is what one learner has done on one exercise.
 type Standing struct {
-	Learner  string `db:"learner"`
-	Exercise string `db:"exercise"`
-	Attempts int    `db:"attempts"`
-	Failures int    `db:"failures"`
+	Learner  string `db:"learner" json:"learner"`
+	Exercise string `db:"exercise" json:"exercise"`
+	Attempts int    `db:"attempts" json:"attempts"`
+	Failures int    `db:"failures" json:"failures"`
 	// SolvedBy names the first attempt that passed, if one has.
-	SolvedBy    string `db:"solved_by"`
-	LastAttempt string `db:"last_attempt"`
-	LastActive  int64  `db:"last_active"` // microseconds since 1970
+	SolvedBy    string `db:"solved_by" json:"solved_by"`
+	LastAttempt string `db:"last_attempt" json:"last_attempt"`
+	LastActive  int64  `db:"last_active" json:"last_active"` // microseconds since 1970
 }
 
 // CountAttempt adds a checked answer to its learner's progress, and reports

@@ -96,11 +96,11 @@ func (t *Tags) Scan(value any) error { return json.Unmarshal(fmt.Append(nil, val
 
 const (
 	headerColumns = "seq, id, created, kind, type, target, status, progress, summary, tags"
-	recordColumns = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
+	openColumns   = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
 		coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source,
-		coalesce((SELECT body FROM texts WHERE texts.id = setup_id), '') AS setup,
 		error_code, error, notes, params, results`
-	recordByID = "SELECT " + recordColumns + " FROM records WHERE id = ?"
+	recordColumns = openColumns + ", coalesce((SELECT body FROM texts WHERE texts.id = setup_id), '') AS setup"
+	recordByID    = "SELECT " + recordColumns + " FROM records WHERE id = ?"
 )
 
 // Record reads a record, whole but for its arrays.

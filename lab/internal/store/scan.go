@@ -15,10 +15,20 @@ const (
 	pageBytes   = 4 << 20
 )
 
-// Pages reads the whole records that match, oldest first, up to the newest that
-// there is when it starts. Each page is a read of its own, so a slow consumer
-// does not pin the log.
-func (s *Store) Pages(ctx context.Context, f Filter) iter.Seq2[[]Record, error] {
+// Pages is a stream of records, which ends at its first error.
+type Pages = iter.Seq2[[]Record, error]
+
+// Pages reads the records that match, without their Setup: oldest first, up to
+// the newest that there is when it starts. Each page is a read of its own, so a
+// slow consumer does not pin the log.
+func (s *Store) Pages(ctx context.Context, f Filter) Pages { return s.pages(ctx, f, openColumns) }
+
+// FrozenPages is [Store.Pages] with each record's Setup.
+func (s *Store) FrozenPages(ctx context.Context, f Filter) Pages {
+	return s.pages(ctx, f, recordColumns)
+}
+
+func (s *Store) pages(ctx context.Context, f Filter, columns string) Pages {
 	return func(yield func([]Record, error) bool) {
 		var end int64
 		q, err := s.plan(ctx, f)
@@ -27,7 +37,7 @@ func (s *Store) Pages(ctx context.Context, f Filter) iter.Seq2[[]Record, error] 
 		}
 		for from := f.Since; q != nil && err == nil; {
 			var page []Record
-			page, err = s.page(ctx, q.sql(recordColumns, "ASC"), append(q.args, from, min(end, f.end()), pageRecords))
+			page, err = s.page(ctx, q.sql(columns, "ASC"), append(q.args, from, min(end, f.end()), pageRecords))
 			if err != nil {
 				break
 			}

@@ -48,6 +48,9 @@ func TestPruneReturnsRoomAndSparesWhatIsNeeded(t *testing.T) {
 	add(t, s, newRecord("large"), noise(4*chunkSize))
 	add(t, s, newRecord("bare"))
 	must(t, s.Write(func(tx *Tx) error {
+		if err := tx.SetDevice(nil); err != nil {
+			return err
+		}
 		_, err := tx.AddCalibration(1, "fit", JSON(`{"values":{"Q0":{"t1_time":{"experiment_id":"fitted"}}}}`))
 		return err
 	}))

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// A State is all that a lab keeps besides its records. The JSON tags are the archive's.
+type State struct {
+	// Device is JSON, or empty in a lab that has never used one.
+	Device       string                `json:"device"`
+	Calibrations []ArchivedCalibration `json:"calibrations"`
+	Progress     []Standing            `json:"progress"`
+}
+
+// An ArchivedCalibration is a version of the calibration, exactly as stored.
+type ArchivedCalibration struct {
+	Version     int64  `db:"version" json:"version"`
+	Created     int64  `db:"created" json:"created"`
+	Reason      string `db:"reason" json:"reason"`
+	Device      string `db:"device" json:"device"`
+	Calibration string `db:"calibration" json:"calibration"`
+}
+
+const (
+	deviceState     = "SELECT coalesce((SELECT state FROM device), '')"
+	allCalibrations = "SELECT * FROM calibrations ORDER BY version"
+)
+
+// State reads the state as it is at one moment.
+func (s *Store) State(ctx context.Context) (state State, err error) {
+	snapshot, err := s.read.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err == nil {
+		err = errors.Join(
+			snapshot.GetContext(ctx, &state.Device, deviceState),
+			snapshot.SelectContext(ctx, &state.Calibrations, allCalibrations),
+			snapshot.SelectContext(ctx, &state.Progress, "SELECT * FROM progress"),
+			snapshot.Rollback())
+	}
+	return state, s.explain(err)
+}
+
+// DeviceHistory reads the device and every version of its calibration.
+func (tx *Tx) DeviceHistory() (device string, versions []ArchivedCalibration, err error) {
+	err = errors.Join(tx.get(&device, deviceState), tx.conn.SelectContext(context.Background(), &versions, allCalibrations))
+	return device, versions, err
+}
+
+// RestoreCalibrations adds versions under their own numbers.
+func (tx *Tx) RestoreCalibrations(versions []ArchivedCalibration) error {
+	for _, c := range versions {
+		_, err := tx.exec("INSERT INTO calibrations (version, created, reason, device, calibration) VALUES (?, ?, ?, ?, ?)",
+			c.Version, c.Created, c.Reason, c.Device, c.Calibration)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// MergeProgress keeps the further of each standing and the lab's own, so that
+// merging again changes nothing. It counts those that advanced.
+func (tx *Tx) MergeProgress(standings []Standing) (advanced int, err error) {
+	for _, s := range standings {
+		changed, err := tx.changed(`INSERT INTO progress VALUES (?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET attempts = max(attempts, excluded.attempts), failures = max(failures, excluded.failures),
+				solved_by = iif(solved_by = '', excluded.solved_by, solved_by),
+				last_attempt = iif(excluded.last_active > last_active, excluded.last_attempt, last_attempt),
+				last_active = max(last_active, excluded.last_active)
+			WHERE excluded.attempts > attempts OR excluded.failures > failures OR excluded.last_active > last_active
+				OR solved_by = '' AND excluded.solved_by != ''`,
+			s.Learner, s.Exercise, s.Attempts, s.Failures, s.SolvedBy, s.LastAttempt, s.LastActive)
+		if err != nil {
+			return 0, err
+		}
+		if changed {
+			advanced++
+		}
+	}
+	return advanced, nil
+}
