@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -87,22 +86,13 @@ func (a *app) printExperiment(reply *lab.ExperimentReply) {
 func (a *app) printFit(results map[string]experiments.Estimate, fit *experiments.Verdict) {
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(results)) {
-		rows = append(rows, []string{name, formatEstimate(results[name])})
+		rows = append(rows, []string{name, results[name].String()})
 	}
 	a.printTable(rows)
 	a.printf("\n%s fit (reduced chi-squared %.2f): %s\n", fit.Quality, fit.ReducedChi2, fit.Reason)
 	if len(fit.SuggestedParams) > 0 {
 		a.printf("try: %s\n", formatSettings(fit.SuggestedParams))
 	}
-}
-
-// formatEstimate gives two digits of the error, and the value to as many places.
-func formatEstimate(e experiments.Estimate) string {
-	if e.Stderr <= 0 {
-		return strings.TrimSpace(fmt.Sprintf("%.6g %s", e.Value, e.Unit))
-	}
-	places := min(max(1-int(math.Floor(math.Log10(e.Stderr))), 0), 12)
-	return strings.TrimSpace(fmt.Sprintf("%.*f ± %.*f %s", places, e.Value, places, e.Stderr, e.Unit))
 }
 
 // formatSettings writes values as the command line takes them.
