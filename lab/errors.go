@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/memory"
 	"github.com/qlab/qlab/lab/internal/schema"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/qasm"
@@ -46,6 +47,7 @@ const (
 	codeCancelled         = "CANCELLED"
 	codeInterrupted       = "INTERRUPTED"
 	codeStorage           = "STORAGE_ERROR"
+	codeOutOfMemory       = "OUT_OF_MEMORY"
 	codeInternal          = "INTERNAL_ERROR"
 )
 
@@ -60,6 +62,7 @@ var httpStatuses = map[string]int{
 	codeCancelled:         http.StatusConflict,
 	codeTooLarge:          http.StatusRequestEntityTooLarge,
 	"SIMULATION_ERROR":    http.StatusUnprocessableEntity,
+	codeOutOfMemory:       http.StatusUnprocessableEntity,
 	codeInterrupted:       http.StatusServiceUnavailable,
 	codeStorage:           http.StatusInternalServerError,
 	codeInternal:          http.StatusInternalServerError,
@@ -99,6 +102,9 @@ func AsError(err error) *Error {
 	}
 	if e, ok := errors.AsType[*schema.Error](err); ok {
 		return &Error{Message: e.Message, Code: e.Code}
+	}
+	if e, ok := errors.AsType[*memory.Shortage](err); ok {
+		return &Error{Message: e.Error(), Code: codeOutOfMemory}
 	}
 	_, fault := errors.AsType[*store.Fault](err)
 	switch {

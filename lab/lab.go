@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/memory"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/tutor"
 	"github.com/qlab/qlab/sim"
@@ -44,6 +46,13 @@ type Config struct {
 	MaxQubits int
 	// F32 makes single precision the default.
 	F32 bool
+	// MaxMemory, unless 0, bounds the bytes that wide runs hold together.
+	MaxMemory int64
+	// RunsQueue is for a long-lived process: the lab takes background work from
+	// the data directory's queue until it closes.
+	RunsQueue bool
+	// Cluster, unless nil, computes background work, sweeps and wide circuits.
+	Cluster Cluster
 	// Lessons is a teacher's folder of lessons to add to the course.
 	Lessons string
 }
@@ -55,6 +64,9 @@ type Lab struct {
 	course func() (*tutor.Course, error)
 	tools  map[string]*Tool
 	now    func() time.Time
+	memory *memory.Gate
+	// queued tells runQueue that there may be work, sooner than it would look.
+	queued chan struct{}
 
 	// alive ends when Close begins, and busy counts what Close waits for.
 	alive     context.Context
@@ -89,16 +101,20 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	for _, tool := range Tools() {
 		l.tools[tool.Name] = &tool
 	}
+	l.memory, l.queued = memory.NewGate(filepath.Join(config.DataDir, "memory"), config.MaxMemory), make(chan struct{}, 1)
 	l.alive, l.shutDown = context.WithCancelCause(context.Background())
 	// A full disk must not keep anyone from reading, so this may fail.
 	warn(l.alive, "recovering from a crash", db.Recover(ctx))
 	warn(l.alive, "finishing an import", l.resumeImport(ctx))
 	l.busy.Go(l.tidy)
+	if config.RunsQueue {
+		l.startQueue()
+	}
 	return l, nil
 }
 
-// Close stops the work under way, records it as interrupted, and closes the
-// database.
+// Close stops the work under way, and closes the database. Background work
+// and sweeps go back to the queue, and the rest is recorded as interrupted.
 func (l *Lab) Close() error {
 	l.admitting.Lock()
 	closed := l.alive.Err() != nil

@@ -9,7 +9,7 @@ import (
 func qcaTools() []Tool {
 	return []Tool{{
 		Name: "qca_backend_status", Title: "Lab status", ReadOnly: true, Idempotent: true,
-		Description: "Check that the lab answers. Gives its version, the simulated device's qubits and the number of records.",
+		Description: "Check that the lab answers. Gives its version, the simulated device's qubits, the number of records and the state of the queue.",
 		method:      typed((*Lab).status),
 	}, {
 		Name: "qca_list_experiments", Title: "List experiments", ReadOnly: true, Idempotent: true,
@@ -56,6 +56,7 @@ type statusReply struct {
 	CalibrationVersion int64    `json:"calibration_version"`
 	RecordCount        int      `json:"record_count"`
 	URL                string   `json:"url,omitempty"`
+	queueStatus
 	// BaseURL is the other server, in remote mode.
 	BaseURL string `json:"base_url,omitempty"`
 }
@@ -65,9 +66,14 @@ func (l *Lab) status(ctx context.Context, _ noArguments) (*statusReply, error) {
 	if err != nil {
 		return nil, err
 	}
+	queue, err := l.queueStatus(ctx)
+	if err != nil {
+		return nil, err
+	}
 	records, err := l.store.Count(ctx)
 	return &statusReply{
 		Status: "ok", Service: "qlab", Version: Version(), EngineVersion: compute.Engine, Mode: "local",
 		Qubits: current.QubitNames(), CalibrationVersion: current.version, RecordCount: records, URL: l.store.ServerURL(),
+		queueStatus: queue,
 	}, err
 }

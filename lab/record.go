@@ -124,10 +124,15 @@ type Receipt struct {
 	Status       string `json:"status"`
 	// URL is the record's page, while a dashboard is being served.
 	URL string `json:"url,omitempty"`
+	// Note explains the status: why a queued run will not start yet, for one.
+	Note string `json:"note,omitempty"`
 }
 
 func (l *Lab) receipt(r *store.Record) Receipt {
 	receipt := Receipt{ExperimentID: r.ID, Status: r.Status}
+	if r.Status == store.Queued {
+		receipt.Note = l.whyQueueWaits()
+	}
 	if server := l.store.ServerURL(); server != "" {
 		receipt.URL = server + "/records/" + r.ID
 	}

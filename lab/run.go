@@ -2,9 +2,9 @@ package lab
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
@@ -25,9 +25,14 @@ type deliveryOptions struct {
 
 // A work computes a frozen record's results.
 type work struct {
-	// memory is the most that run will need, in bytes.
+	// memory is the most that the work needs at once, in bytes.
 	memory int64
-	run    func(ctx context.Context, progress func(float64)) (*outcome, error)
+	// run computes in this process, and share by handing tasks to a site. A work
+	// has either or both.
+	run   func(ctx context.Context, progress func(float64)) (*outcome, error)
+	share func(ctx context.Context, to site, progress func(float64)) (*outcome, error)
+	// heavy work is worth sending to workers even while its caller waits.
+	heavy bool
 }
 
 // An outcome is a result, and anything else that must commit with its record.
@@ -54,10 +59,19 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 	if err != nil {
 		return l.abort(ctx, r, err)
 	}
+	if options.Background {
+		return l.enqueue(ctx, r, w)
+	}
 	if options.Plot {
 		callOf(ctx).plotted = r.ID
 	}
-	return l.perform(ctx, r, w)
+	if l.tools[r.Tool].salvage != nil {
+		if err := l.store.Enqueue(r, true); err != nil {
+			return err
+		}
+	}
+	// A caller who waits is better served here than by workers that are not there.
+	return l.perform(ctx, r, w, w.heavy && l.canShare(w) && l.config.Cluster.Status().Problem == "")
 }
 
 func (l *Lab) prepare(r *store.Record) (_ *work, err error) {
@@ -69,13 +83,13 @@ func (l *Lab) prepare(r *store.Record) (_ *work, err error) {
 	return tool.prepare(l, r)
 }
 
-// perform does a record's work and stores the outcome. The record is new, or
-// already running in this process.
-func (l *Lab) perform(ctx context.Context, r *store.Record, w *work) error {
+// perform does a record's work, here or on the cluster, and stores the outcome.
+// The record is new, or already this process's.
+func (l *Lab) perform(ctx context.Context, r *store.Record, w *work, onCluster bool) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	tracker := l.track(ctx, r, cancel)
-	out, err := attempt(ctx, w, tracker.progress)
+	out, err := l.attempt(ctx, w, onCluster, tracker)
 	tracker.stop()
 	if err != nil {
 		return l.abort(ctx, r, err)
@@ -98,9 +112,16 @@ func (l *Lab) perform(ctx context.Context, r *store.Record, w *work) error {
 	return nil
 }
 
-func attempt(ctx context.Context, w *work, progress func(float64)) (_ *outcome, err error) {
+func (l *Lab) attempt(ctx context.Context, w *work, onCluster bool, t *tracker) (_ *outcome, err error) {
 	defer recoverInto(&err)
-	return w.run(ctx, progress)
+	here := localSite{l.memory, t}
+	switch {
+	case onCluster:
+		return w.share(ctx, newClusterSite(l.config.Cluster, t), t.progress)
+	case w.run == nil:
+		return w.share(ctx, here, t.progress)
+	}
+	return here.admit(ctx, w.memory, func() (*outcome, error) { return w.run(ctx, t.progress) })
 }
 
 func slowToStore(out *outcome) bool {
@@ -112,17 +133,62 @@ func slowToStore(out *outcome) bool {
 }
 
 // abort stores a record as refused, failed or stopped, and returns the reason.
+// At a shutdown, work from the queue goes back there instead.
 func (l *Lab) abort(ctx context.Context, r *store.Record, cause error) error {
-	if ctx.Err() != nil && errors.Is(cause, ctx.Err()) {
+	if code := AsError(cause).Code; ctx.Err() != nil && (code == codeCancelled || code == codeInterrupted) {
 		cause = context.Cause(ctx)
 	}
-	reason := AsError(cause)
-	fail(r, reason)
-	if err := l.finish(ctx, r, &outcome{}); err != nil && !errors.Is(err, store.ErrTaken) {
+	reason, err := AsError(cause), error(nil)
+	if errors.Is(cause, errShutdown) && l.handBack(r) {
+		reason.Message += "; it is queued again, and goes on when qlab serve or qlab mcp next runs"
+	} else if fail(r, reason); !errors.Is(cause, store.ErrTaken) {
+		err = l.finishFailed(context.WithoutCancel(ctx), r)
+	}
+	if err != nil && !errors.Is(err, store.ErrTaken) {
 		return err
 	}
 	callOf(ctx).recorded = r.ID
 	return reason
+}
+
+// finishFailed keeps trying for a record that others can see, since a full disk
+// would otherwise leave it running for as long as this process lives.
+func (l *Lab) finishFailed(ctx context.Context, r *store.Record) error {
+	err := l.finish(ctx, r, l.salvage(ctx, r))
+	if r.Seq == 0 || err == nil || errors.Is(err, store.ErrTaken) {
+		return err
+	}
+	failed := *r
+	l.busy.Go(func() {
+		for err := err; err != nil && !errors.Is(err, store.ErrTaken) && pause(l.alive, 2*time.Second); {
+			err = l.finish(l.alive, &failed, l.salvage(l.alive, &failed))
+		}
+	})
+	return err
+}
+
+// salvage gives a record that ends early whatever results it has saved.
+func (l *Lab) salvage(ctx context.Context, r *store.Record) *outcome {
+	if tool := l.tools[r.Tool]; r.Seq != 0 && tool != nil && tool.salvage != nil {
+		out, err := tool.salvage(l, ctx, r)
+		if err == nil {
+			r.Results = store.JSON(out.Results)
+			return out
+		} else if !errors.Is(err, store.ErrTaken) {
+			warn(ctx, "keeping the finished part of "+r.ID, err)
+		}
+	}
+	return &outcome{}
+}
+
+// pause reports false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (l *Lab) finish(ctx context.Context, r *store.Record, out *outcome) error {
@@ -133,31 +199,4 @@ func (l *Lab) finish(ctx context.Context, r *store.Record, out *outcome) error {
 	}
 	callOf(ctx).recorded = r.ID
 	return nil
-}
-
-// task is the part of a record that compute needs.
-func (l *Lab) task(r *store.Record) compute.Task {
-	task := compute.Task{
-		Source: r.Source, Params: json.RawMessage(r.Params), Seed: uint64(*r.Seed),
-		Setup: json.RawMessage(r.Setup), MaxQubits: l.config.MaxQubits,
-	}
-	if r.Kind == kindExperiment {
-		task.Experiment = r.Type
-	}
-	return task
-}
-
-// prepareTask prepares a record that is a single circuit or experiment.
-func (l *Lab) prepareTask(r *store.Record) (*work, error) {
-	job, err := compute.Prepare(l.task(r))
-	if err != nil {
-		return nil, err
-	}
-	return &work{memory: job.Memory, run: func(ctx context.Context, progress func(float64)) (*outcome, error) {
-		result, err := job.Run(ctx, progress)
-		if err != nil {
-			return nil, err
-		}
-		return &outcome{Result: *result}, nil
-	}}, nil
 }

@@ -25,6 +25,10 @@ type Tool struct {
 	// that computes its results. First runs, background runs and replays all
 	// come through it.
 	prepare func(*Lab, *store.Record) (*work, error)
+	// salvage is set for a tool that saves results as it goes. It returns those of
+	// a record that ends early. Such a record outlives its process, as if it ran
+	// in the background.
+	salvage func(*Lab, context.Context, *store.Record) (*outcome, error)
 }
 
 // Tools returns the table.
@@ -35,6 +39,7 @@ func Tools() []Tool {
 		group("tutor", tutorTools()),
 		group("history", historyTools()),
 		group("calibration", calibrationTools()),
+		group("jobs", jobTools()),
 	)
 }
 

@@ -13,12 +13,13 @@ import (
 
 const reportEvery = 250 * time.Millisecond
 
-// A tracker shows a run to the world once it has lasted a while: as a running
-// record with its progress, and to the caller. A quick run never meets it, and
-// so costs one commit.
+// A tracker shows a run to the world once it has lasted a while: as a record
+// with its progress or with what it waits for, and to the caller. A quick run
+// never meets it, and so costs one commit.
 type tracker struct {
-	record *store.Record
-	done   atomic.Uint64 // the bits of a float64
+	record  *store.Record
+	done    atomic.Uint64 // the bits of a float64
+	awaited atomic.Pointer[func() string]
 
 	mu    sync.Mutex
 	timer *time.Timer
@@ -30,16 +31,19 @@ type tracker struct {
 // track follows r until stop. It calls cancel if someone else ends the record.
 func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelCauseFunc) *tracker {
 	t := &tracker{record: r, stored: *r}
-	tell := callOf(ctx).Progress
+	tell, first := callOf(ctx).Progress, reportEvery
+	if r.Seq != 0 {
+		first /= 10 // it can be seen already, and says queued
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.timer = time.AfterFunc(reportEvery, func() {
+	t.timer = time.AfterFunc(first, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if t.stopped {
 			return
 		}
-		if err := t.report(l.store); errors.Is(err, store.ErrTaken) {
+		if err := t.report(ctx, l.store); errors.Is(err, store.ErrTaken) {
 			cancel(err)
 		}
 		if tell != nil {
@@ -56,13 +60,32 @@ func (t *tracker) progress(done float64) {
 	}
 }
 
+// await shows the record as queued whenever reason gives one, and else as running.
+func (t *tracker) await(reason func() string) { t.awaited.Store(&reason) }
+
+func nothing() string { return "" }
+
 // report may fail without harm: the run's own commit will say why.
-func (t *tracker) report(db *store.Store) error {
-	t.stored.Progress = math.Float64frombits(t.done.Load())
-	if t.stored.Seq == 0 {
-		return db.Begin(&t.stored)
+func (t *tracker) report(ctx context.Context, db *store.Store) (err error) {
+	now := t.stored
+	now.Progress = max(now.Progress, math.Float64frombits(t.done.Load()))
+	if reason := t.awaited.Load(); reason != nil {
+		if now.Status, now.Summary = store.Running, (*reason)(); now.Summary != "" {
+			now.Status = store.Queued
+		}
 	}
-	return db.Report(t.stored.ID, t.stored.Progress)
+	switch {
+	case now.Seq == 0:
+		err = db.Begin(&now)
+	case now.Status == t.stored.Status && now.Summary == t.stored.Summary && now.Progress == t.stored.Progress:
+		err = db.Confirm(ctx, now.Seq)
+	default:
+		err = db.Report(&now.Header)
+	}
+	if err == nil {
+		t.stored = now
+	}
+	return err
 }
 
 func (t *tracker) stop() {

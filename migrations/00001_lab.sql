@@ -119,6 +119,27 @@ CREATE TABLE progress (
     PRIMARY KEY (learner, exercise)
 ) STRICT, WITHOUT ROWID;
 
+-- The unfinished records that outlive their process: background runs and sweeps.
+CREATE TABLE queue (
+    record INTEGER PRIMARY KEY REFERENCES records ON DELETE CASCADE,
+    deaths INTEGER NOT NULL -- of its owners, since it last saved any work
+) STRICT;
+
+-- The finished points of an unfinished sweep.
+CREATE TABLE sweep_parts (
+    record INTEGER NOT NULL REFERENCES queue ON DELETE CASCADE,
+    first  INTEGER NOT NULL,
+    count  INTEGER NOT NULL,
+    data   BLOB NOT NULL,
+    PRIMARY KEY (record, first)
+) STRICT;
+
+-- +goose StatementBegin
+CREATE TRIGGER record_ended AFTER UPDATE OF status ON records WHEN new.status NOT IN ('queued', 'running') BEGIN
+    DELETE FROM queue WHERE record = new.seq;
+END;
+-- +goose StatementEnd
+
 CREATE TABLE device (
     id    INTEGER PRIMARY KEY CHECK (id = 1),
     state TEXT NOT NULL -- JSON object

@@ -20,6 +20,7 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// A client that vanishes must not kill the process before it has closed the lab.
 		signal.Ignore(syscall.SIGPIPE)
+		a.config.RunsQueue = true
 		return a.withCaller(cmd.Context(), func(caller lab.Caller) error {
 			server, err := mcpserver.New(caller, *groups...)
 			if err != nil {

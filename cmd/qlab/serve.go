@@ -27,6 +27,7 @@ func (a *app) serveCommand() *cobra.Command {
 		ctx := cmd.Context()
 		config.Token = cmp.Or(config.Token, os.Getenv("QLAB_TOKEN"))
 		config.Ready = func(url string) { a.notef("qlab is serving at %s (MCP at /mcp). Press Ctrl-C to stop.\n", url) }
+		a.config.RunsQueue = true
 		return a.withCaller(ctx, func(caller lab.Caller) error {
 			server, err := mcpserver.New(caller, *groups...)
 			if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -106,7 +107,7 @@ func invokeRun[R any](ctx context.Context, a *app, in *invocation, show func(*R)
 func (a *app) printReceipt(r lab.Receipt) {
 	switch {
 	case r.Status == "queued":
-		a.printf("Only queued: a running qlab serve or qlab mcp will take it. Follow it with: qlab show %s\n", r.ExperimentID)
+		a.printf("%s\nFollow it with: qlab show %s\n", cmp.Or(r.Note, "queued for the qlab serve or qlab mcp that is running"), r.ExperimentID)
 	case r.ExperimentID != "":
 		a.printf("%s\n", strings.TrimSpace("record "+r.ExperimentID+"  "+r.URL))
 	}

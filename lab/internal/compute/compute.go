@@ -35,6 +35,9 @@ type Job struct {
 	Run func(ctx context.Context, progress func(float64)) (*Result, error)
 }
 
+// Wide reports whether a job of that Memory keeps every core busy by itself.
+func Wide(memory int64) bool { return memory >= 32<<20 }
+
 // A Result is what a record keeps of a run.
 type Result struct {
 	Summary string

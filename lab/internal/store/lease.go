@@ -41,8 +41,14 @@ func (l *lease) release() {
 }
 
 func (l *lease) forget(owner string) {
-	_ = os.Remove(l.file(owner, ".url"))
-	_ = os.Remove(l.file(owner, ".lock"))
+	for _, suffix := range []string{".url", string(Runner), string(Dispatcher), ".lock"} {
+		_ = os.Remove(l.file(owner, suffix))
+	}
+}
+
+// publish writes a file that counts for as long as the lease is held.
+func (l *lease) publish(suffix, text string) error {
+	return os.WriteFile(l.file(l.owner, suffix), []byte(text), 0o600)
 }
 
 // alive reports whether an owner still holds its lease. In doubt it does.
@@ -80,9 +86,7 @@ func (l *lease) forgetDead() {
 
 // Announce tells the processes that share the directory where this one serves
 // the dashboard.
-func (s *Store) Announce(url string) error {
-	return os.WriteFile(s.lease.file(s.lease.owner, ".url"), []byte(url), 0o600)
-}
+func (s *Store) Announce(url string) error { return s.lease.publish(".url", url) }
 
 // ServerURL returns the address that a living process has announced, this
 // one's for preference, or "".

@@ -11,24 +11,26 @@ import (
 // cancelled, or given to another.
 var ErrTaken = errors.New("the record is no longer running in this process")
 
-// Begin stores a record as running in this process.
+// Begin stores a record as this process's. It is running, unless it says queued.
 func (s *Store) Begin(r *Record) error {
-	running := *r
-	running.Status = Running
-	if err := s.Write(func(tx *Tx) error { return tx.Insert(&running, s.lease.owner) }); err != nil {
+	begun := *r
+	if begun.Status != Queued {
+		begun.Status = Running
+	}
+	if err := s.Write(func(tx *Tx) error { return tx.Insert(&begun, s.lease.owner) }); err != nil {
 		return err
 	}
-	r.Seq, r.Status = running.Seq, Running
+	r.Seq, r.Status = begun.Seq, begun.Status
 	return nil
 }
 
-// Report notes a running record's progress. It returns ErrTaken when the work
-// should stop.
-func (s *Store) Report(id string, progress float64) error {
+// Report notes the status, progress and summary of a record under way. It
+// returns ErrTaken when the work should stop.
+func (s *Store) Report(h *Header) error {
 	var ours bool
 	err := s.Write(func(tx *Tx) (err error) {
-		ours, err = tx.changed("UPDATE records SET progress = ? WHERE id = ? AND status = 'running' AND owner = ?",
-			progress, id, s.lease.owner)
+		ours, err = tx.changed("UPDATE records SET status = ?, progress = ?, summary = ? WHERE seq = ? AND owner = ?",
+			h.Status, h.Progress, h.Summary, h.Seq, s.lease.owner)
 		return err
 	})
 	if err == nil && !ours {
@@ -37,10 +39,31 @@ func (s *Store) Report(id string, progress float64) error {
 	return err
 }
 
+// Confirm is Report for a record of which there is nothing new to say.
+func (s *Store) Confirm(ctx context.Context, seq int64) error {
+	err := s.get(ctx, &seq, "SELECT seq FROM records WHERE seq = ? AND owner = ?", seq, s.lease.owner)
+	if errors.Is(err, ErrNotFound) {
+		return ErrTaken
+	}
+	return err
+}
+
 // Finish commits a record's outcome together with its arrays and with whatever
 // also writes, if that is not nil: all of it becomes visible, or none. The
-// record is either new, or running in this process.
+// record is either new, or this process's.
 func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error) error {
+	return s.finish(ctx, r, arrays, also, s.lease.owner)
+}
+
+// Overrule is Finish for an unfinished record of any process, or of none. Its
+// owner stops when it next reports.
+func (s *Store) Overrule(ctx context.Context, r *Record, arrays []array.Array) error {
+	return s.finish(ctx, r, arrays, nil, anyOwner)
+}
+
+const anyOwner = ""
+
+func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error, owner string) error {
 	staged, err := s.Stage(ctx, arrays)
 	if err != nil {
 		return err
@@ -55,7 +78,7 @@ func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, als
 		if before == 0 {
 			err = tx.Insert(r, "")
 		} else {
-			err = tx.conclude(r, s.lease.owner)
+			err = tx.conclude(r, owner)
 		}
 		if err != nil {
 			return err
@@ -69,11 +92,11 @@ func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, als
 	return err
 }
 
-// conclude writes a running record's outcome, and picks up any notes and tags
+// conclude writes a stored record's outcome, and picks up any notes and tags
 // that it was given meanwhile.
 func (tx *Tx) conclude(r *Record, owner string) error {
 	err := tx.get(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
-		WHERE seq = ? AND status = 'running' AND owner = ? RETURNING notes, tags`,
+		WHERE seq = ? AND status IN ('queued', 'running') AND ? IN (owner, '') RETURNING notes, tags`,
 		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)
 	if errors.Is(err, ErrNotFound) {
 		return ErrTaken

@@ -2,11 +2,12 @@ package store
 
 import "context"
 
-// Recover tidies up after processes that died: the records that they were
-// running become interrupted, and their half-written arrays are given up.
+// Recover tidies up after processes that died: their work from the queue goes
+// back there, their other records become interrupted, and their half-written
+// arrays are given up.
 func (s *Store) Recover(ctx context.Context) error {
 	var owners []string
-	err := s.all(ctx, &owners, `SELECT owner FROM records WHERE status = 'running' AND owner IS NOT NULL
+	err := s.all(ctx, &owners, `SELECT owner FROM records WHERE status IN ('queued', 'running') AND owner IS NOT NULL
 		UNION SELECT owner FROM arrays WHERE record IS NULL AND owner IS NOT NULL`)
 	if err != nil {
 		return err
@@ -24,12 +25,21 @@ func (s *Store) Recover(ctx context.Context) error {
 }
 
 func (tx *Tx) abandon(owner string) error {
-	const message = "the process that was running this stopped before it finished"
-	_, err := tx.exec(`UPDATE records SET status = 'interrupted', owner = NULL, error_code = 'INTERRUPTED', error = ?1, summary = ?1
-		WHERE status = 'running' AND owner = ?2`, message, owner)
-	if err != nil {
-		return err
+	const (
+		owned   = " WHERE status IN ('queued', 'running') AND owner = ?"
+		stopped = "'the process that was running this stopped before it finished'"
+	)
+	for _, statement := range []string{
+		// A record whose summary says what it was waiting for cannot be to blame.
+		"UPDATE queue SET deaths = deaths + 1 WHERE record IN (SELECT seq FROM records" + owned + " AND summary = '')",
+		"UPDATE records SET status = 'queued', owner = NULL, summary = 'its process died: waiting for qlab serve or qlab mcp to take it'" +
+			owned + " AND seq IN (SELECT record FROM queue)",
+		"UPDATE records SET status = 'interrupted', owner = NULL, error_code = 'INTERRUPTED', error = " + stopped + ", summary = " + stopped + owned,
+		"UPDATE arrays SET owner = NULL WHERE record IS NULL AND owner = ?",
+	} {
+		if _, err := tx.exec(statement, owner); err != nil {
+			return err
+		}
 	}
-	_, err = tx.exec("UPDATE arrays SET owner = NULL WHERE record IS NULL AND owner = ?", owner)
-	return err
+	return nil
 }

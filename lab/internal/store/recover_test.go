@@ -38,10 +38,10 @@ func TestRecordTakenFromItsProcessIsNotOverwritten(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	r := newRecord("r")
 	must(t, s.Begin(r))
-	must(t, s.Report("r", 0.5))
+	must(t, s.Report(&r.Header))
 	must(t, s.Write(func(tx *Tx) error { return tx.abandon(s.lease.owner) }))
 	r.Status = Success
-	for _, err := range []error{s.Report("r", 0.6), s.Finish(t.Context(), r, arraysOf(noise(16)), nil)} {
+	for _, err := range []error{s.Report(&r.Header), s.Confirm(t.Context(), r.Seq), s.Finish(t.Context(), r, arraysOf(noise(16)), nil)} {
 		if !errors.Is(err, ErrTaken) {
 			t.Errorf("got %v, want ErrTaken", err)
 		}

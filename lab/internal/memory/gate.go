@@ -1,0 +1,146 @@
+// Package memory admits runs by the memory that they need, so that wide ones
+// wait their turn instead of getting the process killed.
+package memory
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+const (
+	// A run below negligible is let in unseen, and so costs no system call.
+	negligible = 8 << 20
+	// A run below modest may pass those that wait. Larger ones keep their order,
+	// so that the largest is not passed for ever.
+	modest = 256 << 20
+	// storing is what a large result needs on its way to the disk or the network.
+	storing   = 64 << 20
+	pollEvery = 50 * time.Millisecond
+)
+
+// A Gate admits runs. All gates on one directory, in any process, act as one.
+type Gate struct {
+	ledger  ledger
+	limit   int64
+	measure func() supply
+}
+
+// NewGate returns a gate that keeps its ledger in dir. Its runs together take
+// no more than is free, nor more than limit unless that is 0.
+func NewGate(dir string, limit int64) *Gate {
+	return &Gate{ledger: ledger{dir}, limit: limit, measure: measure}
+}
+
+// A Shortage is the refusal of a run that would not fit even alone.
+type Shortage struct {
+	need int64
+	have supply
+}
+
+func (s *Shortage) Error() string {
+	limit := fmt.Sprintf("the %s that %s has free (of %s)", size(max(s.have.free, 0)), s.have.of, size(s.have.total))
+	if s.have.of == "" {
+		limit = "the limit of " + size(s.have.total) + " set by --max-memory"
+	}
+	return fmt.Sprintf("this run needs %s of memory, which exceeds %s: each qubit fewer halves that, and so does precision f32",
+		size(s.need), limit)
+}
+
+// Check returns a [*Shortage] if a run would not fit even once it is alone.
+func (g *Gate) Check(need int64) error {
+	if need < negligible {
+		return nil
+	}
+	return g.ledger.read(func(book []entry) error { return g.shortage(padded(need), book) })
+}
+
+// Reserve waits until need bytes are free, and holds them until release. It
+// calls waiting if it has to wait, and returns a [*Shortage] if that cannot help.
+func (g *Gate) Reserve(ctx context.Context, need int64, waiting func(reason string)) (release func(), err error) {
+	if need < negligible {
+		return func() {}, nil
+	}
+	request := newEntry(padded(need))
+	var leaveLine func()
+	for {
+		err := g.ledger.read(func(book []entry) (err error) {
+			if release, err = g.admit(request, book); release == nil && err == nil && leaveLine == nil {
+				leaveLine, err = g.ledger.add(request)
+				waiting(fmt.Sprintf("waiting for %s of memory, which other runs hold", size(request.bytes)))
+			}
+			return err
+		})
+		if release == nil && err == nil {
+			select {
+			case <-time.After(pollEvery):
+				continue
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		if leaveLine != nil {
+			leaveLine()
+		}
+		return release, err
+	}
+}
+
+func padded(need int64) int64 {
+	need = min(need, 1<<60)
+	return need + min(need/2, storing)
+}
+
+// admit returns nil and no error when the request has to wait.
+func (g *Gate) admit(request entry, book []entry) (release func(), err error) {
+	if err := g.shortage(request.bytes, book); err != nil {
+		return nil, err
+	}
+	// What is free says nothing of the pages that admitted runs have yet to
+	// touch. So they also share a budget: what was free before the first of them.
+	free := g.measure().free
+	request.budget = free
+	if g.limit > 0 {
+		request.budget = min(free, g.limit)
+	}
+	for _, e := range book {
+		if e.admitted() {
+			request.budget = e.budget
+		} else if e.ticket < request.ticket && request.bytes >= modest {
+			return nil, nil
+		}
+	}
+	if request.bytes > min(free, request.budget-held(book)) {
+		return nil, nil
+	}
+	return g.ledger.add(request)
+}
+
+func (g *Gate) shortage(need int64, book []entry) error {
+	if g.limit > 0 && need > g.limit {
+		return &Shortage{need, supply{total: g.limit}}
+	}
+	have := g.measure()
+	if need > have.free+held(book) && need <= have.total {
+		debug.FreeOSMemory() // this process's own garbage may be what is in the way
+		have = g.measure()
+	}
+	if have.free = min(have.free+held(book), have.total); need > have.free {
+		return &Shortage{need, have}
+	}
+	return nil
+}
+
+func held(book []entry) (bytes int64) {
+	for _, e := range book {
+		if e.admitted() {
+			bytes += e.bytes
+		}
+	}
+	return bytes
+}
+
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// A Span is a run of a sweep's points.
+type Span struct{ First, Count int }
+
+// SavePart keeps finished points of the sweep with that Seq until its record
+// ends. It returns ErrTaken unless this process owns the record.
+func (s *Store) SavePart(seq int64, span Span, data []byte) error {
+	var ours bool
+	err := s.Write(func(tx *Tx) (err error) {
+		// A sweep that gets on is not what kills its processes.
+		ours, err = tx.changed("UPDATE queue SET deaths = 0 WHERE record = (SELECT seq FROM records WHERE seq = ? AND owner = ?)",
+			seq, s.lease.owner)
+		if ours {
+			_, err = tx.exec("INSERT INTO sweep_parts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", seq, span.First, span.Count, data)
+		}
+		return err
+	})
+	if err == nil && !ours {
+		return ErrTaken
+	}
+	return err
+}
+
+// Parts lists what has been saved of a sweep, in order.
+func (s *Store) Parts(ctx context.Context, seq int64) (spans []Span, err error) {
+	err = s.all(ctx, &spans, "SELECT first, count FROM sweep_parts WHERE record = ? ORDER BY first", seq)
+	return spans, err
+}
+
+// Part reads one that Parts listed. It returns ErrTaken if the record has ended since.
+func (s *Store) Part(ctx context.Context, seq int64, span Span) (data []byte, err error) {
+	err = s.get(ctx, &data, "SELECT data FROM sweep_parts WHERE record = ? AND first = ?", seq, span.First)
+	if errors.Is(err, ErrNotFound) {
+		err = ErrTaken
+	}
+	return data, err
+}

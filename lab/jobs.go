@@ -1,0 +1,36 @@
+package lab
+
+import (
+	"context"
+	"errors"
+
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+func jobTools() []Tool {
+	return []Tool{{
+		Name: "cancel_run", Title: "Cancel a run", Destructive: true, Idempotent: true,
+		Description: "Cancel a queued or running record, whichever process has it. A sweep keeps the points that it has finished. " +
+			"A record that has already ended stays as it is.",
+		method: typed((*Lab).cancelRun),
+	}}
+}
+
+func (l *Lab) cancelRun(ctx context.Context, args recordID) (*Receipt, error) {
+	r, err := l.record(ctx, args.ExperimentID)
+	if err != nil {
+		return nil, err
+	}
+	if r.Finished() {
+		receipt := l.receipt(r)
+		receipt.Note = "it had already ended, so nothing changed"
+		return &receipt, nil
+	}
+	fail(r, refuse(codeCancelled, "cancelled before it finished"))
+	ctx = context.WithoutCancel(ctx)
+	err = l.store.Overrule(ctx, r, l.salvage(ctx, r).Arrays)
+	if errors.Is(err, store.ErrTaken) {
+		return l.cancelRun(ctx, args) // it ended meanwhile
+	}
+	return new(l.receipt(r)), err
+}

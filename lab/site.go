@@ -1,0 +1,113 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/memory"
+)
+
+// A Cluster computes tasks on other machines. Package cluster has the one there is.
+type Cluster interface {
+	// Run waits for a worker for as long as it takes. It first calls progress
+	// when one has started.
+	Run(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error)
+	// Status answers at once.
+	Status() ClusterStatus
+}
+
+// ClusterStatus says whether a cluster can take work.
+type ClusterStatus struct {
+	Connected bool `json:"connected"`
+	Workers   int  `json:"workers"`
+	// Threads counts those of all workers.
+	Threads int `json:"threads"`
+	// Problem says why no task can start. It is empty when they can.
+	Problem string `json:"problem,omitempty"`
+}
+
+func (l *Lab) canShare(w *work) bool { return l.config.Cluster != nil && w.share != nil }
+
+// A site is where one record's tasks run: this process, or a cluster.
+type site interface {
+	run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error)
+	// width is how many tasks at a time keep it busy.
+	width(wide bool) int
+}
+
+type localSite struct {
+	gate    *memory.Gate
+	tracker *tracker
+}
+
+func (s localSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
+	job, err := compute.Prepare(task)
+	if err != nil {
+		return nil, err
+	}
+	return s.admit(ctx, job.Memory, func() (*outcome, error) { return outcomeOf(job.Run(ctx, progress)) })
+}
+
+// admit calls run once there is memory for it, which is held until its outcome is freed.
+func (s localSite) admit(ctx context.Context, bytes int64, run func() (*outcome, error)) (out *outcome, err error) {
+	release, err := s.gate.Reserve(ctx, bytes, func(reason string) { s.tracker.await(func() string { return reason }) })
+	if err != nil {
+		return nil, err
+	}
+	s.tracker.await(nothing)
+	defer func() {
+		if out == nil || out.Free == nil {
+			release()
+			return
+		}
+		free := out.Free
+		out.Free = func() {
+			free()
+			release()
+		}
+	}()
+	return run()
+}
+
+func (localSite) width(wide bool) int {
+	if wide {
+		return 1
+	}
+	return runtime.GOMAXPROCS(0) + 1 // one is always saving its results
+}
+
+type clusterSite struct {
+	Cluster
+	started atomic.Bool
+}
+
+func newClusterSite(c Cluster, t *tracker) *clusterSite {
+	s := &clusterSite{Cluster: c}
+	t.await(func() string {
+		if s.started.Load() {
+			return c.Status().Problem
+		}
+		return cmp.Or(c.Status().Problem, "waiting for a worker to come free")
+	})
+	return s
+}
+
+func (s *clusterSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
+	return outcomeOf(s.Run(ctx, task, func(done float64) {
+		s.started.Store(true)
+		progress(done)
+	}))
+}
+
+// width keeps a task waiting for each one that runs, so that no worker idles
+// while a result travels.
+func (s *clusterSite) width(wide bool) int {
+	status := s.Status()
+	if wide {
+		return 2*status.Workers + 1
+	}
+	return 2*status.Threads + 1
+}
