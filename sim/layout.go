@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"context"
 	"math/bits"
 
 	"github.com/qlab/qlab/sim/internal/vector"
@@ -59,8 +58,8 @@ func (l layout) bytes() int64 {
 }
 
 // start returns a register in |0…0⟩.
-func (l layout) start(ctx context.Context, p *program) (register, error) {
-	v, err := vector.New(ctx, l.config)
+func (l layout) start(space *vector.Space, p *program) (register, error) {
+	v, err := space.New()
 	switch {
 	case err != nil:
 		return nil, err

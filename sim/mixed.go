@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/mask"
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
@@ -26,15 +27,12 @@ type channelKey struct {
 // maxChannels bounds the superoperators kept for reuse.
 const maxChannels = 1024
 
-var (
-	resetChannel = superoperator([]circuit.Matrix{{1, 0, 0, 0}, {0, 1, 0, 0}}, 2)
-	projectors   = [2]circuit.Matrix{{1, 0, 0, 0}, {0, 0, 0, 1}}
-)
+var resetChannel = superoperator([]circuit.Matrix{{1, 0, 0, 0}, {0, 1, 0, 0}}, 2)
 
 func (r *mixed) size() int { return bits.OnesCount64(r.touched) }
 
 // pack renumbers a mask of the circuit's qubits as one of the touched qubits.
-func (r *mixed) pack(mask uint64) uint64 { return vector.Extract(mask, r.touched) }
+func (r *mixed) pack(qubits uint64) uint64 { return mask.Extract(qubits, r.touched) }
 
 // sides returns the qubits' places in a row's index, then in a column's.
 func (r *mixed) sides(qubits []int) []int {
@@ -94,7 +92,9 @@ func (r *mixed) weights(op *circuit.Op) []float64 {
 }
 
 func (r *mixed) choose(op *circuit.Op, result int, weight float64) {
-	r.conjugate(projectors[result], op.Qubits, 0, 0)
+	for _, side := range r.sides(op.Qubits) {
+		r.Project(side, result)
+	}
 	r.Scale(1 / weight)
 }
 
@@ -118,21 +118,21 @@ func (r *mixed) expect(p pauli) float64 {
 func (r *mixed) distribution(visit func(uint64, float64)) {
 	r.Flush()
 	for i := range uint64(1) << r.size() {
-		visit(vector.Deposit(i, r.touched), max(0, real(r.entry(i, i))))
+		visit(mask.Deposit(i, r.touched), max(0, real(r.entry(i, i))))
 	}
 }
 
-func (r *mixed) sampler() func(uint64) uint64 {
+func (r *mixed) Sample(draws []uint64) {
 	cumulative := make([]float64, 0, 1<<r.size())
 	total := 0.0
 	r.distribution(func(_ uint64, weight float64) {
 		total += weight
 		cumulative = append(cumulative, total)
 	})
-	return func(random uint64) uint64 {
+	for shot, random := range draws {
 		target := vector.Uniform(random) * total
 		i := sort.Search(len(cumulative)-1, func(i int) bool { return cumulative[i] > target })
-		return vector.Deposit(uint64(i), r.touched)
+		draws[shot] = mask.Deposit(uint64(i), r.touched)
 	}
 }
 

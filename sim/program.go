@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/vector"
 )
 
 const (
 	// maxQubits keeps a state's size in bytes well within an int64.
-	maxQubits = 48
+	maxQubits = vector.MaxQubits
 	// maxBitQueries bounds the search for conditions that read a measured bit.
 	// Past it a measurement counts as midway, which is slower and still right.
 	maxBitQueries = 20_000_000
@@ -108,14 +110,7 @@ func touches(op *circuit.Op) uint64 {
 	case op.Kind > circuit.Noise:
 		return op.Touches()
 	}
-	return op.Controls | op.NegControls | maskOf(op.Qubits)
-}
-
-func maskOf(qubits []int) (mask uint64) {
-	for _, q := range qubits {
-		mask |= 1 << q
-	}
-	return mask
+	return op.Controls | op.NegControls | mask.Of(op.Qubits...)
 }
 
 // findFinals reads the circuit backwards, to see what follows each measurement.

@@ -2,8 +2,10 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/mask"
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
@@ -19,8 +21,8 @@ type register interface {
 	choose(op *circuit.Op, result int, weight float64)
 	// expect returns a Pauli string's expectation, times the state's weight.
 	expect(p pauli) float64
-	// sampler returns a function from random bits to a measurement of all qubits.
-	sampler() func(random uint64) uint64
+	// Sample replaces each draw of random bits with a measurement of all qubits.
+	Sample(draws []uint64)
 	// distribution visits each basis state with its weight.
 	distribution(visit func(index uint64, weight float64))
 	clone() (register, error)
@@ -43,17 +45,17 @@ func (r *pure) weights(op *circuit.Op) []float64 {
 	if op.Kind == circuit.Noise {
 		return r.krausWeights(op)
 	}
-	mask := maskOf(op.Qubits)
+	qubit := mask.Of(op.Qubits...)
 	return []float64{
-		real(r.Bracket(vector.Term{Mask: mask})),
-		real(r.Bracket(vector.Term{Mask: mask, Value: mask})),
+		real(r.Bracket(vector.Term{Mask: qubit})),
+		real(r.Bracket(vector.Term{Mask: qubit, Value: qubit})),
 	}
 }
 
 // krausWeights returns ⟨K†K⟩ for each operator, from just those entries of the
 // qubits' reduced density matrix that matter.
 func (r *pure) krausWeights(op *circuit.Op) []float64 {
-	dim, mask := 1<<len(op.Qubits), maskOf(op.Qubits)
+	dim, qubits := 1<<len(op.Qubits), mask.Of(op.Qubits...)
 	weights := make([]float64, len(op.Block.Kraus))
 	for row := range dim {
 		for col := row; col < dim; col++ {
@@ -65,8 +67,8 @@ func (r *pure) krausWeights(op *circuit.Op) []float64 {
 					continue
 				}
 				if !known {
-					term := vector.Term{Mask: mask, Value: spread(col, op.Qubits), Flip: spread(row^col, op.Qubits)}
-					entry, known = r.Bracket(term), true
+					value, flip := mask.Spread(uint64(col), op.Qubits), mask.Spread(uint64(row^col), op.Qubits)
+					entry, known = r.Bracket(vector.Term{Mask: qubits, Value: value, Flip: flip}), true
 				}
 				if row != col {
 					factor *= 2 // for the entry across the diagonal
@@ -78,20 +80,17 @@ func (r *pure) krausWeights(op *circuit.Op) []float64 {
 	return weights
 }
 
-// spread moves bit i of value to bit qubits[i].
-func spread(value int, qubits []int) (index uint64) {
-	for i, q := range qubits {
-		index |= uint64(value>>i&1) << q
-	}
-	return index
-}
-
 func (r *pure) choose(op *circuit.Op, result int, weight float64) {
 	if op.Kind == circuit.Noise {
-		r.Apply(op.Block.Kraus[result], op.Qubits, 0, 0)
-	} else {
-		r.Project(op.Qubits[0], result)
+		// Scaled first, since a product of unlikely operators would round to nothing.
+		kraus := slices.Clone(op.Block.Kraus[result])
+		for i := range kraus {
+			kraus[i] *= complex(1/math.Sqrt(weight), 0)
+		}
+		r.Apply(kraus, op.Qubits, 0, 0)
+		return
 	}
+	r.Project(op.Qubits[0], result)
 	if op.Kind == circuit.Reset && result == 1 {
 		r.Apply(bitFlip, op.Qubits, 0, 0)
 	}
@@ -103,8 +102,6 @@ var bitFlip = circuit.Matrix{0, 1, 1, 0}
 func (r *pure) expect(p pauli) float64 {
 	return real(p.phase() * r.Bracket(vector.Term{Flip: p.x, Sign: p.z}))
 }
-
-func (r *pure) sampler() func(uint64) uint64 { return r.Sampler() }
 
 func (r *pure) distribution(visit func(uint64, float64)) {
 	r.Flush()
@@ -124,4 +121,7 @@ func (r *pure) clone() (register, error) {
 }
 
 // normalise undoes the loss of weight to noise that was applied unseen.
-func (r *pure) normalise() { r.Scale(1 / math.Sqrt(r.expect(pauli{}))) }
+func (r *pure) normalise() {
+	r.Scale(1 / math.Sqrt(r.expect(pauli{})))
+	r.Flush()
+}

@@ -185,6 +185,9 @@ func (r *shotRun) finish(p *path) error {
 	if keep = keep && first && r.opts.KeepState; keep && r.program.noisy {
 		state.normalise()
 	}
+	if keep {
+		state.Settle()
+	}
 	if err := p.register.Err(); err != nil {
 		return err
 	}
@@ -201,13 +204,15 @@ func (r *shotRun) sample(p *path) {
 		r.tally.add(end, 0, len(p.shots))
 		return
 	}
-	draw, stream := p.register.sampler(), r.stream(p)
-	indices := make([]uint64, len(p.shots))
+	indices, stream := make([]uint64, len(p.shots)), r.stream(p)
 	for i, shot := range p.shots {
-		if i%pollEvery == 0 && p.register.Err() != nil {
-			return
-		}
-		indices[i] = draw(vector.Random(stream, uint64(shot))) & end.qubits
+		indices[i] = vector.Random(stream, uint64(shot))
+	}
+	if p.register.Sample(indices); p.register.Err() != nil {
+		return
+	}
+	for i := range indices {
+		indices[i] &= end.qubits
 	}
 	slices.Sort(indices)
 	for start, i := 0, 1; i <= len(indices); i++ {

@@ -13,6 +13,7 @@ import (
 	"math"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/kernel"
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
@@ -123,4 +124,10 @@ func Memory(c *circuit.Circuit, opts Options) int64 {
 // Kernel names the arithmetic in use: "avx512", "avx2" or "portable". It is the
 // best that the processor has, unless the variable QLAB_KERNEL names another;
 // it is an error to name one that the processor lacks.
-func Kernel() (string, error) { return vector.Kernel() }
+func Kernel() (string, error) {
+	path, err := kernel.Choose()
+	if err != nil {
+		return "", err
+	}
+	return path.Name(), nil
+}

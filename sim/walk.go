@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/vector"
 )
 
 // A share is the part of a run that takes one path: some of its shots, or for
@@ -66,13 +67,18 @@ type walker struct {
 	finish func(p *path) error
 	meter  *meter
 
+	space     *vector.Space
 	forks     []fork
 	snapshots int
 	// history holds the current path's choices, if they may have to be replayed.
 	history []choice
 }
 
-func (w *walker) walk(all share) error {
+func (w *walker) walk(all share) (err error) {
+	if w.space, err = vector.NewSpace(w.ctx, w.layout.config); err != nil {
+		return err
+	}
+	defer w.space.Close()
 	p := &path{share: all}
 	defer func() {
 		p.release()
@@ -81,7 +87,7 @@ func (w *walker) walk(all share) error {
 		}
 	}()
 	if w.meter != nil {
-		w.layout.config.Progress = func(done float64) { w.meter.report(p, done) }
+		w.space.Progress = func(done float64) { w.meter.report(p, done) }
 	}
 	if err := w.begin(p); err != nil {
 		return err
@@ -110,7 +116,7 @@ func (p *path) release() {
 
 // begin puts p at the start of the circuit.
 func (w *walker) begin(p *path) error {
-	r, err := w.layout.start(w.ctx, w.program)
+	r, err := w.layout.start(w.space, w.program)
 	if err != nil {
 		return err
 	}

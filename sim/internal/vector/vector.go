@@ -1,125 +1,176 @@
-// Package vector holds a statevector and applies matrices to it.
+// Package vector holds a statevector, and has the kernels carry out the
+// planner's passes on it with all cores.
+//
+// Only entangled or superposed qubits take room, in whatever order the plans have
+// left them; callers see neither fact. Gates are queued until a result is wanted.
+// No result depends on the number of threads, to the last bit.
 package vector
 
 import (
-	"context"
-	"math/bits"
-	"math/cmplx"
 	"slices"
-	"sort"
+
+	"github.com/qlab/qlab/sim/internal/fuse"
+	"github.com/qlab/qlab/sim/internal/mask"
 )
 
-// Config describes a vector.
-type Config struct {
-	Qubits, Capacity int
-	Single           bool
-	Threads          int
-	Progress         func(done float64)
-}
+// MaxQubits is the most that a vector may have.
+const MaxQubits = fuse.MaxQubits
 
-// A Vector is a state of qubits.
+// A Vector is a state of qubits. After a failure, which Err reports, its methods
+// do nothing and their results mean nothing.
 type Vector struct {
-	ctx        context.Context
-	amplitudes []complex128
+	space  *Space
+	memory *memory
+	layout fuse.Layout
+	basis  fuse.Basis
+	// names are the layout's and the basis's numbers for the qubits. A swap gate
+	// only exchanges two of them.
+	names [MaxQubits]uint8
+	// work holds the queued gates, if there are any.
+	work *workbench
+	err  error
 }
-
-// A Term selects the sum of ±conj(ψ[i^Flip])·ψ[i] over the i with i&Mask == Value.
-type Term struct{ Mask, Value, Flip, Sign uint64 }
-
-// Kernel names the arithmetic in use.
-func Kernel() (string, error) { return "portable", nil }
-
-// Bytes is the size of a vector.
-func Bytes(capacity int, _ bool) int64 { return 16 << capacity }
-
-// Overhead is the memory needed besides.
-func Overhead(c Config) int64 { return 8 << c.Qubits }
 
 // New returns |0…0⟩.
-func New(ctx context.Context, c Config) (*Vector, error) {
-	v := &Vector{ctx: ctx, amplitudes: make([]complex128, 1<<c.Qubits)}
-	v.amplitudes[0] = 1
+func (s *Space) New() (*Vector, error) {
+	v := &Vector{space: s, basis: fuse.Basis{Known: mask.Below(MaxQubits), Factor: 1}}
+	for qubit := range v.names {
+		v.names[qubit] = uint8(qubit)
+	}
+	v.layout.Pad(s.machine.Least(1))
+	if v.memory, v.err = s.obtain(v.layout.Bits); v.err != nil {
+		return nil, v.err
+	}
+	clear(v.amplitudes())
+	s.set.Put(v.amplitudes(), 0, 1)
 	return v, nil
 }
 
 // Qubits counts the qubits.
-func (v *Vector) Qubits() int { return bits.Len(uint(len(v.amplitudes))) - 1 }
+func (v *Vector) Qubits() int { return v.space.Qubits }
 
-// Apply applies a matrix under controls.
-func (v *Vector) Apply(m []complex128, targets []int, ones, zeros uint64) {
-	offsets := make([]uint64, 1<<len(targets))
-	for i := range offsets {
-		for j, q := range targets {
-			offsets[i] |= uint64(i>>j&1) << q
-		}
+// Err reports a failure, or that the context is done.
+func (v *Vector) Err() error {
+	if v.err == nil {
+		v.err = v.space.ctx.Err()
 	}
-	fixed := offsets[len(offsets)-1] | ones | zeros
-	in := make([]complex128, len(offsets))
-	for i := uint64(0); i < uint64(len(v.amplitudes)); i = (i | fixed + 1) &^ fixed {
-		for j, offset := range offsets {
-			in[j] = v.amplitudes[i|ones|offset]
-		}
-		for row, offset := range offsets {
-			var sum complex128
-			for j, a := range in {
-				sum += m[row*len(in)+j] * a
-			}
-			v.amplitudes[i|ones|offset] = sum
-		}
-	}
+	return v.err
 }
 
-// Project keeps the part in which the qubit has the value.
-func (v *Vector) Project(qubit, value int) {
-	m := make([]complex128, 4)
-	m[3*value] = 1
-	v.Apply(m, []int{qubit}, 0, 0)
+func (v *Vector) amplitudes() []byte { return v.span(0, v.layout.Bits) }
+
+// span returns the memory of 2^bits amplitudes.
+func (v *Vector) span(start uint64, bits int) []byte {
+	shift := v.space.set.SizeBits
+	return v.memory.bytes[start<<shift:][:1<<(bits+shift)]
+}
+
+// named turns a set of qubits into the set of their names.
+func (v *Vector) named(qubits uint64) (names uint64) {
+	for qubit := range mask.Members(qubits) {
+		names |= 1 << v.names[qubit]
+	}
+	return names
+}
+
+var swapMatrix = []complex128{1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1}
+
+// Apply applies a matrix, in row-major order, to the targets, the first of which
+// is the lowest bit of its index. It acts where the qubits in ones are 1 and those
+// in zeros are 0. Entries below 1e-15 count as zero.
+func (v *Vector) Apply(m []complex128, targets []int, ones, zeros uint64) {
+	if ones|zeros == 0 && slices.Equal(m, swapMatrix) {
+		v.names[targets[0]], v.names[targets[1]] = v.names[targets[1]], v.names[targets[0]]
+		return
+	}
+	var room [8]int
+	names := room[:0]
+	for _, qubit := range targets {
+		names = append(names, int(v.names[qubit]))
+	}
+	queue := v.queue()
+	if queue.Add(m, names, v.named(ones), v.named(zeros)); queue.Full() {
+		v.Flush()
+	}
 }
 
 // Scale multiplies every amplitude.
-func (v *Vector) Scale(factor float64) { v.Apply([]complex128{complex(factor, 0)}, nil, 0, 0) }
+func (v *Vector) Scale(factor float64) { v.queue().Scale(complex(factor, 0)) }
 
-// Bracket sums a term.
-func (v *Vector) Bracket(t Term) (sum complex128) {
-	for i, a := range v.amplitudes {
-		if i := uint64(i); i&t.Mask == t.Value {
-			sum += cmplx.Conj(v.amplitudes[i^t.Flip]) * a * complex(float64(1-bits.OnesCount64(i&t.Sign)%2*2), 0)
+// Project keeps the part of the state in which a qubit has a value. That halves
+// the memory in use, until the qubit is in superposition again.
+func (v *Vector) Project(qubit, value int) {
+	if v.Flush(); v.Err() != nil {
+		return
+	}
+	name := int(v.names[qubit])
+	if v.basis.Known>>name&1 == 1 {
+		if int(v.basis.Ones>>name&1) != value {
+			v.basis.Factor = 0
 		}
+		return
 	}
-	return sum
-}
-
-// Sampler returns a function from random bits to a basis state.
-func (v *Vector) Sampler() func(uint64) uint64 {
-	cumulative := make([]float64, len(v.amplitudes))
-	total := 0.0
-	for i, a := range v.amplitudes {
-		total += real(a)*real(a) + imag(a)*imag(a)
-		cumulative[i] = total
+	top := v.layout.Bits - 1
+	v.swapBits(v.layout.Position(name), top)
+	if value == 1 {
+		v.space.chunks(top, func(_ int, start uint64, bits int) { copy(v.span(start, bits), v.span(1<<top|start, bits)) })
 	}
-	return func(random uint64) uint64 {
-		target := Uniform(random) * total
-		return uint64(sort.Search(len(cumulative)-1, func(i int) bool { return cumulative[i] > target }))
+	v.layout.Pop()
+	v.basis.Known, v.basis.Ones = v.basis.Known|1<<name, v.basis.Ones|uint64(value)<<name
+	if v.layout.Pad(v.space.machine.Least(1)); v.layout.Bits > top {
+		clear(v.span(1<<top, top))
 	}
 }
 
-// Amplitude returns one amplitude.
-func (v *Vector) Amplitude(index uint64) complex128 { return v.amplitudes[index] }
+// Load replaces a new vector's amplitudes.
+func (v *Vector) Load(amplitudes []complex128) {
+	v.layout = fuse.Layout{}
+	for qubit := range v.Qubits() {
+		v.layout.Push(qubit)
+	}
+	v.layout.Pad(v.space.machine.Least(1))
+	v.basis.Known &^= v.layout.Resident
+	if !v.reserve(0, v.layout.Bits) {
+		return
+	}
+	clear(v.amplitudes())
+	for i, amplitude := range amplitudes {
+		v.space.set.Put(v.amplitudes(), uint64(i), amplitude)
+	}
+}
 
-// Read copies amplitudes out.
-func (v *Vector) Read(dst []complex128, start uint64) { copy(dst, v.amplitudes[start:]) }
-
-// Load copies amplitudes in.
-func (v *Vector) Load(src []complex128) { copy(v.amplitudes, src) }
+// reserve makes room to grow from one number of bits to another.
+func (v *Vector) reserve(from, to int) bool {
+	if len(v.memory.bytes)>>v.space.set.SizeBits >= 1<<to {
+		return true
+	}
+	larger, err := v.space.obtain(to)
+	if err != nil {
+		v.err = err
+		return false
+	}
+	copy(larger.bytes, v.span(0, from))
+	v.memory.release()
+	v.memory = larger
+	return true
+}
 
 // Clone returns a copy.
-func (v *Vector) Clone() (*Vector, error) { return &Vector{v.ctx, slices.Clone(v.amplitudes)}, nil }
+func (v *Vector) Clone() (*Vector, error) {
+	if v.Flush(); v.Err() != nil {
+		return nil, v.err
+	}
+	twin := *v
+	if twin.memory, twin.err = v.space.obtain(v.layout.Bits); twin.err != nil {
+		return nil, twin.err
+	}
+	v.space.chunks(v.layout.Bits, func(_ int, start uint64, bits int) { copy(twin.span(start, bits), v.span(start, bits)) })
+	return &twin, nil
+}
 
-// Flush finishes queued work.
-func (v *Vector) Flush() {}
-
-// Err reports cancellation.
-func (v *Vector) Err() error { return v.ctx.Err() }
-
-// Release frees the amplitudes.
-func (v *Vector) Release() { v.amplitudes = nil }
+// Release frees the vector, which must not be used again.
+func (v *Vector) Release() {
+	v.work.putAway()
+	v.space.recycle(v.memory)
+	v.work, v.memory = nil, nil
+}

@@ -1,0 +1,188 @@
+package fuse
+
+import (
+	"math"
+	"slices"
+
+	"github.com/qlab/qlab/sim/internal/mask"
+)
+
+// A Gate applies to its targets one of several matrices, chosen by the values of
+// its selects. Only the targets need be in cache together, and a diagonal gate
+// has none.
+type Gate struct {
+	Targets, Selects uint64
+	// Ones and Zeros are the qubits that must be 1 and 0 for it to act.
+	Ones, Zeros uint64
+	// Matrices are in row-major order, end to end. In a row's number, and in a
+	// matrix's, the qubits are in rising order.
+	Matrices []complex128
+
+	// price is the cost, or 0 until that is needed.
+	price float64
+}
+
+func (g *Gate) order() int { return 1 << mask.Count(g.Targets) }
+
+func (g *Gate) controls() uint64 { return g.Ones | g.Zeros }
+
+// reads is the qubits that g depends on and leaves as they are.
+func (g *Gate) reads() uint64 { return g.Selects | g.controls() }
+
+func (g *Gate) qubits() uint64 { return g.Targets | g.reads() }
+
+// acts reports whether the controls hold in a basis state.
+func (g *Gate) acts(state uint64) bool { return state&g.controls() == g.Ones }
+
+// matrix returns the one that a basis state chooses.
+func (g *Gate) matrix(state uint64) []complex128 {
+	size := g.order() * g.order()
+	return g.Matrices[int(mask.Extract(state, g.Selects))*size:][:size]
+}
+
+// narrow keeps only some of g's targets and selects; a target may become a
+// select. The others go in with their values in from, and come out as in to.
+func (q *Queue) narrow(g *Gate, targets, selects, from, to uint64) {
+	entries := q.entries.take(1 << (2*mask.Count(targets) + mask.Count(selects)))[:0]
+	from, to = from&^(targets|selects), to&^(targets|selects)
+	inner := mask.Extract(targets, g.Targets)
+	for chosen := range mask.Subsets(selects) {
+		m := g.matrix(from | chosen)
+		firstRow, firstCol := mask.Extract(to|chosen, g.Targets), mask.Extract(from|chosen, g.Targets)
+		for row := range mask.Subsets(inner) {
+			for col := range mask.Subsets(inner) {
+				entries = append(entries, m[int(firstRow|row)*g.order()+int(firstCol|col)])
+			}
+		}
+	}
+	g.Targets, g.Selects, g.Matrices = targets, selects, entries
+}
+
+// tidy gives g its simplest form: a target that never changes becomes a select,
+// and a select becomes a control, or goes, if it can.
+func (q *Queue) tidy(g *Gate) {
+	moved, shift := 0, mask.Count(g.Targets)
+	for i, entry := range g.Matrices {
+		if g.Matrices[i] = snap(entry); g.Matrices[i] != 0 {
+			moved |= i>>shift ^ i
+		}
+	}
+	if targets := mask.Deposit(uint64(moved), g.Targets); targets != g.Targets {
+		q.narrow(g, targets, g.Selects|g.Targets&^targets, 0, 0)
+	}
+	for qubit := range mask.Members(g.Selects) {
+		bit := uint64(1) << qubit
+		idleAt0, idleAt1, same := g.halves(bit)
+		switch {
+		case same:
+			q.narrow(g, g.Targets, g.Selects&^bit, 0, 0)
+		case idleAt0:
+			q.narrow(g, g.Targets, g.Selects&^bit, bit, bit)
+			g.Ones |= bit
+		case idleAt1:
+			q.narrow(g, g.Targets, g.Selects&^bit, 0, 0)
+			g.Zeros |= bit
+		}
+	}
+}
+
+// halves compares the matrices at each value of a select with the identity, and
+// with each other.
+func (g *Gate) halves(bit uint64) (idleAt0, idleAt1, same bool) {
+	idleAt0, idleAt1, same = true, true, true
+	for others := range mask.Subsets(g.Selects &^ bit) {
+		at0, at1 := g.matrix(others), g.matrix(others|bit)
+		idleAt0, idleAt1 = idleAt0 && isIdentity(at0, g.order()), idleAt1 && isIdentity(at1, g.order())
+		if same = same && slices.Equal(at0, at1); !same && !idleAt0 && !idleAt1 {
+			break
+		}
+	}
+	return idleAt0, idleAt1, same
+}
+
+func isIdentity(m []complex128, order int) bool {
+	for row := range order {
+		for col, entry := range m[row*order:][:order] {
+			if col == row && entry != 1 || col != row && entry != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// idle reports that a tidy gate does nothing.
+func (g *Gate) idle() bool { return len(g.Matrices) == 1 && g.Matrices[0] == 1 }
+
+// snap removes what rounding has left of a 0 or added to a 1, so that a product
+// such as H·Z·H is seen to be a plain X.
+func snap(z complex128) complex128 {
+	const noise = 1e-15
+	re, im := real(z), imag(z)
+	if math.Abs(re) < noise {
+		re = 0
+	}
+	if math.Abs(im) < noise {
+		im = 0
+		if math.Abs(math.Abs(re)-1) < noise {
+			re = math.Copysign(1, re)
+		}
+	}
+	return complex(re, im)
+}
+
+// outline returns the qubits of the product of two gates, without its matrices.
+func outline(a, b *Gate) Gate {
+	g := Gate{Targets: a.Targets | b.Targets, Ones: a.Ones & b.Ones, Zeros: a.Zeros & b.Zeros}
+	g.Selects = (a.reads() | b.reads()) &^ (g.Targets | g.controls())
+	return g
+}
+
+// product returns the gate that does first and then second.
+func (q *Queue) product(first, second *Gate) Gate {
+	g := outline(first, second)
+	n := g.order()
+	g.Matrices = q.entries.take(n * n << mask.Count(g.Selects))
+	mark := q.entries.total
+	left, right := q.widen(second, &g), q.widen(first, &g)
+	for start := 0; start < len(left); start += n {
+		out, m := g.Matrices[start:][:n], right[start&^(n*n-1):]
+		for k, weight := range left[start:][:n] {
+			if weight != 0 {
+				for col, entry := range m[k*n:][:n] {
+					out[col] += weight * entry
+				}
+			}
+		}
+	}
+	q.entries.rewind(mark)
+	q.tidy(&g)
+	return g
+}
+
+// widen returns g's matrices as they would be on the qubits of an outline.
+func (q *Queue) widen(g, to *Gate) []complex128 {
+	if g.Targets == to.Targets && g.Selects == to.Selects && g.controls() == to.controls() {
+		return g.Matrices
+	}
+	n, order, inner := to.order(), g.order(), mask.Extract(g.Targets, to.Targets)
+	entries := q.entries.take(n * n << mask.Count(to.Selects))
+	out := entries
+	for chosen := range mask.Subsets(to.Selects) {
+		var state uint64
+		for col := range n {
+			if whole := to.Ones | chosen | state; g.acts(whole) {
+				m, at := g.matrix(whole), int(mask.Extract(state, g.Targets))
+				for row := range mask.Subsets(inner) {
+					out[(col&^int(inner)|int(row))*n+col] = m[at]
+					at += order
+				}
+			} else {
+				out[col*n+col] = 1
+			}
+			state = mask.Next(state, to.Targets)
+		}
+		out = out[n*n:]
+	}
+	return entries
+}

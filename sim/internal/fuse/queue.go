@@ -1,0 +1,95 @@
+// Package fuse plans how to apply a list of gates to a state. It does no
+// arithmetic on the state, and knows the processor only as a few sizes.
+//
+// Gates go through four stages. Those on qubits that are not yet entangled are
+// done on the spot (basis.go). The rest are merged where the cost model says
+// that it pays (merge.go). They are then divided into passes, each of which
+// reads the state once, a block at a time (pass.go, choose.go). Within a pass they
+// are put in order, with diagonal ones gathered into tables (order.go), and
+// grouped by the tiles of a block that they can share (stage.go).
+//
+// A plan depends on nothing but its inputs, and never on the number of threads.
+package fuse
+
+import (
+	"slices"
+
+	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/shape"
+)
+
+// A Queue collects gates until they are planned.
+type Queue struct {
+	gates []Gate
+	// known and ones are a Basis's. The loose qubits are in superposition but not
+	// entangled, and have their two amplitudes in states.
+	known, ones, loose uint64
+	states             [64][2]complex128
+	factor             complex128
+
+	entries  arena
+	splitter shape.Splitter
+	// The rest is memory kept from one plan to the next.
+	repeats                 []bool
+	waiting, taken, ordered []Step
+	staged, skipped         []Step
+	demands                 []demand
+}
+
+// Reset empties the queue, for a state of which so much is known.
+func (q *Queue) Reset(b Basis) {
+	q.gates, q.known, q.ones, q.loose, q.factor = q.gates[:0], b.Known, b.Ones, 0, b.Factor
+	q.entries.reset()
+}
+
+// Full reports that the queue holds as much as is worth planning at once.
+func (q *Queue) Full() bool {
+	const maxGates, maxEntries = 1 << 13, 1 << 18
+	return len(q.gates) >= maxGates || q.entries.total >= maxEntries
+}
+
+// Add queues a matrix on the targets, the first of which is the lowest bit of its
+// index. It acts where the qubits in ones are 1 and those in zeros are 0.
+func (q *Queue) Add(m []complex128, targets []int, ones, zeros uint64) {
+	g := Gate{Targets: mask.Of(targets...), Ones: ones, Zeros: zeros, Matrices: q.entries.take(len(m))}
+	if slices.IsSorted(targets) {
+		copy(g.Matrices, m)
+	} else {
+		sorted := func(index int) int { return int(mask.Extract(mask.Spread(uint64(index), targets), g.Targets)) }
+		order := g.order()
+		for i, entry := range m {
+			g.Matrices[sorted(i/order)*order+sorted(i%order)] = entry
+		}
+	}
+	q.tidy(&g)
+	if q.absorb(&g) {
+		return
+	}
+	q.release(g.qubits())
+	q.gates = append(q.gates, g)
+}
+
+// Scale multiplies the state by a number.
+func (q *Queue) Scale(factor complex128) { q.factor *= factor }
+
+// An arena hands out matrix entries that are all freed together.
+type arena struct {
+	chunk       []complex128
+	used, total int
+}
+
+// take returns so many zeros.
+func (a *arena) take(n int) []complex128 {
+	if a.used+n > len(a.chunk) {
+		a.chunk, a.used = make([]complex128, max(2*len(a.chunk), n, 256)), 0
+	}
+	entries := a.chunk[a.used : a.used+n : a.used+n]
+	a.used, a.total = a.used+n, a.total+n
+	clear(entries)
+	return entries
+}
+
+// rewind frees what was taken since the total was mark.
+func (a *arena) rewind(mark int) { a.used, a.total = max(a.used-(a.total-mark), 0), mark }
+
+func (a *arena) reset() { a.rewind(0) }

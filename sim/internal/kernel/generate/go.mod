@@ -1,0 +1,3 @@
+module github.com/qlab/qlab/sim/internal/kernel/generate
+
+go 1.26.0

@@ -1,0 +1,235 @@
+package main
+
+import "fmt"
+
+const sweepParameters = "base, spare unsafe.Pointer, s *sweep"
+
+// A pattern is a kind of matrix, as the parts that its entries have on the
+// diagonal and off it.
+type pattern struct {
+	kind    string
+	order   int
+	on, off int
+}
+
+const (
+	realPart = 1 << iota
+	imagPart
+	bothParts = realPart | imagPart
+)
+
+var patterns = []pattern{
+	{"Scale", 1, bothParts, 0},
+	{"Flip", 2, 0, bothParts},
+	{"RealPair", 2, realPart, realPart},
+	{"CrossPair", 2, realPart, imagPart},
+	{"Pair", 2, bothParts, bothParts},
+	{"RealQuad", 4, realPart, realPart},
+}
+
+// sweeps emits a routine for each kind of matrix, once with coefficients that
+// all lanes share and once with each lane's own, and returns their table.
+func (w *writer) sweeps() (table string) {
+	add := func(kind string, emit func(*coefficients)) {
+		var names [2]string
+		for i, suffix := range []string{"", "Lanes"} {
+			names[i] = w.begin(kind+suffix, sweepParameters)
+			emit(&coefficients{writer: w, perLane: i == 1, held: map[int]string{}})
+			w.end()
+		}
+		table += fmt.Sprintf("shape.%s: {%s, %s},\n", kind, names[0], names[1])
+	}
+	for _, p := range patterns {
+		add(p.kind, p.emit)
+	}
+	add("Quad", quad)
+	add("Wide", wide)
+	return table + fmt.Sprintf("shape.Exchange: {%s, %[1]s},\n", w.exchange())
+}
+
+// sweepArguments loads DI with the base, BX with the free bits, CX with the
+// number of cases, SI with their offsets and DX with their coefficients.
+func (w *writer) sweepArguments() {
+	w.op("MOVQ base+0(FP), DI")
+	w.op("MOVQ s+16(FP), R13")
+	w.op("MOVQ sweep_free(R13), BX")
+	w.op("MOVQ sweep_cases(R13), CX")
+	w.op("MOVQ sweep_offsets(R13), SI")
+	w.op("MOVQ sweep_coefficients(R13), DX")
+}
+
+// row is the address of a case's ith amplitudes.
+func row(i int) string { return fmt.Sprintf("(R%d)(AX*1)", 8+i) }
+
+// cases emits the loops of a sweep. The body finds its amplitudes in x.
+func (w *writer) cases(x []value, coefficientBytes int, prepare, body func()) {
+	w.sweepArguments()
+	w.repeat("case", "CX", func() {
+		for i := range x {
+			w.op("MOVQ %d(SI), R%d", 8*i, 8+i)
+			w.op("ADDQ DI, R%d", 8+i)
+		}
+		prepare()
+		w.subsets(func() {
+			for i := range x {
+				w.load(x[i], row(i))
+			}
+			body()
+		})
+		w.op("ADDQ $%d, SI", 8*len(x))
+		w.op("ADDQ $%d, DX", coefficientBytes)
+	})
+}
+
+// A term is one real coefficient of a matrix.
+type term struct {
+	row, col, index int
+	imaginary       bool
+}
+
+// terms lists a pattern's coefficients by row, with the real ones first.
+func (p pattern) terms() (terms []term) {
+	for r := range p.order {
+		for plane, part := range []int{realPart, imagPart} {
+			for c := range p.order {
+				if r == c && p.on&part != 0 || r != c && p.off&part != 0 {
+					terms = append(terms, term{r, c, (plane*p.order+r)*p.order + c, part == imagPart})
+				}
+			}
+		}
+	}
+	return terms
+}
+
+func (p pattern) emit(c *coefficients) {
+	x, sum, terms := c.values(p.order), c.values(1)[0], p.terms()
+	c.spare = c.take()
+	prepare := func() {
+		for _, t := range terms {
+			c.hold(t.index)
+		}
+	}
+	c.cases(x, c.offset(2*p.order*p.order), prepare, func() {
+		for i, t := range terms {
+			in, factor := x[t.col], c.register(t.index)
+			switch {
+			case t.imaginary:
+				c.op("VFNMADD231P# %s, %s, %s", factor, in.im, sum.re)
+				c.op("VFMADD231P# %s, %s, %s", factor, in.re, sum.im)
+			case i == 0 || terms[i-1].row != t.row:
+				c.op("VMULP# %s, %s, %s", factor, in.re, sum.re)
+				c.op("VMULP# %s, %s, %s", factor, in.im, sum.im)
+			default:
+				c.op("VFMADD231P# %s, %s, %s", factor, in.re, sum.re)
+				c.op("VFMADD231P# %s, %s, %s", factor, in.im, sum.im)
+			}
+			if i+1 == len(terms) || terms[i+1].row != t.row {
+				c.store(sum, row(t.row))
+			}
+		}
+	})
+}
+
+// quad multiplies by A + iB in three real products, not four: with t = A(x+y),
+// the result is t − (A+B)y + i(t + (B−A)x). Its planes are A, A+B and B−A.
+func quad(c *coefficients) {
+	const order, plane = 4, 16
+	together := c.registers / 8
+	x, sums := c.values(order), make([]value, order)
+	for r := range sums {
+		if sums[r].re = c.take(); r < together {
+			sums[r].im = c.take()
+		} else {
+			sums[r].im = sums[r-together].im
+		}
+	}
+	if !c.masks {
+		c.spare = c.take()
+	}
+	prepare := func() {
+		for i := range plane {
+			c.hold(i)
+		}
+	}
+	c.cases(x, c.offset(3*plane), prepare, func() {
+		for col, in := range x {
+			both, instruction := sums[0].im, "VFMADD231P#"
+			if col == 0 {
+				instruction = "VMULP#"
+			}
+			c.op("VADDP# %s, %s, %s", in.re, in.im, both)
+			for r, sum := range sums {
+				c.multiply(instruction, r*order+col, both, sum.re)
+			}
+		}
+		for first := 0; first < order; first += together {
+			group := sums[first : first+together]
+			for _, sum := range group {
+				c.op("VMOVAP# %s, %s", sum.re, sum.im)
+			}
+			for col, in := range x {
+				for r, sum := range group {
+					c.multiply("VFNMADD231P#", plane+(first+r)*order+col, in.im, sum.re)
+					c.multiply("VFMADD231P#", 2*plane+(first+r)*order+col, in.re, sum.im)
+				}
+			}
+			for r, sum := range group {
+				c.store(sum, row(first+r))
+			}
+		}
+	})
+}
+
+// wide copies a case's amplitudes to the spare memory, and works out a row at a
+// time. R8 is the order, and R9 the bytes in a plane of coefficients.
+func wide(c *coefficients) {
+	v := c.values(4)
+	x, factor, byReal, byImag := v[0], v[1], v[2], v[3]
+	eachRow := func(label string, body func(address string)) {
+		c.op("XORL R10, R10")
+		c.label(label)
+		c.op("MOVQ (SI)(R10*8), R11")
+		c.op("ADDQ AX, R11")
+		body("(DI)(R11*1)")
+		c.op("INCQ R10")
+		c.op("CMPQ R10, R8")
+		c.op("JNE %s", label)
+	}
+	product := func(address string) {
+		c.zero(byReal.re, byReal.im, byImag.re, byImag.im)
+		c.op("MOVQ spare+8(FP), R12")
+		c.op("MOVQ R8, R15")
+		c.repeat("column", "R15", func() {
+			c.load(x, "(R12)")
+			c.fetch("(R13)", factor.re)
+			c.fetch("(R13)(R9*1)", factor.im)
+			c.op("VFMADD231P# %s, %s, %s", factor.re, x.re, byReal.re)
+			c.op("VFMADD231P# %s, %s, %s", factor.re, x.im, byReal.im)
+			c.op("VFNMADD231P# %s, %s, %s", factor.im, x.im, byImag.re)
+			c.op("VFMADD231P# %s, %s, %s", factor.im, x.re, byImag.im)
+			c.op("ADDQ $%d, R12", 2*c.bytes)
+			c.op("ADDQ $%d, R13", c.offset(1))
+		})
+		c.op("VADDP# %s, %s, %[2]s", byImag.re, byReal.re)
+		c.op("VADDP# %s, %s, %[2]s", byImag.im, byReal.im)
+		c.store(byReal, address)
+	}
+	c.sweepArguments()
+	c.op("MOVQ sweep_order(R13), R8")
+	c.op("IMUL3Q $%d, R8, R9", c.offset(1))
+	c.op("IMULQ R8, R9")
+	c.repeat("case", "CX", func() {
+		c.subsets(func() {
+			c.op("MOVQ spare+8(FP), R12")
+			eachRow("copy", func(address string) {
+				c.load(x, address)
+				c.store(x, "(R12)")
+				c.op("ADDQ $%d, R12", 2*c.bytes)
+			})
+			c.op("MOVQ DX, R13")
+			eachRow("row", product)
+		})
+		c.op("LEAQ (SI)(R8*8), SI")
+		c.op("LEAQ (DX)(R9*2), DX")
+	})
+}

@@ -1,0 +1,116 @@
+// Package kernel is the arithmetic of the engine, in AVX-512, AVX2 and plain Go.
+// It sees only bit positions, matrices and memory.
+//
+// Amplitudes lie in vectors: a register's worth of real parts, then as many
+// imaginary parts. The lowest bits of an index therefore choose a lane. A gate
+// may depend on those bits but not act on them, which leaves its arithmetic
+// free of shuffles; to act on one, swap it with a higher bit first. Plain Go has
+// one lane, and so no such bits.
+package kernel
+
+//go:generate go run -C generate .
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"unsafe"
+
+	"github.com/qlab/qlab/sim/internal/shape"
+)
+
+// Variable is the environment variable that forces a path.
+const Variable = "QLAB_KERNEL"
+
+// maxLanes is the most that any set has.
+const maxLanes = 16
+
+// A Set is the routines of one path in one precision.
+type Set struct {
+	Name string
+	// LaneBits is the number of index bits that choose a lane.
+	LaneBits int
+	// SizeBits is the base-2 logarithm of the bytes in an amplitude.
+	SizeBits int
+	Caches
+	*routines
+}
+
+// Caches says how much of a state stays in the first and second levels of cache
+// on the processors that take a path, as base-2 logarithms of bytes.
+type Caches struct{ First, Second int }
+
+type sweepFunc func(base, spare unsafe.Pointer, s *sweep)
+
+// routines take offsets and masks in bytes. The portable ones define what the
+// others do.
+type routines struct {
+	// sweeps has, for each kind, a routine whose lanes share their coefficients
+	// and one in which each has its own.
+	sweeps          [shape.Kinds][2]sweepFunc
+	swap            sweepFunc
+	gather, scatter func(block, state unsafe.Pointer, free uintptr, places *uint32)
+	bracket         func(bra, ket unsafe.Pointer, free, flip, signs uintptr, partners, sums unsafe.Pointer)
+	weigh           func(sums, state unsafe.Pointer, count int, places *uint32)
+}
+
+// A Path is a way to do the arithmetic.
+type Path struct{ F64, F32 *Set }
+
+// Name is what Variable calls the path.
+func (p Path) Name() string { return p.F64.Name }
+
+// newPath describes routines that have so many lane bits in each precision.
+func newPath(name string, caches Caches, f64 *routines, lanes64 int, f32 *routines, lanes32 int) Path {
+	return Path{&Set{name, lanes64, 4, caches, f64}, &Set{name, lanes32, 3, caches, f32}}
+}
+
+var paths = append(vectorPaths(), newPath("portable", Caches{15, 19}, portable[float64](), 0, portable[float32](), 0))
+
+// Paths lists those that this processor can take, the fastest first.
+func Paths() []Path { return paths }
+
+// Choose returns the path that Variable names, or else the fastest.
+func Choose() (Path, error) {
+	want := strings.TrimSpace(os.Getenv(Variable))
+	var names []string
+	for _, p := range paths {
+		if want == "" || strings.EqualFold(want, p.Name()) {
+			return p, nil
+		}
+		names = append(names, p.Name())
+	}
+	return Path{}, fmt.Errorf("%s is %q, which this processor does not have; unset it or use one of: %s",
+		Variable, want, strings.Join(names, ", "))
+}
+
+func (s *Set) single() bool { return s.SizeBits == 3 }
+
+func (s *Set) lanes() int { return 1 << s.LaneBits }
+
+func (s *Set) laneMask() uint64 { return 1<<s.LaneBits - 1 }
+
+// bytes turns an index, or a mask of its bits, into a vector's offset.
+func (s *Set) bytes(index uint64) uintptr { return uintptr(index&^s.laneMask()) << s.SizeBits }
+
+// reach returns the address of memory's vector at start, having checked that the
+// vector at last, counted from there, lies within it too.
+func (s *Set) reach(memory []byte, start, last uint64) unsafe.Pointer {
+	_ = memory[s.bytes(start+last)+s.bytes(1<<s.LaneBits)-1]
+	return unsafe.Pointer(&memory[s.bytes(start)])
+}
+
+// Aligned returns zeroed memory that begins on a cache line.
+func Aligned(size int) []byte {
+	const line = 64
+	memory := make([]byte, size+line)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % line)
+	return memory[skip : skip+size : skip+size]
+}
+
+type number interface{ float32 | float64 }
+
+// numbers views memory as real numbers.
+func numbers[T number](memory []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), uintptr(len(memory))/unsafe.Sizeof(T(0)))
+}

@@ -1,0 +1,80 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/qlab/qlab/sim/internal/shape"
+)
+
+// A stream holds the cases of all the sweeps that use one routine.
+type stream struct {
+	offsets      []uintptr
+	coefficients []byte
+	// latest is the number of sweeps up to and including the last that uses it.
+	latest int
+}
+
+func (s *stream) reset() { *s = stream{offsets: s.offsets[:0], coefficients: s.coefficients[:0]} }
+
+// pack appends the coefficients of a part of each lane's matrix.
+func (s *stream) pack(set *Set, part shape.Part, targets int, matrices [][]complex128) {
+	planes := 2
+	switch part.Kind {
+	case shape.Exchange:
+		return
+	case shape.Quad:
+		planes = 3
+	default:
+	}
+	room := s.extend(planes * len(part.Rows) * len(part.Rows) * len(matrices) << (set.SizeBits - 1))
+	if set.single() {
+		pack(numbers[float32](room), part, targets, matrices)
+	} else {
+		pack(numbers[float64](room), part, targets, matrices)
+	}
+}
+
+func (s *stream) extend(size int) []byte {
+	used := len(s.coefficients)
+	if used+size > cap(s.coefficients) {
+		s.coefficients = append(Aligned(2*used + size)[:0], s.coefficients...)
+	}
+	s.coefficients = s.coefficients[:used+size]
+	return s.coefficients[used:]
+}
+
+// pack lays out A + iB as the planes A and B. A Quad has A, A+B and B−A, with
+// which three real products do the work of four.
+func pack[T number](out []T, part shape.Part, targets int, matrices [][]complex128) {
+	i, plane := 0, len(part.Rows)*len(part.Rows)*len(matrices)
+	for _, row := range part.Rows {
+		for _, col := range part.Rows {
+			entry := row<<targets | col
+			for _, m := range matrices {
+				a, b := real(m[entry]), imag(m[entry])
+				if part.Kind == shape.Quad {
+					out[i], out[plane+i], out[2*plane+i] = T(a), T(a+b), T(b-a)
+				} else {
+					out[i], out[plane+i] = T(a), T(b)
+				}
+				i++
+			}
+		}
+	}
+}
+
+// partnerTable holds, for each x, the permutation that takes 32-bit word i from
+// word i^x. The sign bit marks the words in which i&x is not 0.
+var partnerTable = func() (table [maxLanes][maxLanes]uint32) {
+	for x := range uint32(maxLanes) {
+		for i := range uint32(maxLanes) {
+			table[x][i] = i ^ x | min(i&x, 1)<<31
+		}
+	}
+	return table
+}()
+
+// partners returns the permutation that flips these bits of a lane's number.
+func (s *Set) partners(flip uint64) unsafe.Pointer {
+	return unsafe.Pointer(&partnerTable[flip&s.laneMask()<<(s.SizeBits-3)])
+}

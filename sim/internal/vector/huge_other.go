@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package vector
+
+func askForHugePages([]byte) {}

@@ -1,0 +1,273 @@
+package vector
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+	"testing"
+
+	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/fuse"
+	"github.com/qlab/qlab/sim/internal/kernel"
+	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/reference"
+)
+
+// A setting is a path and a precision.
+type setting struct {
+	*testing.T
+	single    bool
+	tolerance float64
+}
+
+func eachSetting(t *testing.T, test func(setting)) {
+	for _, path := range kernel.Paths() {
+		t.Setenv(kernel.Variable, path.Name())
+		t.Run(path.Name()+"/f64", func(t *testing.T) { test(setting{t, false, 1e-12}) })
+		t.Run(path.Name()+"/f32", func(t *testing.T) { test(setting{t, true, 1e-5}) })
+	}
+}
+
+// vector returns |0…0⟩. With tiny caches, a small state takes every turn that a
+// large one does.
+func (t setting) vector(qubits, threads int, tinyCaches bool) *Vector {
+	space, err := NewSpace(t.Context(), Config{Qubits: qubits, Capacity: qubits, Single: t.single, Threads: threads})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := space.machine.Pinned; tinyCaches {
+		space.machine = fuse.Machine{Pinned: p, Run: p + 1, Way: p + 1, Tile: p + 3, Block: p + 5, Alone: p + 4}
+	}
+	v, err := space.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		v.Release()
+		space.Close()
+	})
+	return v
+}
+
+func apply(v *Vector, ops []circuit.Op) *Vector {
+	for i := range ops {
+		v.Apply(ops[i].Action())
+	}
+	return v
+}
+
+func expect(s reference.State, ops []circuit.Op) reference.State {
+	for i := range ops {
+		s = s.Apply(ops[i].Action())
+	}
+	return s
+}
+
+func read(v *Vector) reference.State {
+	v.Flush()
+	s := make(reference.State, 1<<v.Qubits())
+	third := len(s) / 3
+	v.Read(s[:third], 0)
+	v.Read(s[third:], uint64(third))
+	return s
+}
+
+func (t setting) check(v *Vector, want reference.State, what string) {
+	t.Helper()
+	if distance := read(v).Distance(want); !(distance < t.tolerance) || v.Err() != nil {
+		t.Fatalf("%s: off by %g, with error %v", what, distance, v.Err())
+	}
+}
+
+// A sample is a random circuit and the state that it should leave.
+type sample struct {
+	name   string
+	qubits int
+	ops    []circuit.Op
+	want   reference.State
+}
+
+func newSample(seed, qubits, gates int) sample {
+	ops := reference.Seeded(seed).Gates(qubits, gates)
+	return sample{fmt.Sprintf("seed %d on %d qubits", seed, qubits), qubits, ops, expect(reference.Zero(qubits), ops)}
+}
+
+func TestRandomCircuitsMatchTheReference(t *testing.T) {
+	var samples []sample
+	for seed := range 260 {
+		samples = append(samples, newSample(seed, 1+seed%13, 5+seed*7%150))
+	}
+	samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000))
+	eachSetting(t, func(t setting) {
+		for _, s := range samples {
+			t.check(apply(t.vector(s.qubits, 2, false), s.ops), s.want, s.name)
+			t.check(apply(t.vector(s.qubits, 2, true), s.ops), s.want, s.name+" with tiny caches")
+		}
+	})
+}
+
+func TestEveryWidthAtEveryQubit(t *testing.T) {
+	const qubits = 10
+	eachSetting(t, func(t setting) {
+		random := reference.Seeded(1)
+		for width := 1; width <= 6; width++ {
+			for first := range qubits {
+				order, start := random.Perm(qubits), random.State(qubits)
+				order[slices.Index(order, first)], order[0] = order[0], first
+				v, m := t.vector(qubits, 1, first%2 == 0), random.Unitary(width)
+				v.Load(start)
+				v.Apply(m, order[:width], 0, 0)
+				t.check(v, start.Apply(m, order[:width], 0, 0), fmt.Sprint("a matrix on ", order[:width]))
+			}
+		}
+	})
+}
+
+func TestProjectionsAndClonesBetweenGates(t *testing.T) {
+	eachSetting(t, func(t setting) {
+		for seed := range 60 {
+			random, qubits := reference.Seeded(seed), 1+seed%11
+			v, want := t.vector(qubits, 2, seed%2 == 0), reference.Zero(qubits)
+			for range 12 {
+				ops, qubit, value := random.Gates(qubits, random.IntN(4)*random.IntN(10)), random.IntN(qubits), random.IntN(2)
+				want = expect(want, ops)
+				twin, err := apply(v, ops).Clone()
+				if err != nil {
+					t.Fatal(err)
+				}
+				weight := real(v.Bracket(Term{Mask: 1 << qubit, Value: uint64(value) << qubit}))
+				if weight < 0.3 {
+					value, weight = 1-value, 1-weight
+				}
+				v.Project(qubit, value)
+				v.Scale(1 / math.Sqrt(weight))
+				t.check(twin, want, fmt.Sprint("a clone with seed ", seed))
+				twin.Release()
+				want = want.Apply(reference.Projectors[value], []int{qubit}, 0, 0).Normalised()
+				v.Scale(1 / math.Sqrt(real(v.Bracket(Term{}))))
+				t.check(v, want, fmt.Sprint("a projection with seed ", seed))
+			}
+		}
+	})
+}
+
+func TestManyMeasurementsDoNotUnderflow(t *testing.T) {
+	h, x := circuit.Lookup("h").Matrix(nil), circuit.Lookup("x").Matrix(nil)
+	eachSetting(t, func(t setting) {
+		v := t.vector(2, 1, false)
+		for range 3000 {
+			v.Apply(h, []int{0}, 0, 0)
+			v.Apply(x, []int{1}, 1, 0)
+			v.Project(0, 0)
+			v.Scale(1 / math.Sqrt(real(v.Bracket(Term{}))))
+		}
+		t.check(v, reference.Zero(2), "after 3000 rounds")
+	})
+}
+
+func TestBracketAndAmplitude(t *testing.T) {
+	eachSetting(t, func(t setting) {
+		for seed := range 40 {
+			s, random := newSample(seed, 2+seed%9, 2*seed), reference.Seeded(seed)
+			v, some := apply(t.vector(s.qubits, 2, true), s.ops), func() uint64 { return random.Uint64N(1 << s.qubits) }
+			for range 10 {
+				term := Term{Mask: some() & some(), Flip: some() & some(), Sign: some()}
+				term.Value = term.Mask & some()
+				var want complex128
+				for i, amplitude := range s.want {
+					if i := uint64(i); i&term.Mask == term.Value {
+						want += cmplx.Conj(s.want[i^term.Flip]) * amplitude * complex(float64(1-mask.Count(i&term.Sign)%2*2), 0)
+					}
+				}
+				if got := v.Bracket(term); !(cmplx.Abs(got-want) < t.tolerance) {
+					t.Fatalf("%s: %+v is %v, want %v", s.name, term, got, want)
+				}
+				if i := some(); !(cmplx.Abs(v.Amplitude(i)-s.want[i]) < t.tolerance) {
+					t.Fatalf("%s: amplitude %d is %v, want %v", s.name, i, v.Amplitude(i), s.want[i])
+				}
+			}
+		}
+	})
+}
+
+func draws(count int) []uint64 {
+	draws := make([]uint64, count)
+	for i := range draws {
+		draws[i] = Random(7, uint64(i))
+	}
+	return draws
+}
+
+// Each draw must land in its state's own stretch of the unit interval.
+func TestSampleFollowsIndexOrder(t *testing.T) {
+	samples := []sample{newSample(1, 19, 60)}
+	for seed := range 45 {
+		samples = append(samples, newSample(seed, 1+seed%15, 3*seed))
+	}
+	eachSetting(t, func(t setting) {
+		for i, s := range samples {
+			starts := make([]float64, 1, len(s.want)+1)
+			for j, amplitude := range s.want {
+				starts = append(starts, starts[j]+squaredSize(amplitude))
+			}
+			v, random := apply(t.vector(s.qubits, 2, i%2 == 1), s.ops), draws([]int{3000, 1, 40}[i%3])
+			results := slices.Clone(random)
+			v.Sample(results)
+			for shot, result := range results {
+				if u := Uniform(random[shot]); u < starts[result]-t.tolerance || u > starts[result+1]+t.tolerance {
+					t.Fatalf("%s: %g gave state %d, which spans %v", s.name, u, result, starts[result:result+2])
+				}
+			}
+		}
+	})
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	const qubits = 19
+	spread := circuit.New(qubits, 0)
+	for q := range qubits {
+		spread.Add("ry", []float64{1 + float64(q)}, q)
+	}
+	ops := append(spread.Ops, reference.Seeded(3).Gates(qubits, 120)...)
+	eachSetting(t, func(t setting) {
+		var states []reference.State
+		var others []string
+		for _, threads := range []int{1, 2, 7} {
+			v, results := apply(t.vector(qubits, threads, false), ops), draws(2100)
+			v.Project(4, 1)
+			apply(v, ops[:qubits]).Sample(results)
+			others = append(others, fmt.Sprint(results, v.Bracket(Term{Flip: 5 << 15, Sign: 77})))
+			if threads > 1 {
+				v.Settle()
+			}
+			if states = append(states, read(v)); !slices.Equal(states[0], states[len(states)-1]) || others[0] != others[len(others)-1] {
+				t.Fatalf("%d threads differ from one", threads)
+			}
+		}
+	})
+}
+
+func TestUnentangledQubitsTakeNoRoom(t *testing.T) {
+	c := circuit.New(MaxQubits, 0)
+	c.Add("x", nil, 0)
+	for q := 1; q < MaxQubits; q++ {
+		c.Add("h", nil, q)
+		c.Add("cz", nil, q-1, q)
+		c.Add("h", nil, q)
+	}
+	space, err := NewSpace(t.Context(), Config{Qubits: MaxQubits})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer space.Close()
+	v, err := space.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer v.Release()
+	apply(v, c.Ops).Flush()
+	if got := v.Amplitude(mask.Below(MaxQubits)); cmplx.Abs(got-1) > 1e-12 || v.resident() != 0 {
+		t.Errorf("|1…1⟩ has amplitude %v, with qubits %b in memory", got, v.resident())
+	}
+}
