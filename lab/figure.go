@@ -61,8 +61,10 @@ func (s subject) panels(ctx context.Context) ([]plot.Panel, error) {
 		return nil, nil
 	}
 	switch s.Kind {
-	case kindCircuit, kindExercise:
+	case kindCircuit:
 		return s.histogram(ctx)
+	case kindExercise:
+		return s.exercisePanels(ctx)
 	case kindExperiment:
 		return s.experimentPanels(ctx)
 	}

@@ -3,8 +3,10 @@ package lab
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/bits"
 	"math/cmplx"
+	"slices"
 	"strconv"
 
 	"github.com/qlab/qlab/lab/internal/plot"
@@ -67,7 +69,7 @@ func (s stateSource) panel() (plot.Panel, error) {
 	for _, index := range top.items {
 		shown[s.basis(index)] = kept[s.basis(index)]
 	}
-	panel := amplitudePanel("Amplitudes", shown, nil)
+	panel := amplitudePanel("Amplitudes", shown)
 	if present > mostBars {
 		panel.Caption = fmt.Sprintf("The %d largest of %d amplitudes that are not zero, with %.3g%% of the probability.", mostBars, present, 100*sum(top.weights))
 	}
@@ -78,12 +80,8 @@ func (s stateSource) basis(index int) string {
 	return fmt.Sprintf("%0*s", s.qubits, strconv.FormatInt(int64(index), 2))
 }
 
-// amplitudePanel has a bar for each basis state in amplitudes or in also.
-func amplitudePanel(title string, amplitudes map[string]complex128, also []string) plot.Panel {
-	for basis := range amplitudes {
-		also = append(also, basis)
-	}
-	bars := &plot.Bars{Labels: withAbsent(also), Groups: make([]plot.BarGroup, 1)}
+func amplitudePanel(title string, amplitudes map[string]complex128) plot.Panel {
+	bars := &plot.Bars{Labels: withAbsent(slices.Collect(maps.Keys(amplitudes))), Groups: make([]plot.BarGroup, 1)}
 	for i, basis := range bars.Labels {
 		size, phase := cmplx.Polar(amplitudes[basis])
 		bars.Groups[0].Values, bars.Groups[0].Phases = append(bars.Groups[0].Values, size), append(bars.Groups[0].Phases, phase)

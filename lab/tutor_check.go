@@ -44,7 +44,7 @@ type checkArgs struct {
 	learnerArg
 	labels
 	Seed int64 `json:"seed" min:"0" max:"9007199254740991" help:"Decides the sample counts, never the verdict."`
-	Plot bool  `json:"plot" help:"Add a PNG of the counts."`
+	Plot bool  `json:"plot" help:"Add a PNG of the expected and the actual result, or of the counts."`
 }
 
 // attemptParams are frozen into an attempt's record, so that a replay gives

@@ -68,15 +68,11 @@ func (l *Lab) ViewState(ctx context.Context, id string) (*StateView, error) {
 	if !ok {
 		return nil, refuse(codeNotFound, "record %s has no statevector", s.ID)
 	}
-	return state.view()
-}
-
-func (s stateSource) view() (*StateView, error) {
-	panel, err := s.panel()
+	panel, err := state.panel()
 	if err != nil {
 		return nil, err
 	}
-	bloch, err := s.bloch()
+	bloch, err := state.bloch()
 	return &StateView{charts(panel)[0], bloch}, err
 }
 

@@ -68,8 +68,8 @@ class CodeEditor extends HTMLElement {
     this.#area.setSelectionRange(index, index + 1);
   }
 
-  reset() {
-    this.#type(this.#area.defaultValue, 0, this.#area.value.length);
+  reset(source) {
+    this.#type(source || this.#area.defaultValue, 0, this.#area.value.length);
   }
 
   // Of the ways to change a text area, only execCommand can be undone.
@@ -116,7 +116,15 @@ class CodeEditor extends HTMLElement {
 customElements.define("code-view", CodeView);
 customElements.define("code-editor", CodeEditor);
 
+// A lesson's examples are highlighted too, and can be tried out.
+for (const code of document.querySelectorAll("pre > .language-qasm")) {
+  const link = create("a", "button compact", "Open in the workbench");
+  const header = /^\s*(OPENQASM|include)\b/m.test(code.textContent) ? "" : 'OPENQASM 3.0;\ninclude "stdgates.inc";\n\n';
+  link.href = `/workbench?${new URLSearchParams({ source: header + code.textContent })}`;
+  code.parentNode.replaceWith(create("div", "example", create("code-view", "", create("pre", "", code.textContent)), link));
+}
+
 const editorOf = (element) => element.closest("form").querySelector("code-editor");
 on("click", "[data-insert]", (button) => editorOf(button).addStatement(button.dataset.insert));
-on("click", "[data-reset-code]", (button) => editorOf(button).reset());
+on("click", "[data-reset-code]", (button) => editorOf(button).reset(button.dataset.resetCode));
 on("click", "[data-go-to]", (button) => editorOf(button).goTo(...button.dataset.goTo.split(":").map(Number)));

@@ -15,7 +15,9 @@ on("click", "[data-copy]", async (button) => {
 });
 
 // <button data-load="URL" data-into="ID"> fetches what is too slow to come with the page.
-on("click", "[data-load]", async (button) => {
+// With data-at-once it does not wait to be pressed.
+async function load(button) {
+  if (button.classList.contains("working")) return;
   button.classList.add("working");
   try {
     document.getElementById(button.dataset.into).innerHTML = await getText(button.dataset.load);
@@ -23,7 +25,11 @@ on("click", "[data-load]", async (button) => {
     toast(error.message);
   }
   button.classList.remove("working");
-});
+}
+const loadAtOnce = (within) => within.querySelectorAll("[data-at-once]").forEach(load);
+on("click", "[data-load]", load);
+on("refreshed", "[id]", loadAtOnce);
+loadAtOnce(document);
 
 // A menu closes on a click anywhere but its own button, and on Escape.
 function closeMenus(except) {

@@ -29,12 +29,14 @@ const readers = {
 };
 
 // A field's data-as names its reader. An empty field is left out unless it has
-// data-always, and one named "a.b" goes inside the argument a.
+// data-always, and so is an untouched one with data-if-changed. One named "a.b" goes
+// inside the argument a.
 export function toolArguments(form) {
   const args = {};
   for (const field of form.elements) {
     if (!field.name || field.disabled || (field.value === "" && !("always" in field.dataset))) continue;
-    const value = field.type === "checkbox" ? field.checked : readers[field.dataset.as ?? "text"](field.value);
+    if ("ifChanged" in field.dataset && field.value === field.defaultValue) continue;
+    const value = readers[field.dataset.as ?? "text"](field.value);
     const [outer, inner] = field.name.split(".");
     args[outer] = inner ? { ...args[outer], [inner]: value } : value;
   }
@@ -49,6 +51,7 @@ async function finish(form, reply) {
     target.innerHTML = await getText(`${record}/results`);
     if (target.getBoundingClientRect().top > innerHeight - 200) target.firstElementChild.scrollIntoView({ block: "center", behavior: "smooth" });
   }
+  for (const field of form.querySelectorAll("[data-if-changed]")) field.defaultValue = field.value;
   if (form.dataset.done) toast(form.dataset.done);
   await refresh();
 }

@@ -3,7 +3,8 @@
 import { getText } from "./server.js";
 
 const interval = 1000;
-const regions = () => document.querySelectorAll("[data-live]");
+// The server says "done" of a region that will not change again.
+const regions = () => document.querySelectorAll("[data-live]:not([data-live=done])");
 const served = new Map();
 let pulse = document.body.dataset.pulse;
 let pressing = false;
@@ -21,6 +22,7 @@ function inUse(region) {
 
 function replace(region, fresh) {
   const old = new Map([...region.querySelectorAll("[id]")].map((element) => [element.id, element]));
+  const scrolled = new Map([...old].filter(([, e]) => e.scrollLeft || e.scrollTop).map(([id, e]) => [id, [e.scrollLeft, e.scrollTop]]));
   const holder = document.activeElement.closest("[id]");
   const focusable = (element) => [element, ...element.querySelectorAll("a, button, input, summary, [tabindex]")];
   const focused = region.contains(holder) ? focusable(holder).indexOf(document.activeElement) : -1;
@@ -30,6 +32,7 @@ function replace(region, fresh) {
     if (!before && element.matches("tr")) element.classList.add("fresh");
     if (before?.checked) element.checked = true;
     if (before?.open) element.open = true;
+    if (scrolled.has(element.id)) element.scrollTo(...scrolled.get(element.id));
   }
   const heir = focused >= 0 && document.getElementById(holder.id);
   if (heir) focusable(heir)[focused]?.focus({ preventScroll: true });
@@ -51,8 +54,7 @@ export async function refresh() {
       continue;
     }
     served.set(region.id, fresh.dataset.live + fresh.innerHTML);
-    // The server says "done" of a region that will not change again.
-    if (fresh.dataset.live === "done") delete region.dataset.live;
+    region.dataset.live = fresh.dataset.live;
     replace(region, fresh);
   }
   return whole;

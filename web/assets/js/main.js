@@ -3,6 +3,7 @@ import "./code.js";
 import "./controls.js";
 import "./forms.js";
 import "./keys.js";
+import "./learner.js";
 import "./live.js";
 import "./preview.js";
 import "./time.js";

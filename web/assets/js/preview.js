@@ -9,13 +9,13 @@ const pending = new WeakMap();
 const slider = (form) => form.querySelector("[data-stepper] input");
 const atEnd = (range) => range.value === range.max;
 
-function showStep(form, { steps, step, line }) {
+function showStep(form, { steps, step, position, line }) {
   const range = slider(form);
   range.max = steps;
   range.value = step;
   for (const op of form.querySelectorAll(".op[data-step]")) {
-    op.classList.toggle("ahead", Number(op.dataset.step) > step);
-    op.classList.toggle("current", !atEnd(range) && Number(op.dataset.step) === step);
+    op.classList.toggle("ahead", !atEnd(range) && Number(op.dataset.step) > position);
+    op.classList.toggle("current", !atEnd(range) && Number(op.dataset.step) === position);
   }
   const diagram = form.querySelector(".diagram");
   const current = diagram?.querySelector(".current");
@@ -65,7 +65,13 @@ function stepTo(form, step) {
 }
 
 on("click", "[data-step-by]", (button) => stepTo(button.form, slider(button.form).valueAsNumber + Number(button.dataset.stepBy)));
-on("click", "form:has([data-stepper]) .op[data-step]", (op) => stepTo(op.closest("form"), op.dataset.step));
+
+// Barriers are drawn, but are not steps.
+on("click", "form:has([data-stepper]) .op[data-step]", (op) => {
+  const form = op.closest("form");
+  const barriers = [...form.querySelectorAll(".op:has(.barrier)")].filter((other) => Number(other.dataset.step) <= op.dataset.step);
+  stepTo(form, op.dataset.step - barriers.length);
+});
 
 // An exercise is previewed once it is typed in; a lesson has too many to do at once.
 document.querySelectorAll("form[data-preview]:not([data-lazy])").forEach(update);

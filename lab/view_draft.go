@@ -1,0 +1,70 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/qlab/qlab/lab/internal/tutor"
+	"github.com/qlab/qlab/qasm"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// A draft is simulated at every keystroke, so only while that is quick.
+const (
+	widestDraft = 16
+	draftTime   = time.Second
+)
+
+// A Draft is a program as an editor shows it while it is being written.
+type Draft struct {
+	// Circuit is nil while the program is invalid.
+	Circuit     *circuit.Circuit
+	Diagnostics []qasm.Diagnostic
+	// At is the step shown, of those from 0 to LastStep, and State is its state
+	// drawn. Both are nil if the circuit cannot be followed.
+	At       *tutor.Step
+	LastStep int
+	State    *StateView
+	// Notes say how to read the state, or why there is none.
+	Notes []string
+}
+
+// ViewDraft checks a program and draws its state after a step, or after the
+// last if step is negative. It leaves no record.
+func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]any, step int) (*Draft, error) {
+	var d Draft
+	if d.Circuit, d.Diagnostics = qasm.Compile(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits}); d.Circuit == nil {
+		return &d, nil
+	}
+	if d.Circuit.NumQubits == 0 || d.Circuit.NumQubits > widestDraft {
+		d.Notes = []string{fmt.Sprintf("The state is shown as you type for 1 to %d qubits.", widestDraft)}
+		return &d, nil
+	}
+	if step < 0 {
+		step = math.MaxInt
+	}
+	limited, cancel := context.WithTimeout(ctx, draftTime)
+	defer cancel()
+	explained, err := tutor.Explain(limited, d.Circuit, tutor.ExplainOptions{Start: step, Steps: 1, Terms: mostBars})
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		d.Notes = []string{"The circuit takes too long to follow as you type: run it."}
+	case err != nil:
+		d.Notes = []string{"The circuit cannot run: " + err.Error()}
+	default:
+		d.show(explained)
+	}
+	return &d, ctx.Err()
+}
+
+func (d *Draft) show(e *Explanation) {
+	if d.At, d.LastStep, d.Notes = e.Final, e.TotalSteps-1, e.Notes; len(e.Steps) > 0 {
+		d.At = &e.Steps[0]
+	}
+	if d.At != nil {
+		d.State = &StateView{charts(termsPanel("Amplitudes", d.At.State))[0], d.At.State.Bloch}
+	}
+}

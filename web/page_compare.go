@@ -1,0 +1,120 @@
+package web
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab"
+)
+
+type comparison struct {
+	*lab.Overlay
+	// Values and Settings have a row for each that differs, and a cell for each record.
+	Values, Settings []row
+	Changes          []sourceChange
+	// MeasuresURL gives the distances, which can take reading whole statevectors.
+	MeasuresURL string
+}
+
+type row struct {
+	Name  string
+	Cells []string
+}
+
+// A sourceChange is how a record's source differs from the first record's.
+type sourceChange struct {
+	Index int
+	Lines []changedLine
+	// Partial says that there are, or may be, more changes than these.
+	Partial bool
+}
+
+type changedLine struct{ Class, Text string }
+
+func (s *server) comparePage(c echo.Context) (page, error) {
+	ids := c.QueryParams()["id"]
+	if len(ids) < 2 {
+		return page{"Compare", "compare-nothing", nil}, nil
+	}
+	overlay, err := s.lab.ViewOverlay(c.Request().Context(), ids)
+	if err != nil {
+		return page{}, err
+	}
+	view := comparison{Overlay: overlay, Values: fittedValues(overlay.Records), MeasuresURL: "/compare/measures?" + url.Values{"id": ids}.Encode()}
+	for i, r := range overlay.Records {
+		if first := overlay.Records[0].Source; r.Source != first && r.Source != "" && first != "" {
+			view.Changes = append(view.Changes, changeBetween(first, r.Source, i))
+		}
+	}
+	for _, name := range firstOf(slices.Sorted(maps.Keys(overlay.Differences)), mostListed) {
+		if name == "source" {
+			continue
+		}
+		setting := row{Name: clip(80, strings.TrimPrefix(name, "params."))}
+		for _, value := range overlay.Differences[name] {
+			setting.Cells = append(setting.Cells, plain(json.RawMessage(jsonText(value))))
+		}
+		view.Settings = append(view.Settings, setting)
+	}
+	return page{"Compare", "compare", view}, nil
+}
+
+func fittedValues(records []*lab.Record) []row {
+	cells := map[string][]string{}
+	for i, r := range records {
+		var estimates map[string]experiments.Estimate
+		if r.Fit == nil || json.Unmarshal(r.Results, &estimates) != nil {
+			continue
+		}
+		for name, estimate := range estimates {
+			if cells[name] == nil {
+				cells[name] = make([]string, len(records))
+			}
+			cells[name][i] = estimate.String()
+		}
+	}
+	var rows []row
+	for _, name := range slices.Sorted(maps.Keys(cells)) {
+		if len(slices.Compact(slices.Clone(cells[name]))) > 1 {
+			rows = append(rows, row{label(name), cells[name]})
+		}
+	}
+	return rows
+}
+
+func changeBetween(before, after string, index int) sourceChange {
+	const header, mostLines, mostBytes = 3, 80, 100_000
+	change := sourceChange{Index: index, Partial: max(len(before), len(after)) > mostBytes}
+	if change.Partial {
+		// Only the stretch from the first difference is compared.
+		same := 0
+		for same < min(len(before), len(after)) && before[same] == after[same] {
+			same++
+		}
+		same = strings.LastIndexByte(before[:same], '\n') + 1
+		before, after = clip(mostBytes, before[same:]), clip(mostBytes, after[same:])
+	}
+	lines := strings.Split(strings.TrimSuffix(string(diff.Diff("", []byte(before), "", []byte(after))), "\n"), "\n")[header:]
+	change.Partial = change.Partial || len(lines) > mostLines
+	for _, line := range firstOf(lines, mostLines) {
+		class := map[byte]string{'+': "added", '-': "removed", ' ': "kept"}[line[0]]
+		if class == "" {
+			line = "⋯"
+		}
+		change.Lines = append(change.Lines, changedLine{class, clip(160, line)})
+	}
+	return change
+}
+
+func (s *server) measures(c echo.Context) (*lab.Comparison, error) {
+	var measured lab.Comparison
+	err := lab.Ask(c.Request().Context(), s.lab, "history_compare", lab.CompareQuery{ExperimentIDs: c.QueryParams()["id"]}, &measured)
+	return &measured, err
+}

@@ -1,0 +1,154 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab"
+)
+
+// A device is one version of the calibration, laid out along the chip.
+type device struct {
+	*lab.CalibrationReport
+	QubitTable, PairTable valueTable
+	Values, Stale         int
+}
+
+type valueTable struct {
+	Quantities []experiments.Quantity
+	Rows       []part
+}
+
+// A part is a qubit or a pair.
+type part struct {
+	Name   string
+	Values []calibrated
+	Stale  int
+}
+
+type calibrated struct {
+	experiments.Standing
+	Target, Name string
+	// URL is the page that shows this value's trend.
+	URL    string
+	Chosen bool
+}
+
+func (v calibrated) Estimate() experiments.Estimate {
+	return experiments.Estimate{Value: v.Value, Stderr: v.Stderr, Unit: v.Unit}
+}
+
+// Short has few enough digits for a table.
+func (v calibrated) Short() string {
+	if v.Unit == "GHz" {
+		return fmt.Sprintf("%.5f", v.Value)
+	}
+	return fmt.Sprintf("%#.4g", v.Value)
+}
+
+// device reads a version of the calibration; by default the one in force.
+func (s *server) device(ctx context.Context, version string) (*device, error) {
+	query := lab.CalibrationQuery{Limit: new(math.MaxInt)}
+	if version != "" {
+		number, err := strconv.ParseInt(version, 10, 64)
+		if err != nil {
+			return nil, &lab.Error{Code: "INVALID_ARGUMENT", Message: fmt.Sprintf("the version '%.40s' is not a whole number", version)}
+		}
+		query.Version = &number
+	}
+	report, err := s.lab.Calibration(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	d := &device{CalibrationReport: report}
+	d.QubitTable, d.PairTable = d.table(report.Qubits, false), d.table(report.Pairs, true)
+	return d, nil
+}
+
+func (d *device) table(standings map[string]map[string]experiments.Standing, ofPairs bool) valueTable {
+	t := valueTable{Quantities: slices.DeleteFunc(experiments.Quantities(), func(q experiments.Quantity) bool { return q.OnPair != ofPairs })}
+	alongTheLine := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+	for _, target := range slices.SortedFunc(maps.Keys(standings), alongTheLine) {
+		p := part{Name: target}
+		for _, q := range t.Quantities {
+			query := url.Values{"target": {target}, "value": {q.Name}}
+			if d.Version != d.LatestVersion {
+				query.Set("version", strconv.FormatInt(d.Version, 10))
+			}
+			v := calibrated{Standing: standings[target][q.Name], Target: target, Name: q.Name, URL: "/device?" + query.Encode() + "#trend"}
+			if p.Values = append(p.Values, v); v.Stale {
+				p.Stale++
+			}
+		}
+		t.Rows, d.Values, d.Stale = append(t.Rows, p), d.Values+len(p.Values), d.Stale+p.Stale
+	}
+	return t
+}
+
+// choose marks a value, or returns nil if the device has no such one.
+func (d *device) choose(target, name string) *calibrated {
+	for _, p := range slices.Concat(d.QubitTable.Rows, d.PairTable.Rows) {
+		for i, v := range p.Values {
+			if v.Target == target && v.Name == name {
+				p.Values[i].Chosen = true
+				return &p.Values[i]
+			}
+		}
+	}
+	return nil
+}
+
+type deviceDetail struct {
+	*device
+	Chosen   *calibrated
+	Trend    lab.Chart
+	Versions []lab.CalibrationVersion
+	// TuneUp is the latest one, if any, and Steps are its latest while it runs.
+	TuneUp *lab.Entry
+	Steps  []lab.Entry
+}
+
+func (s *server) devicePage(c echo.Context) (page, error) {
+	const versions = 50
+	ctx := c.Request().Context()
+	d, err := s.device(ctx, c.QueryParam("version"))
+	if err != nil {
+		return page{}, err
+	}
+	history, err := s.lab.CalibrationHistory(ctx, versions)
+	if err != nil {
+		return page{}, err
+	}
+	detail := deviceDetail{device: d, Versions: history.Versions, Chosen: d.choose(c.QueryParam("target"), c.QueryParam("value"))}
+	if detail.Chosen == nil {
+		detail.Chosen = d.choose("Q0", "qubit_freq")
+	}
+	detail.Trend = history.Chart(detail.Chosen.Target, detail.Chosen.Name, label(detail.Chosen.Name), detail.Chosen.Unit)
+	err = s.addTuneUp(ctx, &detail)
+	return page{"Device", "device", detail}, err
+}
+
+func (s *server) addTuneUp(ctx context.Context, d *deviceDetail) error {
+	latest, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{Type: "tune_up"}, Limit: 1})
+	if err != nil || len(latest.Records) == 0 {
+		return err
+	}
+	if d.TuneUp = &latest.Records[0]; d.TuneUp.Progress == nil {
+		return nil
+	}
+	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: d.TuneUp.ExperimentID}, Limit: 3})
+	if err == nil {
+		d.Steps = steps.Records
+	}
+	return err
+}

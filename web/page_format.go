@@ -1,0 +1,168 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/qlab/qlab/lab"
+)
+
+var templateFuncs = template.FuncMap{
+	"asset": assetURL, "icon": icon, "clip": clip, "label": label, "grouped": grouped, "count": count, "json": jsonText,
+	"join": strings.Join, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
+	"markdown": markdown, "withCode": withCode,
+	"next":    func(i int) int { return i + 1 },
+	"digits":  func(n int, x float64) string { return strconv.FormatFloat(x, 'g', n, 64) },
+	"time":    func(t time.Time) string { return t.Format(time.RFC3339) },
+	"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+	"first":   func(n int, items []string) []string { return firstOf(items, n) },
+	"drawing": func(c lab.Chart) template.HTML { return template.HTML(c.HTML) },
+	"pair":    func(name, value any) map[string]any { return map[string]any{"Name": name, "Value": value} },
+}
+
+// icon draws one of the symbols in templates/icons.html.
+func icon(name string) template.HTML {
+	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#icon-` + template.HTMLEscapeString(name) + `"/></svg>`)
+}
+
+func firstOf[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+// clip shortens text to about limit bytes.
+func clip(limit int, text string) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+// words are the parts of names that people spell otherwise.
+var words = map[string]string{
+	"t1": "T1", "t2": "T2", "cz": "CZ", "drag": "DRAG", "snr": "SNR", "q": "Q", "freq": "frequency", "pi": "π",
+	"clifford": "Clifford", "num": "number of", "qasm": "OpenQASM", "id": "ID",
+}
+
+// label turns a name such as qubit_freq into "Qubit frequency".
+func label(name string) string {
+	parts := strings.Split(name, "_")
+	for i, part := range parts {
+		if word, ok := words[part]; ok {
+			parts[i] = word
+		}
+	}
+	return sentence(phrases.Replace(strings.Join(parts, " ")))
+}
+
+var phrases = strings.NewReplacer("T2 star", "T2*", "π half", "π/2", "tune up", "tune-up")
+
+// sentence gives text a capital, unless it begins with a symbol such as π.
+func sentence(text string) string {
+	if text == "" || text[0] >= utf8.RuneSelf {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+func titleOf(e lab.Entry) string {
+	switch {
+	case e.Kind == "circuit":
+		return "Circuit"
+	case e.Kind == "exercise" && e.Target != "":
+		return "Exercise " + e.Type
+	case e.Kind == "validation" && e.Type == "qasm":
+		return "Circuit check"
+	case e.Kind == "validation" && e.Target != "":
+		return label(e.Type) + " check"
+	}
+	return label(e.Type)
+}
+
+// toneOf is the class that colours a status.
+func toneOf(status string) string {
+	switch status {
+	case "success":
+		return "good"
+	case "failed":
+		return "bad"
+	case "interrupted":
+		return "warn"
+	case "running":
+		return "active"
+	}
+	return "idle"
+}
+
+// grouped writes 1234567 as 1,234,567.
+func grouped(n int) string {
+	text := strconv.Itoa(n)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func letter(index int) string { return string(rune('A' + index)) }
+
+// halves splits "52.31 ± 0.74 µs" into the value and the rest.
+func halves(estimate fmt.Stringer) [2]string {
+	value, rest, _ := strings.Cut(estimate.String(), " ")
+	return [2]string{value, rest}
+}
+
+func jsonText(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // the templates do that
+	if encoder.Encode(value) != nil {
+		return ""
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// plain writes a JSON value as a person would type it.
+func plain(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	return string(value)
+}
+
+// A fact is a named value in a list of them.
+type fact struct{ Name, Value string }
+
+// factsOf lists an object's members, with those of inner objects as outer.inner.
+func factsOf(object json.RawMessage) []fact {
+	const most = 60
+	var members map[string]json.RawMessage
+	if json.Unmarshal(object, &members) != nil {
+		return nil
+	}
+	var facts []fact
+	for _, name := range firstOf(slices.Sorted(maps.Keys(members)), most) {
+		if members[name][0] != '{' {
+			facts = append(facts, fact{clip(80, name), clip(240, plain(members[name]))})
+			continue
+		}
+		for _, inner := range factsOf(members[name]) {
+			facts = append(facts, fact{clip(80, name+"."+inner.Name), inner.Value})
+		}
+	}
+	return firstOf(facts, most)
+}

@@ -1,0 +1,100 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/qlab/qlab/lab"
+)
+
+const historyPageSize = 50
+
+type historyList struct {
+	lab.Filter
+	Menus   []menu
+	Records []lab.Entry
+	// Total counts the lab's records, whatever the filters.
+	Total    int
+	Filtered bool
+	// Problem says what is wrong with the filters.
+	Problem string
+	// Newest and Older are the links to other pages, where there are any.
+	Newest, Older string
+	Exports       []link
+}
+
+// A menu is a filter with few enough values to choose from.
+type menu struct {
+	Name, Chosen string
+	Values       []string
+}
+
+type link struct{ Text, URL string }
+
+func newMenu(name, chosen string, values ...string) menu {
+	const most = 200
+	if values = firstOf(values, most); chosen != "" && !slices.Contains(values, chosen) {
+		values = append(slices.Clip(values), chosen)
+	}
+	return menu{name, chosen, values}
+}
+
+// filterIn reads the filters from a URL, and returns them as a query too.
+func filterIn(c echo.Context) (lab.Filter, url.Values) {
+	var f lab.Filter
+	query := url.Values{}
+	for name, field := range map[string]*string{
+		"kind": &f.Kind, "type": &f.Type, "target": &f.Target, "status": &f.Status, "tag": &f.Tag,
+		"text": &f.Text, "since": &f.Since, "until": &f.Until, "parent_id": &f.ParentID,
+	} {
+		if *field = c.QueryParam(name); *field != "" {
+			query.Set(name, *field)
+		}
+	}
+	return f, query
+}
+
+func withQuery(path string, query url.Values, name, value string) string {
+	text := query.Encode()
+	if text != "" {
+		text += "&"
+	}
+	return path + "?" + text + name + "=" + url.QueryEscape(value)
+}
+
+func (s *server) historyPage(c echo.Context) (page, error) {
+	ctx := c.Request().Context()
+	census, err := s.lab.Census(ctx)
+	if err != nil {
+		return page{}, err
+	}
+	filter, query := filterIn(c)
+	h := historyList{Filter: filter, Total: census.Records, Filtered: len(query) > 0, Menus: []menu{
+		newMenu("kind", filter.Kind, "circuit", "experiment", "validation", "exercise", "workflow"),
+		newMenu("type", filter.Type, census.Types...),
+		newMenu("target", filter.Target, census.Targets...),
+		newMenu("status", filter.Status, "success", "failed", "running", "queued", "cancelled", "interrupted"),
+	}}
+	for _, format := range []link{{"CSV", "csv"}, {"JSON Lines", "jsonl"}, {"Parquet", "parquet"}} {
+		h.Exports = append(h.Exports, link{format.Text, withQuery(exportURL, query, "format", format.URL)})
+	}
+	cursor := c.QueryParam("cursor")
+	if cursor != "" {
+		h.Newest = "/history?" + query.Encode()
+	}
+	found, err := s.lab.History(ctx, lab.HistoryQuery{Filter: filter, Limit: historyPageSize, Cursor: cursor})
+	switch {
+	case err == nil:
+		if h.Records = found.Records; found.NextCursor != nil {
+			h.Older = withQuery("/history", query, "cursor", *found.NextCursor)
+		}
+	case lab.AsError(err).HTTPStatus() == http.StatusBadRequest:
+		h.Problem = err.Error()
+	default:
+		return page{}, err
+	}
+	return page{"History", "history", h}, nil
+}
