@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,14 +35,46 @@ func (l *Lab) Export(ctx context.Context, w io.Writer, request ExportRequest) (e
 	if request.ID != "" {
 		return l.exportRecord(ctx, w, file.Format, request)
 	}
-	filter, err := l.checkedFilter(request.Filter)
+	pages, err := l.chosenPages(ctx, request, file.Format == formatArchive)
 	if err != nil {
 		return err
 	}
 	if file.Format == formatArchive {
-		return l.exportArchive(ctx, w, l.store.FrozenPages(ctx, filter))
+		return l.exportArchive(ctx, w, pages)
 	}
-	return exportTable(ctx, w, file.Format, l.store.Pages(ctx, filter))
+	return exportTable(ctx, w, file.Format, pages)
+}
+
+// chosenPages reads the records of a list. Their setups are large, so they come
+// only with frozen.
+func (l *Lab) chosenPages(ctx context.Context, request ExportRequest, frozen bool) (store.Pages, error) {
+	if len(request.IDs) > 0 {
+		return l.namedPages(ctx, request.IDs)
+	}
+	filter, err := l.checkedFilter(request.Filter)
+	if frozen {
+		return l.store.FrozenPages(ctx, filter), err
+	}
+	return l.store.Pages(ctx, filter), err
+}
+
+// namedPages refuses an unknown id before anything is read.
+func (l *Lab) namedPages(ctx context.Context, ids []string) (store.Pages, error) {
+	bySeq := map[int64]string{}
+	for _, id := range ids {
+		h, err := l.header(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		bySeq[h.Seq] = h.ID
+	}
+	return func(yield func([]store.Record, error) bool) {
+		for _, seq := range slices.Sorted(maps.Keys(bySeq)) {
+			if r, err := l.record(ctx, bySeq[seq]); !yield([]store.Record{*r}, err) || err != nil {
+				return
+			}
+		}
+	}, nil
 }
 
 func exportTable(ctx context.Context, w io.Writer, format string, pages store.Pages) error {

@@ -51,12 +51,13 @@ var exportFormats = []exportFormat{
 	{formatSVG, ".svg", "image/svg+xml", false, ofRecord},
 }
 
-// An ExportRequest asks for the records that match a filter, for the one with
-// an ID, or for one Array of that record.
+// An ExportRequest asks for a list of records, by a filter or by their IDs; for
+// the one record with an ID; or for one Array of that record.
 type ExportRequest struct {
 	Filter
-	ID    string `json:"-"`
-	Array string `json:"array"`
+	IDs   []string `json:"-"`
+	ID    string   `json:"-"`
+	Array string   `json:"array"`
 	// Format is csv, jsonl, parquet or archive; for a record also json, npz,
 	// qasm, png or svg; for an array npy, npz, csv or json. The defaults are
 	// csv, json and npy. A file's extension, such as ".qlab", names its format too.
@@ -78,8 +79,10 @@ func (r ExportRequest) File() (ExportFile, error) {
 	switch {
 	case r.ID == "" && r.Array != "":
 		return ExportFile{}, refuse(codeInvalidArgument, "an array belongs to one record: give its id too")
-	case r.ID != "" && r.Filter != Filter{}:
-		return ExportFile{}, refuse(codeInvalidArgument, "give either a record's id or filters, not both")
+	case r.ID != "" && len(r.IDs) > 0:
+		return ExportFile{}, refuse(codeInvalidArgument, "give either one record's id or a list of them, not both")
+	case (r.ID != "" || len(r.IDs) > 0) && r.Filter != Filter{}:
+		return ExportFile{}, refuse(codeInvalidArgument, "give either ids or filters, not both")
 	case r.Array != "":
 		of, what, usual, name = ofArray, "an array", formatNPY, r.ID+"-"+r.Array
 	case r.ID != "":
@@ -106,10 +109,13 @@ func (r ExportRequest) File() (ExportFile, error) {
 }
 
 // ParseExportQuery reads the query of an export's URL. Its keys are format,
-// array and the filters of history_list.
+// array, the filters of history_list, and id, which may be repeated.
 func ParseExportQuery(id string, query url.Values) (ExportRequest, error) {
-	request, given := ExportRequest{ID: id}, map[string]any{}
+	request, given := ExportRequest{ID: id, IDs: query["id"]}, map[string]any{}
 	for key, values := range query {
+		if key == "id" {
+			continue
+		}
 		if len(slices.Compact(values)) != 1 {
 			return request, refuse(codeInvalidArgument, "%.60s is given more than once", key)
 		}

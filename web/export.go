@@ -82,7 +82,8 @@ func describeExport(paths, refusal echo.Map) {
 	}
 	paths[apiPath+"export"] = route("export_records", "Export the records that match the filters of history_list",
 		query("format", "csv", "jsonl", "parquet"), query("kind"), query("type"), query("target"), query("status"),
-		query("tag"), query("text"), query("since"), query("until"), query("parent_id"))
+		query("tag"), query("text"), query("since"), query("until"), query("parent_id"),
+		echo.Map{"name": "id", "in": "query", "schema": echo.Map{"type": "array", "items": echo.Map{"type": "string"}}})
 	paths[apiPath+"export/{id}"] = route("export_record", "Export one record, or one of its arrays",
 		echo.Map{"name": "id", "in": "path", "required": true, "schema": echo.Map{"type": "string"}},
 		query("format", "json", "csv", "jsonl", "parquet", "npz", "npy", "qasm", "png", "svg"), query("array"))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +18,9 @@ func (a *app) exportCommand() *cobra.Command {
 	var request lab.ExportRequest
 	var output string
 	cmd := &cobra.Command{
-		Use: "export [ID]", Short: "Write records, one record or one array for other programs", Args: cobra.MaximumNArgs(1),
-		Long: "Without an ID, export writes a row for each record that matches, oldest first, as csv, jsonl\n" +
-			"or parquet, or an archive for `qlab import`. With an ID it writes that record as json, its\n" +
+		Use: "export [ID...]", Short: "Write records, one record or one array for other programs",
+		Long: "With filters or several IDs, export writes a row for each record, oldest first, as csv, jsonl\n" +
+			"or parquet, or an archive for `qlab import`. With one ID it writes that record as json, its\n" +
 			"arrays as npz or csv, its source as qasm, or its plot as png or svg.",
 		Example: "  qlab export --kind experiment --since 7d -o week.parquet\n  qlab export ID --array statevector -o state.npy\n" +
 			"  qlab export --format archive -o lab.qlab",
@@ -30,11 +31,13 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Array, "array", "", "only the record's array of this `name`")
 	addFilterFlags(cmd, &request.Filter)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			// An unset shell variable must not export the whole lab.
-			if request.ID = args[0]; request.ID == "" {
-				return usagef("the record's id is empty")
-			}
+		switch {
+		case slices.Contains(args, ""): // an unset shell variable must not export the whole lab
+			return usagef("a record's id is empty")
+		case len(args) == 1:
+			request.ID = args[0]
+		default:
+			request.IDs = args
 		}
 		if request.Format == "" {
 			request.Format = filepath.Ext(output)

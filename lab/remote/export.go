@@ -43,7 +43,7 @@ func exportQuery(request lab.ExportRequest) url.Values {
 	var fields map[string]string
 	text, _ := json.Marshal(request) // it holds only strings
 	_ = json.Unmarshal(text, &fields)
-	query := url.Values{}
+	query := url.Values{"id": request.IDs}
 	for key, value := range fields {
 		if value != "" {
 			query.Set(key, value)
