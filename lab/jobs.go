@@ -9,6 +9,13 @@ import (
 
 func jobTools() []Tool {
 	return []Tool{{
+		Name: sweepTool, Title: "Run a sweep", kind: kindWorkflow,
+		Description: "Run a circuit over a grid of its inputs, or an experiment over a grid of its params, as one record. " +
+			"Every point is checked before any runs. The record's arrays have a row for each point, ordered by the swept names " +
+			"with the last varying fastest: the swept values, point_status, seeds, and expectations and counts or the fitted values. " +
+			"A point that fails is marked and the rest go on. Use background for a sweep that may take more than a minute.",
+		method: typed((*Lab).runSweep), prepare: (*Lab).prepareSweep, salvage: (*Lab).tabulate,
+	}, {
 		Name: "cancel_run", Title: "Cancel a run", Destructive: true, Idempotent: true,
 		Description: "Cancel a queued or running record, whichever process has it. A sweep keeps the points that it has finished. " +
 			"A record that has already ended stays as it is.",

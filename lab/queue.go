@@ -20,10 +20,8 @@ const (
 
 // enqueue leaves a checked record to whichever process runs the queue.
 func (l *Lab) enqueue(ctx context.Context, r *store.Record, w *work) error {
-	if w.share == nil || !l.store.Filled(store.Dispatcher) {
-		if err := l.memory.Check(w.memory); err != nil {
-			return l.abort(ctx, r, err)
-		}
+	if err := l.checkMemory(w, w.share != nil && l.store.Filled(store.Dispatcher)); err != nil {
+		return l.abort(ctx, r, err)
 	}
 	if err := l.store.Enqueue(r, false); err != nil {
 		return err

@@ -65,13 +65,25 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 	if options.Plot {
 		callOf(ctx).plotted = r.ID
 	}
+	// A caller who waits is better served here than by workers that are not there.
+	onCluster := w.heavy && l.canShare(w) && l.config.Cluster.Status().Problem == ""
 	if l.tools[r.Tool].salvage != nil {
+		if err := l.checkMemory(w, onCluster); err != nil {
+			return l.abort(ctx, r, err)
+		}
 		if err := l.store.Enqueue(r, true); err != nil {
 			return err
 		}
 	}
-	// A caller who waits is better served here than by workers that are not there.
-	return l.perform(ctx, r, w, w.heavy && l.canShare(w) && l.config.Cluster.Status().Problem == "")
+	return l.perform(ctx, r, w, onCluster)
+}
+
+// checkMemory refuses work that could never fit. Workers answer for their own memory.
+func (l *Lab) checkMemory(w *work, onCluster bool) error {
+	if onCluster {
+		return nil
+	}
+	return l.memory.Check(w.memory)
 }
 
 func (l *Lab) prepare(r *store.Record) (_ *work, err error) {

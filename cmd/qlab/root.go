@@ -33,6 +33,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Circuits",
 		a.runCommand(),
 		a.validateCommand(),
+		a.sweepCommand(),
 	)
 	group("Calibration",
 		a.experimentCommand(),

@@ -25,11 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  qlab run bell.qasm --shots 4000\n  qlab run ansatz.qasm --input theta=0.4 --observable 'ZZ + 0.5*XI'",
 	}
 	in := newInvocation(cmd, "run_circuit")
-	in.option(cmd, "shots", "int", "how many times to run and measure (default 1024)")
-	in.option(cmd, "backend", "string", "local_simulator (the default) or device")
-	in.option(cmd, "precision", "string", "f64 or f32")
-	in.addInputFlag(cmd)
-	in.list(cmd, "observable", "observables", "a Pauli `sum` whose expectation value is wanted; may be repeated")
+	in.addCircuitFlags(cmd)
 	withState := cmd.Flags().Bool("statevector", false, "show the state before the final measurements")
 	in.option(cmd, "store-statevector", "bool", "keep the statevector in the record, even above 20 qubits")
 	in.option(cmd, "limit", "int", "the most outcomes or amplitudes to show")
@@ -54,6 +50,14 @@ func (a *app) runCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+func (in *invocation) addCircuitFlags(cmd *cobra.Command) {
+	in.option(cmd, "shots", "int", "how many times to run and measure (default 1024)")
+	in.option(cmd, "backend", "string", "local_simulator (the default) or device")
+	in.option(cmd, "precision", "string", "f64 or f32")
+	in.addInputFlag(cmd)
+	in.list(cmd, "observable", "observables", "a Pauli `sum` whose expectation value is wanted; may be repeated")
 }
 
 func (a *app) printCircuitResults(r *lab.CircuitResults, shots int) {

@@ -73,26 +73,34 @@ func prepareCircuit(task Task) (*Job, error) {
 	if err := Decode(task.Params, &j.params); err != nil {
 		return nil, err
 	}
+	if err := j.compile(task); err != nil {
+		return nil, err
+	}
+	return &Job{Memory: sim.Memory(j.runs, j.options), Run: j.run}, nil
+}
+
+// compile fills in all of the job but its params.
+func (j *circuitJob) compile(task Task) error {
 	var diagnostics []qasm.Diagnostic
 	j.written, diagnostics = qasm.Compile(task.Source, qasm.Options{Inputs: j.params.Inputs, MaxQubits: task.MaxQubits})
 	if j.written == nil {
-		return nil, Invalid(diagnostics)
+		return Invalid(diagnostics)
 	}
 	for _, d := range diagnostics {
 		j.warnings = append(j.warnings, locate(d))
 	}
 	j.options = sim.Options{Shots: j.params.Shots, Seed: task.Seed, Precision: sim.Precision(j.params.Precision)}
 	if err := j.chooseBackend(task); err != nil {
-		return nil, err
+		return err
 	}
 	for _, text := range j.params.Observables {
 		observable, err := sim.ParseObservable(text, j.written.NumQubits)
 		if err != nil {
-			return nil, &Refusal{Code: "INVALID_ARGUMENT", Message: "observables: " + err.Error()}
+			return &Refusal{Code: "INVALID_ARGUMENT", Message: "observables: " + err.Error()}
 		}
 		j.options.Observables = append(j.options.Observables, observable)
 	}
-	return &Job{Memory: sim.Memory(j.runs, j.options), Run: j.run}, nil
+	return nil
 }
 
 func (j *circuitJob) chooseBackend(task Task) error {
@@ -118,16 +126,24 @@ func (j *circuitJob) chooseBackend(task Task) error {
 	return nil
 }
 
-func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, error) {
+func (j *circuitJob) simulate(ctx context.Context, progress func(float64)) (*sim.Result, error) {
 	options := j.options
 	options.Progress = progress
-	start := time.Now()
 	ran, err := sim.Run(ctx, j.runs, options)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		return nil, &Refusal{Code: "SIMULATION_ERROR", Message: err.Error()}
+	}
+	return ran, nil
+}
+
+func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, error) {
+	start := time.Now()
+	ran, err := j.simulate(ctx, progress)
+	if err != nil {
+		return nil, err
 	}
 	results := CircuitResults{
 		ExecutionTimeMS: float64(time.Since(start).Microseconds()) / 1000,
@@ -147,7 +163,7 @@ func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, 
 		if ran.FirstShot {
 			results.StatevectorOf = "first_shot"
 		}
-		result.Arrays, result.Free = append(result.Arrays, statevector(ran.State, options.Precision)), ran.State.Release
+		result.Arrays, result.Free = append(result.Arrays, statevector(ran.State, j.options.Precision)), ran.State.Release
 	}
 	if result.Results, err = json.Marshal(results); err != nil && result.Free != nil {
 		result.Free()

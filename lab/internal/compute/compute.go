@@ -25,6 +25,8 @@ type Task struct {
 	// Setup is the device and its calibration, where the task uses them.
 	Setup     json.RawMessage `json:"setup,omitempty"`
 	MaxQubits int             `json:"max_qubits"`
+	// Points makes the task a batch of a sweep, whose Result holds a part.
+	Points []Point `json:"points,omitempty"`
 }
 
 // A Job is a task that has been checked and is ready to run.
@@ -60,6 +62,9 @@ func (r *Refusal) Error() string { return r.Message }
 
 // Prepare checks a task without running it.
 func Prepare(task Task) (*Job, error) {
+	if len(task.Points) > 0 {
+		return prepareBatch(task)
+	}
 	if task.Experiment != "" {
 		return prepareExperiment(task)
 	}

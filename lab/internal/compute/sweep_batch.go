@@ -1,0 +1,122 @@
+package compute
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/qlab/qlab/lab/internal/array"
+)
+
+// CheckSweep prepares every point of a sweep and runs none. It returns the
+// refusal of the first that is invalid.
+func CheckSweep(ctx context.Context, task Task, g *Grid) error {
+	prepare, err := pointMaker(task)
+	if err != nil {
+		return err
+	}
+	check := func(p Point) (err error) {
+		defer contain(&err)
+		_, err = prepare(p)
+		return err
+	}
+	var next atomic.Int64
+	var lanes sync.WaitGroup
+	var mu sync.Mutex
+	first := g.Points
+	for range runtime.GOMAXPROCS(0) {
+		lanes.Go(func() {
+			for i := int(next.Add(1) - 1); i < g.Points && ctx.Err() == nil; i = int(next.Add(1) - 1) {
+				if invalid := check(g.Slice(i, 1)[0]); invalid != nil {
+					next.Store(int64(g.Points))
+					mu.Lock()
+					defer mu.Unlock()
+					if i < first {
+						first, err = i, invalid
+					}
+					return
+				}
+			}
+		})
+	}
+	lanes.Wait()
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		refusal.Message = "the sweep's " + g.Slice(first, 1)[0].String() + " is invalid: " + refusal.Message
+	} else if err == nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// A batch is some points of a sweep, computed one after another.
+type batch struct {
+	jobs []pointJob
+	rows []row
+	// spent leaves out any wait for memory or for a worker.
+	spent time.Duration
+}
+
+type batchCost struct {
+	Nanoseconds time.Duration `json:"nanoseconds"`
+}
+
+func prepareBatch(task Task) (*Job, error) {
+	start := time.Now()
+	prepare, err := pointMaker(task)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{jobs: make([]pointJob, len(task.Points)), rows: make([]row, len(task.Points))}
+	job := &Job{Run: b.run}
+	for i, p := range task.Points {
+		if b.jobs[i], err = prepare(p); err != nil {
+			b.rows[i] = failedRow(err)
+		} else {
+			job.Memory = max(job.Memory, b.jobs[i].memory())
+		}
+	}
+	b.spent = time.Since(start)
+	return job, nil
+}
+
+func (b *batch) run(ctx context.Context, progress func(float64)) (*Result, error) {
+	start := time.Now()
+	for i, job := range b.jobs {
+		if job == nil {
+			continue
+		}
+		r, err := measure(ctx, job, func(done float64) { progress((float64(i) + done) / float64(len(b.jobs))) })
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			r = failedRow(err)
+		}
+		b.rows[i], b.jobs[i] = r, nil
+	}
+	part := encodePart(b.rows)
+	cost, err := json.Marshal(batchCost{b.spent + time.Since(start)})
+	info := array.Info{Name: "part", DType: array.String, Width: 1, Shape: []int{len(part)}}
+	return &Result{Results: cost, Arrays: []array.Array{{Info: info, Data: bytes.NewReader(part)}}}, err
+}
+
+func measure(ctx context.Context, job pointJob, progress func(float64)) (_ row, err error) {
+	defer contain(&err)
+	return job.measure(ctx, progress)
+}
+
+// Part returns what a batch's result holds, and the time that computing it took.
+func (r *Result) Part() (part []byte, spent time.Duration, err error) {
+	var cost batchCost
+	if json.Unmarshal(r.Results, &cost) != nil || len(r.Arrays) != 1 {
+		return nil, 0, errors.New("the result is not that of a sweep's batch")
+	}
+	part = make([]byte, r.Arrays[0].Size())
+	_, err = io.ReadFull(r.Arrays[0].Data, part)
+	return part, cost.Nanoseconds, err
+}

@@ -1,0 +1,134 @@
+package compute
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/sim"
+)
+
+// A pointJob is a point that has been checked and is ready to run.
+type pointJob interface {
+	memory() int64
+	measure(ctx context.Context, progress func(float64)) (row, error)
+}
+
+// pointMaker reads what a sweep's points share, once for all of them.
+func pointMaker(task Task) (func(Point) (pointJob, error), error) {
+	if task.Experiment != "" {
+		return experimentPoints(task)
+	}
+	var params CircuitParams
+	err := Decode(task.Params, &params)
+	if params.StoreStatevector == nil {
+		params.StoreStatevector = new(false)
+	}
+	return func(p Point) (pointJob, error) {
+		j, own := &circuitJob{params: params}, task
+		j.params.Inputs, own.Seed = overlay(params.Inputs, p.Values), pointSeed(task.Seed, p.Index)
+		if err := j.compile(own); err != nil {
+			return nil, err
+		}
+		if j.options.KeepState && j.written.NumQubits > keptQubits {
+			return nil, badSweep("a sweep keeps statevectors up to %d qubits, and %d exceeds that: ask for observables, or use run_circuit",
+				keptQubits, j.written.NumQubits)
+		}
+		return j, nil
+	}, err
+}
+
+func overlay(fixed, swept map[string]any) map[string]any {
+	all := make(map[string]any, len(fixed)+len(swept))
+	maps.Copy(all, fixed)
+	maps.Copy(all, swept)
+	return all
+}
+
+func (j *circuitJob) memory() int64 { return sim.Memory(j.runs, j.options) }
+
+func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, error) {
+	ran, err := j.simulate(ctx, progress)
+	if err != nil {
+		return row{}, err
+	}
+	defer ran.State.Release()
+	r := row{Counts: packCounts(ran.Outcomes, ran.Counts)}
+	var arrays []array.Array
+	if len(ran.Expectations) > 0 {
+		arrays = append(arrays, array.Floats(expectationsArray, "", ran.Expectations))
+	}
+	if ran.State != nil {
+		arrays = append(arrays, statevector(ran.State, j.options.Precision))
+	}
+	return r, r.add(arrays...)
+}
+
+type experimentPoint struct {
+	setup  *experiments.Setup
+	name   string
+	params map[string]any
+	seed   uint64
+}
+
+func experimentPoints(task Task) (func(Point) (pointJob, error), error) {
+	var setup experiments.Setup
+	if err := json.Unmarshal(task.Setup, &setup); err != nil {
+		return nil, err
+	}
+	var fixed map[string]any
+	err := Decode(task.Params, &fixed)
+	return func(p Point) (pointJob, error) {
+		checked := setup.Validate(task.Experiment, overlay(fixed, p.Values))
+		if len(checked.Errors) > 0 {
+			return nil, &Refusal{Code: "INVALID_PARAMS", Message: Problems(checked.Errors)}
+		}
+		return experimentPoint{&setup, task.Experiment, checked.Params, pointSeed(task.Seed, p.Index)}, nil
+	}, err
+}
+
+func (experimentPoint) memory() int64 { return 0 }
+
+// measure keeps a bad fit's data but not its values, which a plot would show as
+// if they were measurements.
+func (p experimentPoint) measure(ctx context.Context, _ func(float64)) (row, error) {
+	outcome, err := p.setup.Run(ctx, p.name, p.params, p.seed)
+	if err != nil {
+		return row{}, err
+	}
+	var r row
+	if !outcome.Fit.Good() {
+		r.Code, r.Failure = "BAD_FIT", outcome.Fit.Reason
+	}
+	var arrays []array.Array
+	for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
+		e := outcome.Results[name]
+		if r.Code != "" {
+			e.Value, e.Stderr = math.NaN(), math.NaN()
+		}
+		arrays = append(arrays, scalar(name, e.Unit, e.Value), scalar(name+stderrSuffix, e.Unit, e.Stderr))
+	}
+	arrays = append(arrays, scalar("reduced_chi2", "", outcome.Fit.ReducedChi2))
+	for _, a := range outcome.Arrays {
+		arrays = append(arrays, array.Floats(a.Name, a.Unit, a.Values, a.Shape...))
+	}
+	return r, r.add(arrays...)
+}
+
+func scalar(name, unit string, value float64) array.Array {
+	a := array.Floats(name, unit, []float64{value})
+	a.Shape = nil
+	return a
+}
+
+// contain, when deferred, keeps a fault at one point from ending the process.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v; this is a fault in qlab, not in the request", cause)
+	}
+}

@@ -1,0 +1,161 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/schema"
+	"github.com/qlab/qlab/lab/internal/store"
+)
+
+const sweepTool = "run_sweep"
+
+type sweepArgs struct {
+	Tool      string           `json:"tool" required:"true" enum:"run_circuit,qca_run_dry_run" help:"The tool to run at each point."`
+	Arguments map[string]any   `json:"arguments" required:"true" help:"That tool's arguments, without what is swept."`
+	Sweep     map[string][]any `json:"sweep" required:"true" help:"The values of each swept input or parameter, by name: {\"theta\": [0, 0.5, 1]}. An item {\"start\": 0, \"stop\": 1, \"points\": 101} stands for evenly spaced values. Every combination is run, up to 100,000."`
+	Limit     *int             `json:"limit" min:"0" help:"Most rows in the reply. By default as many as fit in 20 KB. The record keeps everything."`
+	runOptions
+}
+
+// sweepParams is the params of a sweep's record.
+type sweepParams struct {
+	Tool           string `json:"tool"`
+	ExperimentName string `json:"experiment_name,omitempty"`
+	// Arguments are the params of a circuit's record, or an experiment's as given:
+	// its defaults may differ from point to point.
+	Arguments json.RawMessage  `json:"arguments"`
+	Sweep     map[string][]any `json:"sweep"`
+}
+
+func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error) {
+	grid, err := compute.NewGrid(args.Sweep)
+	if err != nil {
+		return nil, err
+	}
+	r, err := l.freezeSweep(ctx, &args)
+	if err != nil {
+		return nil, err
+	}
+	// Checked here and not in prepare, so that it is done once and can be cancelled.
+	task, _, err := l.sweepTask(r)
+	if err == nil {
+		err = compute.CheckSweep(ctx, task, grid)
+	}
+	if err == nil {
+		err = l.run(ctx, r, args.deliveryOptions)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.sweepReply(context.WithoutCancel(ctx), r, grid.Points, limited{args.Limit})
+}
+
+// freezeSweep makes the record of a sweep from that of the call which it repeats.
+func (l *Lab) freezeSweep(ctx context.Context, args *sweepArgs) (*store.Record, error) {
+	freeze := l.freezeSweptCircuit
+	if args.Tool == dryRunTool {
+		freeze = l.freezeSweptExperiment
+	}
+	params := sweepParams{Tool: args.Tool, Sweep: args.Sweep}
+	single, err := freeze(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	if params.Arguments = json.RawMessage(single.Params); args.Tool == dryRunTool {
+		params.ExperimentName = single.Type
+	}
+	r := l.newRecord(ctx, "sweep", cmp.Or(params.ExperimentName, single.Target), args.labels)
+	r.Source, r.Params, r.Seed = single.Source, mustEncode(params), single.Seed
+	r.Setup, r.CalibrationVersion = single.Setup, single.CalibrationVersion
+	return r, nil
+}
+
+func (l *Lab) freezeSweptCircuit(ctx context.Context, args *sweepArgs) (*store.Record, error) {
+	var inner runCircuitArgs
+	if err := args.decodeInner(&inner, &inner.runOptions); err != nil {
+		return nil, err
+	}
+	return l.freezeCircuit(ctx, inner)
+}
+
+func (l *Lab) freezeSweptExperiment(ctx context.Context, args *sweepArgs) (*store.Record, error) {
+	var inner dryRunArgs
+	if err := args.decodeInner(&inner, &inner.runOptions); err != nil {
+		return nil, err
+	}
+	current, err := l.setup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := l.freezeExperiment(ctx, current, inner)
+	if err == nil {
+		r.Params = mustEncode(inner.Params)
+	}
+	return r, err
+}
+
+// decodeInner reads the swept tool's arguments. A seed, a label or the like that
+// is given there counts as the sweep's, unless the sweep has its own.
+func (args *sweepArgs) decodeInner(inner any, options *runOptions) error {
+	if err := schema.Decode(args.Arguments, inner); err != nil {
+		refusal := AsError(err)
+		refusal.Message = "in the arguments of " + args.Tool + ": " + refusal.Message
+		return refusal
+	}
+	options.Seed, args.Notes = cmp.Or(args.Seed, options.Seed), cmp.Or(args.Notes, options.Notes)
+	args.Tags = append(args.Tags, options.Tags...)
+	args.Plot, args.Background = args.Plot || options.Plot, args.Background || options.Background
+	return nil
+}
+
+// sweepTask is what all the batches of a sweep's record share.
+func (l *Lab) sweepTask(r *store.Record) (compute.Task, *compute.Grid, error) {
+	var params sweepParams
+	if err := decode(r.Params, &params); err != nil {
+		return compute.Task{}, nil, err
+	}
+	task := l.task(r)
+	task.Experiment, task.Params = params.ExperimentName, params.Arguments
+	grid, err := compute.NewGrid(params.Sweep)
+	return task, grid, err
+}
+
+func (l *Lab) prepareSweep(r *store.Record) (*work, error) {
+	task, grid, err := l.sweepTask(r)
+	if err != nil {
+		return nil, err
+	}
+	first := task
+	first.Points = grid.Slice(0, 1)
+	sample, err := compute.Prepare(first)
+	if err != nil {
+		return nil, err
+	}
+	return &work{memory: sample.Memory, heavy: true, share: func(ctx context.Context, to site, progress func(float64)) (*outcome, error) {
+		s := &sweeper{store: l.store, seq: r.Seq, task: task, grid: grid, site: to, wide: compute.Wide(sample.Memory), tell: progress}
+		if err := s.run(ctx); err != nil {
+			return nil, err
+		}
+		return l.tabulate(ctx, r)
+	}}, nil
+}
+
+// tabulate makes the results of a sweep from the points that it has saved.
+func (l *Lab) tabulate(ctx context.Context, r *store.Record) (*outcome, error) {
+	task, grid, err := l.sweepTask(r)
+	if err != nil {
+		return nil, err
+	}
+	spans, err := l.store.Parts(ctx, r.Seq)
+	if err != nil {
+		return nil, err
+	}
+	parts := make([]compute.SavedPart, len(spans))
+	for i, span := range spans {
+		parts[i] = compute.SavedPart{First: span.First, Count: span.Count, Load: func() ([]byte, error) { return l.store.Part(ctx, r.Seq, span) }}
+	}
+	return outcomeOf(compute.Tabulate(task, grid, parts))
+}
