@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +26,9 @@ var (
 	results     = []string{"resonator_freq", "qubit_freq", "pi_amplitude", "t2_star", "t1_time"}
 	notes       = []string{"baseline before the cooldown", "checking the drift overnight", "second attempt with more shots", "for the weekly report"}
 )
+
+// setup is as large as a frozen device and its calibration.
+var setup = `{"padding":"` + strings.Repeat("x", 6000) + `"}`
 
 // Fill adds records until the lab in dir has n. The same n gives the same records.
 func Fill(dir string, n int) error {
@@ -83,8 +87,10 @@ func asExperiment(r *store.Record, random *rand.Rand) {
 	r.Kind, r.Type, r.Tool, r.Target = "experiment", experiments[which], "qca_run_dry_run", fmt.Sprint("Q", random.IntN(5))
 	r.CalibrationVersion, r.Summary = new(int64(1)), fmt.Sprintf("%s %.4f ± 0.0002", results[which], value)
 	r.Params = fmt.Appendf(nil, `{"center_freq":%.2f,"num_averages":2000,"num_points":101,"qubit":%q,"span":0.1}`, value, r.Target)
-	r.Results = fmt.Appendf(nil, `{"results":{%q:{"value":%g,"stderr":%g,"unit":"GHz"}},"fit":{"quality":"good","reduced_chi2":%g,"reason":""}}`,
-		results[which], value, random.Float64()/1000, 1+random.NormFloat64()/10)
+	r.Results = fmt.Appendf(nil, `{%q:{"value":%.10g,"stderr":%.4g,"unit":"GHz"},"contrast":{"value":%.10g,"stderr":0.002,"unit":""},`+
+		`"fit":{"quality":"good","reduced_chi2":%.4g,"reason":"the data follows the model","suggested_params":{}}}`,
+		results[which], value, random.Float64()/1000, random.Float64(), 1+random.NormFloat64()/10)
+	r.Setup = setup
 	if random.IntN(2) == 0 {
 		r.Tags = store.Tags{"nightly"}
 	}
@@ -96,7 +102,8 @@ func asCircuit(r *store.Record, random *rand.Rand) {
 	r.Source = fmt.Sprintf("OPENQASM 3.0;\ninclude \"stdgates.inc\";\nqubit[3] q;\nbit[3] c;\nh q[0];\nrz(%.4f) q[0];\ncx q[0], q[1];\ncx q[1], q[2];\nc = measure q;\n", random.Float64())
 	r.Summary = "3 qubits, 1024 shots, 2 outcomes"
 	r.Params = store.JSON(`{"backend":"local_simulator","precision":"f64","shots":1024}`)
-	r.Results = fmt.Appendf(nil, `{"counts":{"000":%d,"111":%d},"execution_time_ms":%.3f,"num_qubits":3}`, zeros, 1024-zeros, random.Float64())
+	r.Results = fmt.Appendf(nil, `{"counts":{"000":%d,"111":%d},"num_outcomes":2,"registers":[{"name":"c","size":3,"offset":0}],`+
+		`"num_qubits":3,"num_gates":4,"depth":4,"statevector_of":"final_state","execution_time_ms":%.3f}`, zeros, 1024-zeros, random.Float64())
 }
 
 // Million returns a data directory with a million records. Making them takes
