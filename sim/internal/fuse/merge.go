@@ -8,11 +8,12 @@ import (
 	"github.com/qlab/qlab/sim/internal/shape"
 )
 
-// The cost model's unit is a cycle for each vector of the state, on a core that
-// does two multiply-adds and one store in a cycle.
+// The cost model's unit is a cycle for each vector of the state, on a core that does
+// two multiply-adds in a cycle. The light kinds wait on their stores, which take two
+// to four cycles, so two of them are better done as one.
 var partCost = [shape.Kinds]float64{
-	shape.Scale: 2, shape.Exchange: 2, shape.Flip: 2.2, shape.RealPair: 2.2, shape.CrossPair: 2.2,
-	shape.Pair: 4, shape.RealQuad: 4.2, shape.Quad: 6.5, shape.Wide: 16,
+	shape.Scale: 3, shape.Exchange: 3, shape.Flip: 3, shape.RealPair: 3, shape.CrossPair: 3,
+	shape.Pair: 4.2, shape.RealQuad: 4.2, shape.CrossQuad: 4.2, shape.Quad: 8.4, shape.Wide: 16,
 }
 
 const (

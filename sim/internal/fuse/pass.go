@@ -33,8 +33,13 @@ type Step struct {
 	// Empty is bits that are 0 in every amplitude that is not zero itself.
 	Empty uint64
 
-	// Two steps commute unless one writes what the other writes or reads.
+	// writes and reads are qubits until the step is put in order, and then bits.
 	writes, reads uint64
+}
+
+// waitsFor reports whether s must follow earlier steps that write and read so much.
+func (s *Step) waitsFor(writes, reads uint64) bool {
+	return s.writes&(writes|reads) != 0 || s.reads&writes != 0
 }
 
 type planner struct {
@@ -135,7 +140,7 @@ func (q *Queue) sift(steps []Step, patience int, accept func(*Step) bool) []Step
 	skipped, i := q.skipped[:0], 0
 	for ; i < len(steps) && len(skipped) < patience; i++ {
 		s := &steps[i]
-		if s.writes&(writes|reads) != 0 || s.reads&writes != 0 || !accept(s) {
+		if s.waitsFor(writes, reads) || !accept(s) {
 			skipped, writes, reads = append(skipped, *s), writes|s.writes, reads|s.reads
 		}
 	}

@@ -1,6 +1,9 @@
 package fuse
 
-import "github.com/qlab/qlab/sim/internal/mask"
+import (
+	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/shape"
+)
 
 // A Stage is steps that are all done on one tile of a block before the next tile.
 type Stage struct {
@@ -19,10 +22,41 @@ func (p *planner) stages(steps []Step, bits int) (stages []Stage) {
 			if mask.Count(tile|s.writes) > size {
 				return false
 			}
-			tile, p.staged = tile|s.writes, append(p.staged, *s)
+			if tile |= s.writes; bits <= p.Tile || !p.pair(p.staged[first:], s) {
+				p.staged = append(p.staged, *s)
+			}
 			return true
 		})
 		stages = append(stages, Stage{mask.Fill(tile, mask.Below(bits), size), p.staged[first:]})
 	}
 	return stages
+}
+
+// pair merges a step into one of the last few of its stage, if that pays. Gates on
+// separate qubits are merged only here, where it can no longer hinder the plan.
+func (p *planner) pair(stage []Step, s *Step) bool {
+	const reach = 4
+	if !p.light(s) {
+		return false
+	}
+	for i := len(stage) - 1; i >= max(len(stage)-reach, 0); i-- {
+		before := &stage[i]
+		if p.light(before) && before.Layout == s.Layout && mask.Count(outline(before.Gate, s.Gate).Selects) <= 2 {
+			if g := p.product(before.Gate, s.Gate); p.cost(&g) < p.cost(before.Gate)+p.cost(s.Gate) {
+				before.Gate, before.Empty = &g, before.Empty&s.Empty
+				before.writes, before.reads = before.writes|s.writes, before.reads|s.reads
+				return true
+			}
+		}
+		if s.waitsFor(before.writes, before.reads) {
+			break
+		}
+	}
+	return false
+}
+
+// light reports a gate that rewrites the whole state with little arithmetic.
+func (p *planner) light(s *Step) bool {
+	g := s.Gate
+	return g != nil && g.order() == 2 && g.controls() == 0 && p.cost(g) < gateCost+partCost[shape.Pair]
 }

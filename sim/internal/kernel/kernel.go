@@ -52,6 +52,8 @@ type routines struct {
 	gather, scatter func(block, state unsafe.Pointer, free uintptr, places *uint32)
 	bracket         func(bra, ket unsafe.Pointer, free, flip, signs uintptr, partners, sums unsafe.Pointer)
 	weigh           func(sums, state unsafe.Pointer, count int, places *uint32)
+	// peak, which plain Go lacks, does 12 multiply-adds a round and nothing else.
+	peak func(rounds int)
 }
 
 // A Path is a way to do the arithmetic.

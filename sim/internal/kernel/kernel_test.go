@@ -77,8 +77,10 @@ func (t *trial) matrix(kind shape.Kind, width int) []complex128 {
 		return []complex128{0, 1, 1, 0}
 	case shape.Flip:
 		return []complex128{0, t.Phase(), t.Phase(), 0}
-	case shape.CrossPair:
-		return []complex128{complex(real(m[0]), 0), complex(0, imag(m[1])), complex(0, imag(m[2])), complex(real(m[3]), 0)}
+	case shape.CrossPair, shape.CrossQuad:
+		for i := range m {
+			m[i] = complex(real(m[i]), 0) * [2]complex128{1, 1i}[mask.Count(uint64(i))%2]
+		}
 	case shape.RealPair, shape.RealQuad:
 		for i := range m {
 			m[i] = complex(real(m[i]), 0)
@@ -104,11 +106,13 @@ func (t *trial) apply(kind shape.Kind, g Gate) {
 	t.check("kind %d on %v, selects %v, ones %b, zeros %b", kind, g.Targets, g.Selects, g.Ones, g.Zeros)
 }
 
+// widths lists the numbers of targets on which each kind is tried.
+var widths = [shape.Kinds][]int{
+	shape.Scale: {0}, shape.Exchange: {1}, shape.Flip: {1}, shape.RealPair: {1}, shape.CrossPair: {1},
+	shape.Pair: {1}, shape.RealQuad: {2}, shape.CrossQuad: {2}, shape.Quad: {2}, shape.Wide: {3, 4, 5},
+}
+
 func TestEveryKindAtEveryPosition(t *testing.T) {
-	widths := [shape.Kinds][]int{
-		shape.Scale: {0}, shape.Exchange: {1}, shape.Flip: {1}, shape.RealPair: {1}, shape.CrossPair: {1},
-		shape.Pair: {1}, shape.RealQuad: {2}, shape.Quad: {2}, shape.Wide: {3, 4, 5},
-	}
 	eachSet(t, func(t *trial) {
 		for kind := range shape.Kinds {
 			for targets := range mask.Subsets(mask.Below(testBits) &^ t.set.laneMask()) {

@@ -12,7 +12,8 @@ func portable[T number]() *routines {
 		sweeps: [shape.Kinds][2]sweepFunc{
 			shape.Scale: {scale[T]}, shape.Exchange: {exchange[T]}, shape.Flip: {flip[T]},
 			shape.RealPair: {realPair[T]}, shape.CrossPair: {crossPair[T]}, shape.Pair: {pair[T]},
-			shape.RealQuad: {realQuad[T]}, shape.Quad: {quad[T]}, shape.Wide: {wide[T]},
+			shape.RealQuad: {realQuad[T]}, shape.CrossQuad: {crossQuad[T]}, shape.Quad: {quad[T]},
+			shape.Wide: {wide[T]},
 		},
 		gather: gather[T], scatter: scatter[T], bracket: bracket[T], weigh: weigh[T],
 	}
@@ -132,17 +133,38 @@ func realQuad[T number](base, _ unsafe.Pointer, s *sweep) {
 	}
 }
 
-func quad[T number](base, _ unsafe.Pointer, s *sweep) {
-	offsets, matrices := casesOf[[4]uintptr, [3][4][4]T](s)
+func crossQuad[T number](base, _ unsafe.Pointer, s *sweep) {
+	offsets, matrices := casesOf[[4]uintptr, [2][4][4]T](s)
 	for c := range offsets {
-		o, m, free := &offsets[c], &matrices[c], s.free
+		o, a, b, free := &offsets[c], &matrices[c][0], &matrices[c][1], s.free
 		for i, more := uintptr(0), true; more; i, more = next(i, free) {
 			group := unsafe.Add(base, i)
 			w, x, y, z := *at[T](group, o[0]), *at[T](group, o[1]), *at[T](group, o[2]), *at[T](group, o[3])
-			ws, xs, ys, zs := w.re+w.im, x.re+x.im, y.re+y.im, z.re+z.im
+			for r := 0; r < 4; r += 3 {
+				out := at[T](group, o[r])
+				out.re = a[r][0]*w.re + a[r][3]*z.re - b[r][1]*x.im - b[r][2]*y.im
+				out.im = a[r][0]*w.im + a[r][3]*z.im + b[r][1]*x.re + b[r][2]*y.re
+			}
+			for r := 1; r < 3; r++ {
+				out := at[T](group, o[r])
+				out.re = a[r][1]*x.re + a[r][2]*y.re - b[r][0]*w.im - b[r][3]*z.im
+				out.im = a[r][1]*x.im + a[r][2]*y.im + b[r][0]*w.re + b[r][3]*z.re
+			}
+		}
+	}
+}
+
+func quad[T number](base, _ unsafe.Pointer, s *sweep) {
+	offsets, matrices := casesOf[[4]uintptr, [2][4][4]T](s)
+	for c := range offsets {
+		o, a, b, free := &offsets[c], &matrices[c][0], &matrices[c][1], s.free
+		for i, more := uintptr(0), true; more; i, more = next(i, free) {
+			group := unsafe.Add(base, i)
+			w, x, y, z := *at[T](group, o[0]), *at[T](group, o[1]), *at[T](group, o[2]), *at[T](group, o[3])
 			for r := range o {
-				out, shared := at[T](group, o[r]), dot(&m[0][r], ws, xs, ys, zs)
-				out.re, out.im = shared-dot(&m[1][r], w.im, x.im, y.im, z.im), shared+dot(&m[2][r], w.re, x.re, y.re, z.re)
+				out := at[T](group, o[r])
+				out.re = dot(&a[r], w.re, x.re, y.re, z.re) - dot(&b[r], w.im, x.im, y.im, z.im)
+				out.im = dot(&a[r], w.im, x.im, y.im, z.im) + dot(&b[r], w.re, x.re, y.re, z.re)
 			}
 		}
 	}

@@ -54,6 +54,12 @@ func avx512RealQuadF64(base, spare unsafe.Pointer, s *sweep)
 func avx512RealQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
+func avx512CrossQuadF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512CrossQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
 func avx512QuadF64(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
@@ -74,6 +80,9 @@ func avx512BracketF64(bra, ket unsafe.Pointer, free, flip, signs uintptr, partne
 //go:noescape
 func avx512WeighF64(sums, state unsafe.Pointer, count int, places *uint32)
 
+//go:noescape
+func avx512PeakF64(rounds int)
+
 var avx512F64 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx512ScaleF64, avx512ScaleLanesF64},
@@ -82,12 +91,14 @@ var avx512F64 = routines{
 		shape.CrossPair: {avx512CrossPairF64, avx512CrossPairLanesF64},
 		shape.Pair:      {avx512PairF64, avx512PairLanesF64},
 		shape.RealQuad:  {avx512RealQuadF64, avx512RealQuadLanesF64},
+		shape.CrossQuad: {avx512CrossQuadF64, avx512CrossQuadLanesF64},
 		shape.Quad:      {avx512QuadF64, avx512QuadLanesF64},
 		shape.Wide:      {avx512WideF64, avx512WideLanesF64},
 		shape.Exchange:  {avx512ExchangeF64, avx512ExchangeF64},
 	},
 	bracket: avx512BracketF64,
 	weigh:   avx512WeighF64,
+	peak:    avx512PeakF64,
 	swap:    avx512Swap,
 	gather:  avx512Gather,
 	scatter: avx512Scatter,
@@ -130,6 +141,12 @@ func avx512RealQuadF32(base, spare unsafe.Pointer, s *sweep)
 func avx512RealQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
+func avx512CrossQuadF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512CrossQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
 func avx512QuadF32(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
@@ -150,6 +167,9 @@ func avx512BracketF32(bra, ket unsafe.Pointer, free, flip, signs uintptr, partne
 //go:noescape
 func avx512WeighF32(sums, state unsafe.Pointer, count int, places *uint32)
 
+//go:noescape
+func avx512PeakF32(rounds int)
+
 var avx512F32 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx512ScaleF32, avx512ScaleLanesF32},
@@ -158,12 +178,14 @@ var avx512F32 = routines{
 		shape.CrossPair: {avx512CrossPairF32, avx512CrossPairLanesF32},
 		shape.Pair:      {avx512PairF32, avx512PairLanesF32},
 		shape.RealQuad:  {avx512RealQuadF32, avx512RealQuadLanesF32},
+		shape.CrossQuad: {avx512CrossQuadF32, avx512CrossQuadLanesF32},
 		shape.Quad:      {avx512QuadF32, avx512QuadLanesF32},
 		shape.Wide:      {avx512WideF32, avx512WideLanesF32},
 		shape.Exchange:  {avx512ExchangeF32, avx512ExchangeF32},
 	},
 	bracket: avx512BracketF32,
 	weigh:   avx512WeighF32,
+	peak:    avx512PeakF32,
 	swap:    avx512Swap,
 	gather:  avx512Gather,
 	scatter: avx512Scatter,
@@ -215,6 +237,12 @@ func avx2RealQuadF64(base, spare unsafe.Pointer, s *sweep)
 func avx2RealQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
+func avx2CrossQuadF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2CrossQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
 func avx2QuadF64(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
@@ -235,6 +263,9 @@ func avx2BracketF64(bra, ket unsafe.Pointer, free, flip, signs uintptr, partners
 //go:noescape
 func avx2WeighF64(sums, state unsafe.Pointer, count int, places *uint32)
 
+//go:noescape
+func avx2PeakF64(rounds int)
+
 var avx2F64 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx2ScaleF64, avx2ScaleLanesF64},
@@ -243,12 +274,14 @@ var avx2F64 = routines{
 		shape.CrossPair: {avx2CrossPairF64, avx2CrossPairLanesF64},
 		shape.Pair:      {avx2PairF64, avx2PairLanesF64},
 		shape.RealQuad:  {avx2RealQuadF64, avx2RealQuadLanesF64},
+		shape.CrossQuad: {avx2CrossQuadF64, avx2CrossQuadLanesF64},
 		shape.Quad:      {avx2QuadF64, avx2QuadLanesF64},
 		shape.Wide:      {avx2WideF64, avx2WideLanesF64},
 		shape.Exchange:  {avx2ExchangeF64, avx2ExchangeF64},
 	},
 	bracket: avx2BracketF64,
 	weigh:   avx2WeighF64,
+	peak:    avx2PeakF64,
 	swap:    avx2Swap,
 	gather:  avx2Gather,
 	scatter: avx2Scatter,
@@ -291,6 +324,12 @@ func avx2RealQuadF32(base, spare unsafe.Pointer, s *sweep)
 func avx2RealQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
+func avx2CrossQuadF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2CrossQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
 func avx2QuadF32(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
@@ -311,6 +350,9 @@ func avx2BracketF32(bra, ket unsafe.Pointer, free, flip, signs uintptr, partners
 //go:noescape
 func avx2WeighF32(sums, state unsafe.Pointer, count int, places *uint32)
 
+//go:noescape
+func avx2PeakF32(rounds int)
+
 var avx2F32 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx2ScaleF32, avx2ScaleLanesF32},
@@ -319,12 +361,14 @@ var avx2F32 = routines{
 		shape.CrossPair: {avx2CrossPairF32, avx2CrossPairLanesF32},
 		shape.Pair:      {avx2PairF32, avx2PairLanesF32},
 		shape.RealQuad:  {avx2RealQuadF32, avx2RealQuadLanesF32},
+		shape.CrossQuad: {avx2CrossQuadF32, avx2CrossQuadLanesF32},
 		shape.Quad:      {avx2QuadF32, avx2QuadLanesF32},
 		shape.Wide:      {avx2WideF32, avx2WideLanesF32},
 		shape.Exchange:  {avx2ExchangeF32, avx2ExchangeF32},
 	},
 	bracket: avx2BracketF32,
 	weigh:   avx2WeighF32,
+	peak:    avx2PeakF32,
 	swap:    avx2Swap,
 	gather:  avx2Gather,
 	scatter: avx2Scatter,

@@ -18,15 +18,10 @@ func (s *stream) reset() { *s = stream{offsets: s.offsets[:0], coefficients: s.c
 
 // pack appends the coefficients of a part of each lane's matrix.
 func (s *stream) pack(set *Set, part shape.Part, targets int, matrices [][]complex128) {
-	planes := 2
-	switch part.Kind {
-	case shape.Exchange:
+	if part.Kind == shape.Exchange {
 		return
-	case shape.Quad:
-		planes = 3
-	default:
 	}
-	room := s.extend(planes * len(part.Rows) * len(part.Rows) * len(matrices) << (set.SizeBits - 1))
+	room := s.extend(len(part.Rows) * len(part.Rows) * len(matrices) << set.SizeBits)
 	if set.single() {
 		pack(numbers[float32](room), part, targets, matrices)
 	} else {
@@ -43,20 +38,14 @@ func (s *stream) extend(size int) []byte {
 	return s.coefficients[used:]
 }
 
-// pack lays out A + iB as the planes A and B. A Quad has A, A+B and B−A, with
-// which three real products do the work of four.
+// pack lays out a plane of real parts, and then one of imaginary parts.
 func pack[T number](out []T, part shape.Part, targets int, matrices [][]complex128) {
 	i, plane := 0, len(part.Rows)*len(part.Rows)*len(matrices)
 	for _, row := range part.Rows {
 		for _, col := range part.Rows {
 			entry := row<<targets | col
 			for _, m := range matrices {
-				a, b := real(m[entry]), imag(m[entry])
-				if part.Kind == shape.Quad {
-					out[i], out[plane+i], out[2*plane+i] = T(a), T(a+b), T(b-a)
-				} else {
-					out[i], out[plane+i] = T(a), T(b)
-				}
+				out[i], out[plane+i] = T(real(m[entry])), T(imag(m[entry]))
 				i++
 			}
 		}

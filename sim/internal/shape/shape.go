@@ -3,7 +3,10 @@
 // parts, and the kernels have a routine for each kind.
 package shape
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Kind is a pattern of zeros in a part.
 type Kind uint8
@@ -17,6 +20,7 @@ const (
 	CrossPair             // 2×2, real on the diagonal and imaginary off it
 	Pair                  // 2×2
 	RealQuad              // 4×4, real
+	CrossQuad             // 4×4, real and imaginary as in the tensor product of two CrossPairs
 	Quad                  // 4×4
 	Wide                  // any other size
 	Kinds                 // the number of kinds
@@ -100,22 +104,21 @@ func (s *Splitter) connected(first int) []int {
 }
 
 func (s *Splitter) kind(rows []int) Kind {
-	var on, off uint8 // the diagonal
-	for _, row := range rows {
-		for _, col := range rows {
-			if row == col {
-				on |= s.at(row, col)
-			} else {
-				off |= s.at(row, col)
-			}
+	var byParity [2]uint8
+	for i, row := range rows {
+		for j, col := range rows {
+			byParity[bits.OnesCount(uint(i^j))%2] |= s.at(row, col)
 		}
 	}
-	isReal := (on|off)&hasImag == 0
+	on, off := byParity[0], byParity[1] // for a pair, the diagonal and the rest
+	isReal, isCross := (on|off)&hasImag == 0, on&hasImag == 0 && off&hasReal == 0
 	switch n := len(rows); {
 	case n == 1:
 		return Scale
 	case n == 4 && isReal:
 		return RealQuad
+	case n == 4 && isCross:
+		return CrossQuad
 	case n == 4:
 		return Quad
 	case n != 2:
@@ -124,7 +127,7 @@ func (s *Splitter) kind(rows []int) Kind {
 		return Exchange
 	case isReal:
 		return RealPair
-	case on&hasImag == 0 && off&hasReal == 0:
+	case isCross:
 		return CrossPair
 	case on&nonzero == 0:
 		return Flip

@@ -45,16 +45,3 @@ func (c *coefficients) register(index int) string {
 	c.fetch(c.address(index), c.spare)
 	return c.spare
 }
-
-// multiply emits an instruction whose first operand is a coefficient.
-func (c *coefficients) multiply(instruction string, index int, by, into string) {
-	_, held := c.held[index]
-	switch {
-	case !held && c.perLane:
-		c.op("%s %s, %s, %s", instruction, c.address(index), by, into)
-	case !held && c.masks:
-		c.op("%s.BCST %s, %s, %s", instruction, c.address(index), by, into)
-	default:
-		c.op("%s %s, %s, %s", instruction, c.register(index), by, into)
-	}
-}

@@ -26,7 +26,8 @@ func main() {
 		w.code.WriteString(header + "#include \"textflag.h\"\n#include \"go_asm.h\"\n")
 		shared := fmt.Sprintf("swap: %s,\ngather: %s,\nscatter: %s,\n", w.swap(), w.gather(), w.scatter())
 		for _, w.size = range []int{8, 4} {
-			table := fmt.Sprintf("sweeps: [shape.Kinds][2]sweepFunc{\n%s},\nbracket: %s,\nweigh: %s,\n", w.sweeps(), w.bracket(), w.weigh())
+			table := fmt.Sprintf("sweeps: [shape.Kinds][2]sweepFunc{\n%s},\nbracket: %s,\nweigh: %s,\npeak: %s,\n",
+				w.sweeps(), w.bracket(), w.weigh(), w.peak())
 			fmt.Fprintf(&declarations, "\nvar %sF%d = routines{\n%s%s}\n", set.name, 8*w.size, table, shared)
 		}
 		save(set.name+"_amd64.s", []byte(w.code.String()))

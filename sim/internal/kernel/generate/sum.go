@@ -62,3 +62,23 @@ func (w *writer) weigh() string {
 	w.end()
 	return name
 }
+
+// peak does nothing but multiply and add, 12 registers a round. Benchmarks use it
+// to learn what the processor can do.
+func (w *writer) peak() string {
+	name := w.begin("Peak", "rounds int")
+	zero := w.take()
+	var sums []string
+	for range 12 {
+		sums = append(sums, w.take())
+	}
+	w.zero(append(sums, zero)...)
+	w.op("MOVQ rounds+0(FP), CX")
+	w.repeat("round", "CX", func() {
+		for _, sum := range sums {
+			w.op("VFMADD231P# %s, %[1]s, %s", zero, sum)
+		}
+	})
+	w.end()
+	return name
+}

@@ -1,15 +1,18 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"math/bits"
+)
 
 const sweepParameters = "base, spare unsafe.Pointer, s *sweep"
 
-// A pattern is a kind of matrix, as the parts that its entries have on the
-// diagonal and off it.
+// A pattern is a kind of matrix, as the parts that its entries have where the row
+// and the column differ in an even number of bits, and in an odd number.
 type pattern struct {
-	kind    string
-	order   int
-	on, off int
+	kind      string
+	order     int
+	even, odd int
 }
 
 const (
@@ -25,6 +28,8 @@ var patterns = []pattern{
 	{"CrossPair", 2, realPart, imagPart},
 	{"Pair", 2, bothParts, bothParts},
 	{"RealQuad", 4, realPart, realPart},
+	{"CrossQuad", 4, realPart, imagPart},
+	{"Quad", 4, bothParts, bothParts},
 }
 
 // sweeps emits a routine for each kind of matrix, once with coefficients that
@@ -42,7 +47,6 @@ func (w *writer) sweeps() (table string) {
 	for _, p := range patterns {
 		add(p.kind, p.emit)
 	}
-	add("Quad", quad)
 	add("Wide", wide)
 	return table + fmt.Sprintf("shape.Exchange: {%s, %[1]s},\n", w.exchange())
 }
@@ -92,7 +96,7 @@ func (p pattern) terms() (terms []term) {
 	for r := range p.order {
 		for plane, part := range []int{realPart, imagPart} {
 			for c := range p.order {
-				if r == c && p.on&part != 0 || r != c && p.off&part != 0 {
+				if []int{p.even, p.odd}[bits.OnesCount(uint(r^c))%2]&part != 0 {
 					terms = append(terms, term{r, c, (plane*p.order+r)*p.order + c, part == imagPart})
 				}
 			}
@@ -125,56 +129,6 @@ func (p pattern) emit(c *coefficients) {
 			}
 			if i+1 == len(terms) || terms[i+1].row != t.row {
 				c.store(sum, row(t.row))
-			}
-		}
-	})
-}
-
-// quad multiplies by A + iB in three real products, not four: with t = A(x+y),
-// the result is t − (A+B)y + i(t + (B−A)x). Its planes are A, A+B and B−A.
-func quad(c *coefficients) {
-	const order, plane = 4, 16
-	together := c.registers / 8
-	x, sums := c.values(order), make([]value, order)
-	for r := range sums {
-		if sums[r].re = c.take(); r < together {
-			sums[r].im = c.take()
-		} else {
-			sums[r].im = sums[r-together].im
-		}
-	}
-	if !c.masks {
-		c.spare = c.take()
-	}
-	prepare := func() {
-		for i := range plane {
-			c.hold(i)
-		}
-	}
-	c.cases(x, c.offset(3*plane), prepare, func() {
-		for col, in := range x {
-			both, instruction := sums[0].im, "VFMADD231P#"
-			if col == 0 {
-				instruction = "VMULP#"
-			}
-			c.op("VADDP# %s, %s, %s", in.re, in.im, both)
-			for r, sum := range sums {
-				c.multiply(instruction, r*order+col, both, sum.re)
-			}
-		}
-		for first := 0; first < order; first += together {
-			group := sums[first : first+together]
-			for _, sum := range group {
-				c.op("VMOVAP# %s, %s", sum.re, sum.im)
-			}
-			for col, in := range x {
-				for r, sum := range group {
-					c.multiply("VFNMADD231P#", plane+(first+r)*order+col, in.im, sum.re)
-					c.multiply("VFMADD231P#", 2*plane+(first+r)*order+col, in.re, sum.im)
-				}
-			}
-			for r, sum := range group {
-				c.store(sum, row(first+r))
 			}
 		}
 	})

@@ -9,7 +9,7 @@ import (
 type isa struct {
 	name, prefix     string
 	bytes, registers int
-	// masks says that it has mask registers and broadcasts within an operand.
+	// masks says that it has mask registers.
 	masks bool
 }
 
