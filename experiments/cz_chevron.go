@@ -67,7 +67,7 @@ func distinct(values []float64) []float64 {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-func analyseChevron(t table, p params, _ known) analysis {
+func analyseChevron(t table, p params, k known) analysis {
 	across, along := fit.Data{X: distinct(t.columns[0])}, fit.Data{X: distinct(t.columns[1])}
 	c := fit.ChevronMap(across.X, along.X, t.data(2))
 	a := fitted(c.Result, map[string]Estimate{
@@ -84,12 +84,15 @@ func analyseChevron(t table, p params, _ known) analysis {
 
 	centre, swaps := c.Resonance.Value, c.Rate.Value*along.Span()
 	wider := params{"span": round(3*across.Span(), 2), "num_points": 2 * len(across.X)}
+	if !t.imported {
+		wider["center_amplitude"], wider["max_duration"] = k.expectedCZAmplitude(), min(along.Span(), 0.003*float64(len(along.X)))
+	}
 	closer := params{"center_amplitude": round(centre, 4), "span": round(max(4*c.Width.Value, 8*across.Step()), 2)}
 	switch {
 	case !c.Detected:
 		a.fault = faulty(wider, "no chevron stands out of the noise; widen the window, or on both qubits %s", needsPulses)
-	case centre < across.X[0] || centre > across.X[0]+across.Span():
-		a.fault = faulty(wider, "the chevron's centre lies outside the window; widen it")
+	case centre-c.Width.Value/2 < across.X[0] || centre+c.Width.Value/2 > across.X[0]+across.Span():
+		a.fault = faulty(wider, "the chevron lies outside the window, or is cut off by its edge; widen it")
 	case c.Misfit:
 		a.fault = misfit(c.Result, wider, "the resonance may lie outside the window, or a step may be too coarse")
 	case c.Width.Value < across.Step():

@@ -26,12 +26,13 @@ func warnOfDelays(p params, k known, quantity string) []Problem {
 	)
 }
 
-// judgeRate checks that a window, set by that parameter, suits a fitted rate of decay.
-func judgeRate(rate fit.Value, d fit.Data, p params, window string) *fault {
+// judgeRate checks that a window, set by that parameter, suits a fitted rate of
+// decay, and holds at least the fewest lifetimes.
+func judgeRate(rate fit.Value, d fit.Data, p params, window string, fewest float64) *fault {
 	lifetimes := rate.Value * d.Span()
 	better := params{window: round(d.Span()*min(3/max(lifetimes, 0.01), 10), 2)}
 	switch {
-	case lifetimes < fewestLifetimes || lifetimes < 1.5 && !rate.Within(0.15):
+	case lifetimes < fewest || lifetimes < 1.5 && !rate.Within(0.15):
 		return faulty(better, "the window is too short: the signal has barely decayed by its end; raise %s", window)
 	case rate.Value*d.FirstStep() > 1:
 		return faulty(better, "the window is too long: the decay is over within a step or two; lower %s", window)
@@ -51,7 +52,7 @@ func judgeDecay(decay fit.Decay, d fit.Data, p params, window string) *fault {
 	case decay.Misfit:
 		return misfit(decay.Result, nil, "it is not one exponential")
 	}
-	return judgeRate(decay.Rate, d, p, window)
+	return judgeRate(decay.Rate, d, p, window, fewestLifetimes)
 }
 
 // analyseLifetime fits one exponential, and reports its time constant.

@@ -56,6 +56,14 @@ var dragCalibration = &experiment{
 			longer: params{"span": round(2*d.Span(), 2), "repetitions": 2 * p.number("repetitions")}, shorter: params{"repetitions": p.number("repetitions") / 4},
 			misfit: "check qubit_freq and pi_amplitude",
 		})
+		nearDesign := params{"center_beta": device.DesignDragBeta, "span": 3, "repetitions": 10}
+		switch {
+		case t.imported:
+		case wave.Misfit:
+			a.fault = misfit(wave.Result, nearDesign, "narrow the sweep, or check qubit_freq and pi_amplitude")
+		case a.fault == nil && math.Abs(beta.Value-device.DesignDragBeta)*wave.Frequency.Value > 0.5:
+			a.fault = faulty(nearDesign, "another minimum lies nearer the design value of %g, so this one may be false; centre the sweep there, and check qubit_freq", device.DesignDragBeta)
+		}
 		if a.fault == nil && math.Abs(beta.Value-centre)*wave.Frequency.Value > 0.3 {
 			a.fault = faulty(params{"repetitions": p.number("repetitions") / 2, "span": round(2*d.Span(), 2)},
 				"two minima lie about as near the centre, and only one is true; use fewer repetitions, and check qubit_freq")

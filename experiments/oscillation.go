@@ -29,9 +29,9 @@ func judgeOscillation(o fit.Oscillation, d fit.Data, p params, r remedy) *fault 
 		return faulty(r.longer, "too few periods: the window holds %.2g, and the fit needs %g or more", periods, fewestPeriods)
 	case o.Frequency.Value*d.Step() > 0.48:
 		return faulty(r.shorter, "the oscillation has only two points a period, so it may be aliased; use a finer step")
-	case !o.Frequency.Within(0.1) && periods < 1.5:
+	case !o.Frequency.Within(0.15) && periods < 1.5:
 		return faulty(r.longer, "too few periods (%.2g) to measure so weak an oscillation", periods)
-	case !o.Frequency.Within(0.1) || !o.Amplitude.Within(0.25):
+	case !o.Frequency.Within(0.15) || !o.Amplitude.Within(0.25):
 		return faulty(moreAverages(p), "the oscillation is too weak to measure; average more, or %s", needsPulses)
 	}
 	return nil

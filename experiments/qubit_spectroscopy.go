@@ -36,7 +36,7 @@ var qubitSpectroscopy = &experiment{
 		return b.sweep(frequencies(p), p, func(freq float64) float64 { return b.Saturation(freq, amplitude) }), nil
 	},
 
-	analyse: func(t table, p params, _ known) analysis {
+	analyse: func(t table, p params, k known) analysis {
 		d := t.data(1)
 		peak := fit.Lorentzian(d)
 		snr := peak.Height.Scale(math.Copysign(1/stat.Mean(peak.Sigma, nil), peak.Height.Value))
@@ -46,7 +46,7 @@ var qubitSpectroscopy = &experiment{
 			"snr":       estimate(snr, ""),
 		})
 		a.summary = fmt.Sprintf("one line, %.3g MHz wide and %.3g times the noise", 1000*peak.Width.Value, snr.Value)
-		a.fault = judgeLine(peak, d, p, "peak", "resonator_freq, since a wrong readout flattens every signal")
+		a.fault = judgeLine(peak, d, p, k.qubit(qubitFreq), "peak", "resonator_freq, since a wrong readout flattens every signal")
 		return a
 	},
 }

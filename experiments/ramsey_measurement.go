@@ -86,8 +86,12 @@ func analyseRamsey(t table, p params, _ known) analysis {
 		a.fault = faulty(params{"max_delay": round(d.Span()/2, 2), "num_points": 2 * len(d.X)},
 			"the fringes are aliased: their phase at zero delay shows the qubit further from the drive than this step can resolve; use a finer step, or repeat qubit_spectroscopy")
 	}
+	if a.fault == nil && !t.imported && wave.Amplitude.Value < 0.2 {
+		a.fault = faulty(nil, "the fringes have a contrast of only %.2g, as when a drive far off resonance aliases them; check pi_amplitude, or else %s", 2*wave.Amplitude.Value, needsPulses)
+	}
 	if a.fault == nil {
-		a.fault = judgeRate(wave.Rate, d, p, "max_delay")
+		// Fringes show their own baseline, so a short window is enough if it is precise.
+		a.fault = judgeRate(wave.Rate, d, p, "max_delay", 0)
 	}
 	return a
 }

@@ -19,10 +19,10 @@ var randomizedBenchmarking = &experiment{
 	description: "Measure the average error of one-qubit gates: run random sequences of Cliffords that should end in 0, " +
 		"and fit how their survival decays with length. Needs qubit_freq and pi_amplitude.",
 	parameters: []Parameter{
-		count("max_length", 3000, 10, 10000, "Cliffords in the longest sequence"),
-		count("num_points", 12, 6, 40, "Lengths in the sweep; the short ones lie closer together"),
-		count("num_sequences", 8, 4, 50, "Random sequences of each length"),
-		count("num_averages", 500, 100, 20000, "Shots of each sequence"),
+		count("max_length", 2500, 10, 10000, "Cliffords in the longest sequence"),
+		count("num_points", 10, 6, 40, "Lengths in the sweep; the short ones lie closer together"),
+		count("num_sequences", 6, 4, 50, "Random sequences of each length"),
+		count("num_averages", 1000, 100, 20000, "Shots of each sequence"),
 	},
 	plot:       curve("lengths", "Cliffords", "survival", "Survival of |0⟩"),
 	columns:    []column{{name: "lengths", words: "length depth clifford cliffords gates m"}, {name: "survival", words: signalWords}},
@@ -54,15 +54,25 @@ var randomizedBenchmarking = &experiment{
 	},
 }
 
-func measureSurvival(b *bench, p params) (table, error) {
-	gates := make([][]circuit.Op, len(native.Cliffords))
-	relaxation := noiseOp(b.Relaxation(device.PulseWidth), 0)
-	for i, m := range native.Cliffords {
-		actual, pulsed := b.play(m)
-		if gates[i] = []circuit.Op{unitaryOp(actual, 0)}; pulsed {
-			gates[i] = append(gates[i], relaxation)
+// noisyCliffords makes one channel of each Clifford's pulse and its relaxation.
+func (w wired) noisyCliffords() []circuit.Op {
+	var gates []circuit.Op
+	for _, m := range native.Cliffords {
+		actual, pulsed := w.play(m)
+		kraus := []circuit.Matrix{actual}
+		if pulsed {
+			kraus = w.Relaxation(device.PulseWidth)
+			for i := range kraus {
+				kraus[i] = native.Product(kraus[i], actual)
+			}
 		}
+		gates = append(gates, noiseOp(kraus, 0))
 	}
+	return gates
+}
+
+func measureSurvival(b *bench, p params) (table, error) {
+	gates := b.noisyCliffords()
 	n, shots := p.count("num_points"), p.count("num_averages")
 	t := table{columns: make([][]float64, 2)}
 	c := circuit.New(1, 0)
@@ -72,7 +82,7 @@ func measureSurvival(b *bench, p params) (table, error) {
 		for s := range excited {
 			c.Ops = c.Ops[:0]
 			for _, clifford := range native.RandomIdentity(b.random, length) {
-				c.Ops = append(c.Ops, gates[clifford]...)
+				c.Ops = append(c.Ops, gates[clifford])
 			}
 			chances, err := sim.Probabilities(b.ctx, c)
 			if err != nil {

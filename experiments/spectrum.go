@@ -32,12 +32,16 @@ func warnOfWindow(p params, centre, width float64) []Problem {
 	)
 }
 
-// judgeLine finds what is wrong with a fitted peak or dip, if anything.
-func judgeLine(line fit.Peak, d fit.Data, p params, shape, otherCause string) *fault {
+// judgeLine finds what is wrong with a fitted peak or dip, if anything. The
+// calibrated frequency is 0 for data from elsewhere.
+func judgeLine(line fit.Peak, d fit.Data, p params, calibrated float64, shape, otherCause string) *fault {
 	low, high := d.X[0], d.X[len(d.X)-1]
 	centre, width := line.Centre.Value, line.Width.Value
 	wider := params{"center_freq": (low + high) / 2, "span": round(4*d.Span(), 3), "num_points": 4 * len(d.X)}
 	switch {
+	case !line.Detected && calibrated > 0 && (calibrated < low || calibrated > high):
+		wider["center_freq"] = calibrated
+		return faulty(wider, "no %s stands out of the noise between %.4f and %.4f GHz; move the window to the calibrated frequency, %.4f GHz", shape, low, high, calibrated)
 	case !line.Detected && d.Span() < 0.99*widestSpan:
 		return faulty(wider, "no %s stands out of the noise between %.4f and %.4f GHz; widen the window, or check %s", shape, low, high, otherCause)
 	case !line.Detected:

@@ -18,7 +18,7 @@ const (
 
 // Transmission is S21 of the notch resonator, for a tone at freq and power.
 func (t Transmon) Transmission(freq, power float64, excited bool) complex128 {
-	bare := 1 / (1 + math.Pow(10, 0.5*(PunchOutPower-power)))
+	bare := 1 / (1 + math.Pow(10, 0.8*(PunchOutPower-power)))
 	detuning := (freq-t.ResonatorFreq)*1000 + bare*lambShift
 	if excited {
 		detuning += (1 - bare) * 2 * t.DispersiveShift

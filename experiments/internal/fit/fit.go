@@ -48,13 +48,13 @@ func (d Data) noise(curve []float64) []float64 {
 	if d.Shots == 0 && d.Sigma != nil {
 		return d.Sigma
 	}
+	if d.Shots == 0 {
+		return slices.Repeat([]float64{d.height()}, len(d.Y))
+	}
 	sigma, n := make([]float64, len(d.Y)), float64(d.Shots)
 	for i, p := range curve {
-		sigma[i] = d.height()
-		if d.Shots > 0 {
-			p = (min(max(p, 0), 1)*n + 1) / (n + 2) // never quite 0 or 1, which would weigh infinitely
-			sigma[i] = math.Sqrt(p * (1 - p) / n)
-		}
+		p = (min(max(p, 0), 1)*n + 1) / (n + 2) // never quite 0 or 1, which would weigh infinitely
+		sigma[i] = math.Sqrt(p * (1 - p) / n)
 	}
 	return sigma
 }

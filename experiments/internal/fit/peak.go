@@ -34,16 +34,23 @@ func Lorentzian(d Data) Peak {
 }
 
 // Resonance fits the magnitude of a resonator's transmission, whose square is
-// a Lorentzian. Width and Height are those of the square.
+// a Lorentzian. Width is that of the square.
 func Resonance(d Data) Peak {
 	power := Data{X: d.X, Y: floats.MulTo(make([]float64, len(d.Y)), d.Y, d.Y)}
 	guess := guessPeak(power)
-	return newPeak(solve(d, model{
+	// The parameters are the magnitudes far from the resonance and on it, so that
+	// no trial has a negative power, where the root would make a false minimum.
+	least := 0.01 * power.height()
+	guess[0], guess[1] = math.Sqrt(max(guess[0], least)), math.Sqrt(max(guess[0]+guess[1], least))
+	peak := newPeak(solve(d, model{
 		at: func(x float64, p []float64) float64 {
-			return math.Sqrt(math.Abs(p[0] + p[1]*lorentzian(x, p[2], p[3])))
+			near := lorentzian(x, p[2], p[3])
+			return math.Sqrt(p[0]*p[0]*(1-near) + p[1]*p[1]*near)
 		},
-		scales: []float64{power.height(), power.height(), guess[3], guess[3]},
+		scales: []float64{d.height(), d.height(), guess[3], guess[3]},
 	}, guess))
+	peak.Height = peak.derive(func(p []float64) float64 { return math.Abs(p[1]) - math.Abs(p[0]) })
+	return peak
 }
 
 func newPeak(r Result) Peak {

@@ -60,6 +60,9 @@ func Read(text string, options Options) (*Table, error) {
 	}
 	first, last := t.findBody(rows)
 	header := t.findHeader(rows[:first], separator)
+	for first > 0 && header.line > 0 && rows[first-1].line > header.line && !rows[first-1].comment && t.hasNumber(rows[first-1]) {
+		first-- // a spoilt first row
+	}
 	for i, c := range t.Columns {
 		t.Columns[i].Heading = header.cell(c)
 	}
@@ -128,7 +131,7 @@ func (t *Table) findBody(rows []row) (first, last int) {
 				first = i
 			}
 			last = i
-		case run < 3 && !isMissing(r.cell(t.Columns[0])):
+		case run < 3 && !t.hasNumber(r):
 			run = 0 // those were settings above the header
 		}
 	}
@@ -136,6 +139,10 @@ func (t *Table) findBody(rows []row) (first, last int) {
 		return 0, len(rows) - 1
 	}
 	return first, last
+}
+
+func (t *Table) hasNumber(r row) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return t.isNumber(r.cell(c)) })
 }
 
 // findHeader looks through the rows above the data, nearest first. Comments
