@@ -26,6 +26,8 @@ type Gate struct {
 	// Base is the gate that this one is a power of. Name then starts with the
 	// modifier, as in "pow(0.5) @ h".
 	Base *Gate
+	// Body is what a gate from [Composite] is made of.
+	Body []Op
 
 	matrix func(p []float64) Matrix
 	// inverse names the gate that undoes this one, if the table has one.
@@ -91,6 +93,16 @@ func Unitary(name string, m Matrix) *Gate {
 		qubits++
 	}
 	return &Gate{Name: name, Qubits: qubits, matrix: fixed(m...)}
+}
+
+// Composite returns the gate that does a list of Apply operations, which act on
+// its operands as the qubits 0, 1 and so on.
+func Composite(name string, qubits int, body []Op) *Gate {
+	operands := make([]int, qubits)
+	for i := range operands {
+		operands[i] = i
+	}
+	return &Gate{Name: name, Qubits: qubits, Body: body, matrix: fixed(Product(body, operands)...)}
 }
 
 // Action splits an Apply into a matrix, the qubits that it acts on, and masks

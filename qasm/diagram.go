@@ -1,0 +1,259 @@
+package qasm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qlab/qlab/qasm/internal/expand"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// Diagram draws a circuit as text: a wire for each qubit, with time running to
+// the right. It folds the wires to fit a width in columns; 0 means no folding.
+func Diagram(c *circuit.Circuit, width int) string {
+	if c.NumQubits == 0 {
+		return ""
+	}
+	d := &drawing{circuit: c, next: make([]int, c.NumQubits)}
+	d.add(c.Ops)
+	names, margin := make([]string, c.NumQubits), 0
+	for q := range names {
+		names[q] = shorten(c.QubitName(q)) + ": "
+		margin = max(margin, columns(names[q]))
+	}
+	var pages []string
+	for rest := d.layers; len(rest) > 0 || pages == nil; {
+		fit := len(rest)
+		if width > 0 {
+			fit = layersThatFit(rest, width-margin-len("->"))
+		}
+		pages = append(pages, drawPage(names, margin, rest[:fit], fit < len(rest)))
+		rest = rest[fit:]
+	}
+	if d.omitted > 0 {
+		pages = append(pages, fmt.Sprintf("… and %d more operations\n", d.omitted))
+	}
+	return strings.Join(pages, "\n")
+}
+
+const (
+	maxLayers    = 2000
+	longestLabel = 32
+)
+
+// A layer is a column of the diagram. Its rows alternate between wires and the
+// gaps below them.
+type layer struct {
+	marks []string
+	width int
+}
+
+type drawing struct {
+	circuit *circuit.Circuit
+	layers  []layer
+	// next has the first free layer of each wire.
+	next    []int
+	omitted int
+}
+
+func (d *drawing) add(ops []circuit.Op) {
+	for i := range ops {
+		switch op := &ops[i]; op.Kind {
+		case circuit.Apply:
+			d.put(gateMarks(op), "│", "┼")
+		case circuit.Measure:
+			d.put(map[int]string{op.Qubits[0]: strings.TrimSuffix("M→"+shorten(d.circuit.BitName(op.Bit)), "→")}, "", "")
+		case circuit.Reset:
+			d.putOn(op.Touches(), "|0⟩", "")
+		case circuit.Barrier:
+			d.putOn(op.Touches(), "░", "░")
+		case circuit.Noise:
+			d.putOn(op.Touches(), "noise", "│")
+		case circuit.If, circuit.While:
+			d.addBlock(op)
+		case circuit.Compute:
+			d.addStep(op)
+		default:
+			d.putAcross(0, keywords[op.Kind])
+		}
+	}
+}
+
+func (d *drawing) addStep(op *circuit.Op) {
+	label, qubits := strings.TrimSuffix(op.Block.Step.String(), ";"), qubitsOf(op.Touches())
+	if step, ok := op.Block.Step.(*expand.Step); ok {
+		call := step.Call
+		call.Qubits, qubits = nil, step.Qubits
+		label = strings.TrimSuffix(call.Format(func(g *expand.Gate) string { return g.Name }, nil), ";")
+	}
+	if len(qubits) == 0 {
+		d.putAcross(0, "["+shorten(label)+"]")
+		return
+	}
+	d.put(numbered(qubits, shorten(label)), "│", "┼")
+}
+
+// addBlock draws a branch or a loop between braces that span its wires.
+func (d *drawing) addBlock(op *circuit.Op) {
+	mask := op.Touches()
+	d.putAcross(mask, fmt.Sprintf("%s (%s) {", keywords[op.Kind], shorten(op.Block.Condition.String())))
+	d.add(op.Block.Body)
+	if len(op.Block.Else) > 0 {
+		d.putAcross(mask, "} else {")
+		d.add(op.Block.Else)
+	}
+	d.putAcross(mask, "}")
+}
+
+// putAcross draws classical work in a layer of its own, on the wires of a mask
+// or else on the first.
+func (d *drawing) putAcross(mask uint64, label string) {
+	d.align()
+	marks := map[int]string{}
+	for _, q := range qubitsOf(cmp.Or(mask, 1)) {
+		marks[q], label = label, "┆"
+	}
+	d.put(marks, "┆", "")
+	d.align()
+}
+
+func (d *drawing) align() {
+	for q := range d.next {
+		d.next[q] = len(d.layers)
+	}
+}
+
+func (d *drawing) putOn(mask uint64, label, link string) {
+	marks := map[int]string{}
+	for _, q := range qubitsOf(mask) {
+		marks[q] = label
+	}
+	d.put(marks, link, "")
+}
+
+// put draws marks on wires in the first layer that has room. Between the
+// outermost, link fills the gaps and crossing marks the other wires.
+func (d *drawing) put(marks map[int]string, link, crossing string) {
+	if len(marks) == 0 {
+		return
+	}
+	wires := slices.Sorted(maps.Keys(marks))
+	top, bottom := wires[0], wires[len(wires)-1]
+	at := slices.Max(d.next[top : bottom+1])
+	if at == maxLayers || d.omitted > 0 {
+		d.omitted++
+		return
+	}
+	if at == len(d.layers) {
+		d.layers = append(d.layers, layer{marks: make([]string, 2*len(d.next))})
+	}
+	l := &d.layers[at]
+	for q := top; q <= bottom; q++ {
+		l.marks[2*q], d.next[q] = cmp.Or(marks[q], crossing), at+1
+		if l.width = max(l.width, columns(l.marks[2*q])); q < bottom {
+			l.marks[2*q+1] = link
+		}
+	}
+}
+
+func gateMarks(op *circuit.Op) map[int]string {
+	g := op.Gate
+	controls, targets := op.Qubits[:g.Controls], op.Qubits[g.Controls:]
+	label := gateLabel(g, op.Params)
+	marks := numbered(targets, label)
+	for _, q := range slices.Concat(controls, qubitsOf(op.Controls)) {
+		marks[q] = "●"
+	}
+	for _, q := range qubitsOf(op.NegControls) {
+		marks[q] = "○"
+	}
+	switch controlled := len(marks) > len(targets); {
+	case label == "SWAP":
+		marks[targets[0]], marks[targets[1]] = "×", "×"
+	case controlled && label == "X":
+		marks[targets[0]] = "⊕"
+	case controlled && len(targets) == 0:
+		marks[bits.Len64(op.Touches())-1] += label
+	}
+	return marks
+}
+
+// numbered labels a gate's targets, with their order if there are several.
+func numbered(qubits []int, label string) map[int]string {
+	marks := map[int]string{}
+	for i, q := range qubits {
+		if marks[q] = label; len(qubits) > 1 {
+			marks[q] += ":" + strconv.Itoa(i)
+		}
+	}
+	return marks
+}
+
+// gateLabel names what a gate does to its targets.
+func gateLabel(g *circuit.Gate, params []float64) string {
+	if g.Base != nil {
+		modifier := strings.TrimSuffix(g.Name, " @ "+g.Base.Name)
+		if modifier == "inv" {
+			return shorten(gateLabel(g.Base, params) + "†")
+		}
+		return shorten(gateLabel(g.Base, params) + "^" + strings.Trim(modifier, "pow()"))
+	}
+	label := g.Name
+	if g.Body == nil && circuit.Lookup(label) != nil {
+		if g.Controls > 0 && label[0] == 'c' {
+			label = strings.TrimLeft(label, "c34")
+		}
+		label = strings.Replace(strings.ToUpper(label), "DG", "†", 1)
+	}
+	if len(params) > 0 {
+		label += "(" + strings.ReplaceAll(expand.Join(params, briefAngle), " ", "") + ")"
+	}
+	return shorten(label)
+}
+
+func briefAngle(x float64) string {
+	if text, ok := multipleOfPi(x, "π", "", 1e-12); ok {
+		return text
+	}
+	return strconv.FormatFloat(x, 'g', 3, 64)
+}
+
+func shorten(text string) string {
+	if runes := []rune(text); len(runes) > longestLabel {
+		text = string(runes[:longestLabel-1]) + "…"
+	}
+	return printable(text)
+}
+
+func layersThatFit(layers []layer, room int) (n int) {
+	for n < len(layers) && (n == 0 || layers[n].width+1 <= room) {
+		room -= layers[n].width + 1
+		n++
+	}
+	return n
+}
+
+func drawPage(names []string, margin int, layers []layer, continues bool) string {
+	var page strings.Builder
+	for row := range 2*len(names) - 1 {
+		name, fill, end := "", " ", ""
+		if row%2 == 0 {
+			if name, fill = names[row/2], "─"; continues {
+				end = "»"
+			}
+		}
+		var line strings.Builder
+		line.WriteString(strings.Repeat(" ", margin-columns(name)) + name + fill)
+		for _, l := range layers {
+			spare := l.width - columns(l.marks[row])
+			line.WriteString(strings.Repeat(fill, spare/2) + l.marks[row] + strings.Repeat(fill, spare-spare/2+1))
+		}
+		page.WriteString(strings.TrimRight(line.String()+end, " ") + "\n")
+	}
+	return page.String()
+}

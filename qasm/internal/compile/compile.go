@@ -1,0 +1,215 @@
+// Package compile turns a program into a circuit.
+//
+// Each top-level statement is parsed, has its names resolved, and is then
+// carried out. What is known before the run is computed on the spot: loops are
+// unrolled, branches chosen and subroutines inlined. What depends on a
+// measurement becomes a formula, and is left in the circuit for a shot to do.
+package compile
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/qlab/qlab/qasm/internal/expand"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+const (
+	maxSteps = 10_000_000
+	// maxRecursion bounds the compiler's own stack, which calls, blocks and
+	// expressions that are each within their limits could still exhaust together.
+	maxRecursion = 50_000
+	maxPasses    = 8
+	// keptOps is how many operations a first pass builds beyond one for each
+	// statement. Past that it only counts, and a second pass builds them.
+	keptOps = 1 << 18
+)
+
+// Options says how to compile.
+type Options struct {
+	Inputs    map[string]any
+	MaxQubits int
+	// OpenInputs lets an input have no value.
+	OpenInputs bool
+}
+
+// A plan is what a pass learns too late to use, and leaves for the next.
+type plan struct {
+	// dynamicLoops has the offsets of the loops that cannot be unrolled.
+	dynamicLoops map[int32]bool
+	// registerNames are kept free of other variables.
+	registerNames map[string]bool
+	// physical lists the physical qubits in use, if they must be renumbered.
+	physical   []int
+	keep, room int
+}
+
+type compiler struct {
+	*syntax.Report
+	*plan
+	opts    Options
+	parser  *syntax.Parser
+	names   *resolver
+	circuit *circuit.Circuit
+	out     expand.Expander
+	// again asks for another pass.
+	again bool
+
+	flow
+	storage
+	qubitUse
+	// template is the gate whose body is being compiled.
+	template *expand.Gate
+	// inputs has the names of the inputs, and openInput one that has no value.
+	inputs    []string
+	openInput string
+	// wantReal says that the value being computed is meant as a real number.
+	wantReal bool
+	// failures counts the statements that were abandoned or skipped.
+	failures, steps, recursion int
+	// at is the statement being compiled.
+	at      syntax.Span
+	scratch gateScratch
+}
+
+// The compiler panics with abandon to leave a statement, and with halt to leave
+// the program, once the error is reported.
+type (
+	abandon struct{}
+	halt    struct{}
+)
+
+// Program compiles a source. The circuit is nil if the report has an error.
+func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Report) {
+	statements := min(strings.Count(source.Text, ";"), len(source.Text)/len("h q;"))
+	p := &plan{dynamicLoops: map[int32]bool{}, registerNames: map[string]bool{}, keep: statements + keptOps, room: statements}
+	for pass := 1; ; pass++ {
+		c := newCompiler(source, opts, p)
+		c.run()
+		switch {
+		case c.again && pass == maxPasses:
+			c.Errorf(c.at, "the program's loops depend on one another beyond the limit of %d passes", maxPasses)
+		case c.again:
+			continue
+		case len(c.Errors) == 0 && c.out.Counting():
+			p.keep, p.room = expand.MaxOps, c.out.Ops
+			continue
+		}
+		if len(c.Errors) > 0 {
+			return nil, c.Report
+		}
+		c.finish()
+		return c.circuit, c.Report
+	}
+}
+
+func newCompiler(source *syntax.Source, opts Options, p *plan) *compiler {
+	report := &syntax.Report{Source: source}
+	c := &compiler{Report: report, plan: p, opts: opts, parser: syntax.NewParser(report), circuit: &circuit.Circuit{}}
+	c.names = newResolver(report, c.parser)
+	c.out.Keep, c.out.Out = p.keep, make([]circuit.Op, 0, p.room)
+	c.frame, c.endAt = &frame{}, -1
+	c.slots, c.slotNames = map[slotKey]*slot{}, map[string]bool{}
+	return c
+}
+
+func (c *compiler) run() {
+	defer func() {
+		if r := recover(); r != nil && r != (halt{}) {
+			panic(r)
+		}
+	}()
+	for s := c.parser.Next(); s != nil; s = c.parser.Next() {
+		c.names.statement(s)
+		c.statement(s)
+		c.left = stayed
+	}
+	c.names.finish()
+	c.checkInputs()
+	c.renumberPhysical()
+}
+
+// finish completes a circuit that has no errors.
+func (c *compiler) finish() {
+	c.circuit.Ops = c.out.Out
+	measuresAll := c.circuit.MeasuresAll()
+	if c.endAt >= 0 {
+		// What follows an end stays only to show that the outcome is in bits.
+		if c.circuit.Ops = c.out.Out[:c.endAt]; c.circuit.MeasuresAll() != measuresAll {
+			c.circuit.Ops = c.out.Out
+		}
+	}
+	switch {
+	case c.circuit.NumQubits == 0:
+		c.Warnf(c.at, syntax.Suspicious, "the program has no qubits; declare some, as in qubit[2] q;")
+	case !c.measures:
+		c.Warnf(c.firstQubit, syntax.NoMeasurement, "the program never measures, so all its qubits are measured at the end")
+	}
+}
+
+// try runs a part of a statement, and reports whether that was not abandoned.
+func (c *compiler) try(part func()) (ok bool) {
+	recursion, wantReal := c.recursion, c.wantReal
+	defer func() {
+		if ok {
+			return
+		}
+		if r := recover(); r != (abandon{}) {
+			panic(r)
+		}
+		c.recursion, c.wantReal = recursion, wantReal
+		if c.failures++; c.Full() {
+			panic(halt{})
+		}
+	}()
+	part()
+	return true
+}
+
+func (c *compiler) failf(at syntax.Span, format string, args ...any) {
+	c.Errorf(at, format, args...)
+	panic(abandon{})
+}
+
+func (c *compiler) haltf(at syntax.Span, format string, args ...any) {
+	c.Errorf(at, format, args...)
+	panic(halt{})
+}
+
+// check reports an error at a place. One about a limit ends the program.
+func (c *compiler) check(at syntax.Span, err error) {
+	switch {
+	case err == nil:
+	case errors.As(err, new(expand.LimitError)):
+		c.haltf(at, "%v", err)
+	default:
+		c.failf(at, "%v", err)
+	}
+}
+
+func (c *compiler) spend(effort int) { c.check(c.at, c.out.Spend(effort)) }
+
+func (c *compiler) step(at syntax.Span) {
+	if c.steps++; c.steps > maxSteps {
+		c.exceedSteps(at)
+	}
+}
+
+func (c *compiler) exceedSteps(at syntax.Span) {
+	c.haltf(at, "the program exceeds the limit of %d classical steps (10 million) here: shorten the loop, and check that it ends", maxSteps)
+}
+
+func (c *compiler) descend(at syntax.Span) {
+	if c.recursion++; c.recursion > maxRecursion {
+		c.haltf(at, "the nesting of calls, blocks and expressions together exceeds the limit of %d levels", maxRecursion)
+	}
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

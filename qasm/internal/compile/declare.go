@@ -1,0 +1,170 @@
+package compile
+
+import (
+	"math"
+
+	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/qasm/internal/expand"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+const (
+	maxCells      = 1 << 20
+	maxDimensions = 7
+)
+
+func (c *compiler) declaration(s *syntax.Declare) {
+	sym := c.names.of(s.Name)
+	if sym.place = nil; sym.kind == qubitSymbol {
+		c.declareQubits(sym, s.Type)
+		return
+	}
+	if s.Qualifier == "input" {
+		c.inputs = append(c.inputs, sym.name)
+	}
+	p := c.newPlace(sym, s.Type)
+	if sym.level == 0 && s.Qualifier != "const" && len(p.dims) == 0 && p.cells[0].value.Kind == classical.Bit {
+		c.declareRegister(sym, p.cells[0])
+	}
+	switch {
+	case s.Qualifier == "output":
+		c.declareOutput(sym.name, p)
+	case s.Qualifier == "input":
+		c.declareInput(s.Name, p)
+	}
+	if s.Value != nil {
+		c.assign(p, s.Value)
+	}
+	if p.readOnly = s.Qualifier == "const"; p.readOnly && c.template == nil {
+		for _, v := range p.cells {
+			c.needKnown(v.value, s.Value.Span, "a constant")
+		}
+	}
+	sym.place = &p
+}
+
+// newPlace makes a variable or an array, with every value 0.
+func (c *compiler) newPlace(sym *symbol, typeName *syntax.Expr) place {
+	t, dims := c.anyType(typeName)
+	size := 1
+	for _, length := range dims {
+		if size *= length; length == 0 {
+			c.failf(typeName.Span, "#dim is for a subroutine's parameters: give the array its sizes")
+		} else if size > maxCells-c.cells {
+			c.failf(typeName.Span, "array '%s' exceeds the limit of %d elements in a program's arrays", sym.name, maxCells)
+		}
+	}
+	if sym.level == 0 && len(dims) > 0 {
+		c.cells += size
+	}
+	c.spend(size * effortOfCell)
+	p := place{kind: cellPlace, dims: dims, cells: make([]*variable, size)}
+	for i := range p.cells {
+		p.cells[i] = c.newVariable(sym.name, sym.at, t)
+		p.cells[i].key.element = int32(i)
+	}
+	return p
+}
+
+const effortOfCell = 20
+
+// declareRegister makes global bits part of the outcome.
+func (c *compiler) declareRegister(sym *symbol, v *variable) {
+	if c.registerBits += v.value.Bits(); c.registerBits > classical.MaxWidth {
+		c.haltf(sym.at, "with '%s' the program has %d bits, which exceeds the limit of %d", sym.name, c.registerBits, classical.MaxWidth)
+	}
+	c.claimName(sym.name)
+	register := c.reserve(sym.name, v.value.Type)
+	c.circuit.BitRegisters = append(c.circuit.BitRegisters, register)
+	stored := classical.Slot{Type: v.value.Type, Name: Portable(sym.name), Offset: register.Offset}
+	v.slot, v.pinned = &slot{stored, stored.Value()}, true
+}
+
+func (c *compiler) declareOutput(name string, p place) {
+	for _, v := range p.cells {
+		c.allocate(v)
+		v.pinned = true
+	}
+	c.circuit.Outputs = append(c.circuit.Outputs, circuit.Output{Name: name, Value: func(bits circuit.Bits) string {
+		text := expand.Join(p.cells, func(v *variable) string {
+			value, _ := v.slot.read.Eval(classical.Env{Bits: bits}) // reading a slot cannot fail
+			return value.Plain()
+		})
+		if len(p.dims) > 0 {
+			return "{" + text + "}"
+		}
+		return text
+	}})
+}
+
+// anyType reads a scalar's or an array's type. A dimension of 0 has any length.
+func (c *compiler) anyType(e *syntax.Expr) (t classical.Type, dims []int) {
+	if e.Root().Text != "array" {
+		return c.scalarType(e), nil
+	}
+	if e.Kind != syntax.Index || len(e.Args) < 3 || e.Args[0].Kind != syntax.Name {
+		c.failf(e.Span, "an array's type has its elements' type and its sizes, as in array[int[32], 5]")
+	}
+	for _, size := range e.Args[2:] {
+		if size.Kind == syntax.Rank {
+			dims = append(dims, make([]int, c.size(size.Args[0], "#dim", maxDimensions))...)
+		} else {
+			dims = append(dims, c.size(size, "an array's size", maxCells))
+		}
+	}
+	if len(dims) > maxDimensions {
+		c.failf(e.Span, "an array of %d dimensions exceeds the limit of %d", len(dims), maxDimensions)
+	}
+	return c.scalarType(e.Args[1]), dims
+}
+
+func (c *compiler) scalarType(e *syntax.Expr) classical.Type {
+	kind, ok := classical.KindNamed(e.Root().Text)
+	if !ok || e.Root().Kind != syntax.Name {
+		c.failf(e.Span, "expected a type such as int, float, angle, bool or bit, found '%s'", c.Quote(e.Span))
+	}
+	size := c.sizeOfType(e)
+	switch {
+	case size == nil:
+		return classical.Type{Kind: kind}
+	case kind == classical.Complex:
+		if size.Root().Text != "float" {
+			c.failf(size.Span, "a complex number's parts are floats, as in complex[float[64]]")
+		}
+		return classical.Type{Kind: kind, Width: c.scalarType(size).Width}
+	case kind == classical.Bool || kind == classical.Duration:
+		c.failf(e.Span, "%s has no size; for several values use bit[n] or an array", e.Root().Text)
+	}
+	return classical.Type{Kind: kind, Width: int32(c.size(size, "a size in bits", classical.MaxWidth))}
+}
+
+// sizeOfType returns what is in a type's brackets, or nil.
+func (c *compiler) sizeOfType(e *syntax.Expr) *syntax.Expr {
+	if e.Kind != syntax.Index {
+		return nil
+	}
+	if len(e.Args) != 2 || e.Args[0].Kind != syntax.Name {
+		c.failf(e.Span, "this type takes one size, as in %s[4]", e.Root().Text)
+	}
+	return e.Args[1]
+}
+
+func (c *compiler) size(e *syntax.Expr, what string, limit int) int {
+	n := c.positive(e, what)
+	size, fits := n.Int()
+	if !fits || size > int64(limit) {
+		c.failf(e.Span, "%s of %s exceeds the limit of %d", what, syntax.Clip(n.Plain()), limit)
+	}
+	return int(size)
+}
+
+// positive returns a known whole number from 1 up, of any magnitude.
+func (c *compiler) positive(e *syntax.Expr, what string) classical.Value {
+	n := c.value(e)
+	c.needKnown(n, e.Span, what)
+	if x := n.Float(); n.Kind >= classical.Angle && n.Kind != classical.Float || x < 1 || x != math.Trunc(x) {
+		c.failf(e.Span, "%s must be a whole number of at least 1, not %s", what, syntax.Clip(n.Plain()))
+	}
+	return n
+}

@@ -1,0 +1,65 @@
+package compile
+
+import (
+	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// measureInto measures straight into a place's bits. It declines a variable
+// that must take the result by conversion, such as a wider integer.
+func (c *compiler) measureInto(target place, e *syntax.Expr) bool {
+	source, first := c.qubits(e.Args[0]), target.first()
+	if len(first.dims) > 0 {
+		c.failf(e.Span, "a measurement gives bits, which cannot be assigned to an array")
+	}
+	qubits, bits := source.first().length(), first.length()
+	if first.kind == cellPlace {
+		if kind := first.cells[0].value.Kind; kind > classical.Angle || kind != classical.Bit && bits != qubits {
+			return false
+		}
+	}
+	if bits != qubits {
+		c.failf(e.Span, "the sizes differ: this measures %s into %s; give both the same size, or pair single ones, as in measure q[0] -> c[0];",
+			count(qubits, "qubit"), count(bits, "bit"))
+	}
+	if source.choice == nil && target.choice == nil {
+		c.measure(source, target)
+	} else {
+		c.choose([]place{source, target}, func(chosen []place) { c.measure(chosen[0], chosen[1]) })
+	}
+	return true
+}
+
+func (c *compiler) measure(source, target place) {
+	c.measures = true
+	for i := range source.qubits {
+		b := target.bit(i)
+		c.release(b.of, target.kind == cellPlace)
+		c.emit(circuit.Op{Kind: circuit.Measure, Qubits: source.qubits[i : i+1], Bit: b.of.slot.Offset + b.index})
+	}
+}
+
+// measured is the value of a measurement inside an expression.
+func (c *compiler) measured(e *syntax.Expr) classical.Value {
+	t := classical.Type{Kind: classical.Bit}
+	source := c.qubits(e.Args[0])
+	if first := source.first(); !first.single {
+		t.Width = int32(first.length())
+	}
+	result := c.newVariable("measured", e.Span, t)
+	c.choose([]place{source}, func(chosen []place) { c.measure(chosen[0], result.place()) })
+	return result.value
+}
+
+// measureAway measures and keeps no result. Each qubit has a bit of its own, so
+// that no measurement has to wait for another.
+func (c *compiler) measureAway(e *syntax.Expr) {
+	if c.discarded == nil {
+		t := classical.Type{Kind: classical.Uint, Width: int32(len(wires))}
+		c.discarded = &variable{value: classical.Value{Type: t}, key: slotKey{name: "discarded", typ: t}}
+	}
+	c.choose([]place{c.qubits(e)}, func(chosen []place) {
+		c.measure(chosen[0], c.discarded.place().subset(0, chosen[0].qubits))
+	})
+}

@@ -1,0 +1,152 @@
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/qasm/internal/expand"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+func (r *resolver) gateCall(s *syntax.GateCall) {
+	sym := r.callables[s.Name.Text]
+	if sym == nil {
+		sym = r.builtinGate(s)
+	}
+	switch {
+	case sym == nil:
+		r.unknownGate(s)
+		return
+	case sym.disputed:
+		r.broken = true
+		return
+	case sym.kind == defSymbol && len(s.Operands)+len(s.Modifiers) > 0:
+		r.errorf(s.Name.Span, "'%s' is a def, not a gate: it takes no modifiers, and its qubits go in the parentheses, as in %[1]s(q);", sym.name)
+		return
+	case sym.kind == defSymbol:
+		r.call(s.Name, s.Params)
+		return
+	case sym == r.routine:
+		r.errorf(s.Name.Span, "gate '%s' is recursive: it calls itself, so its expansion would pass every limit", sym.name)
+	case len(s.Operands) == 0 && sym.gate.Qubits > 0 && (len(s.Params) > len(sym.gate.Params) || s.Duration != nil):
+		r.errorf(s.Name.Span, "a gate's qubits follow it with no brackets of their own, as in %s", usage(sym.gate))
+		return
+	case len(s.Params) != len(sym.gate.Params):
+		r.errorf(s.Name.Span, "gate '%s' takes %s, but is given %d; write it as %s",
+			sym.name, count(len(sym.gate.Params), "parameter"), len(s.Params), usage(sym.gate))
+		return
+	}
+	s.Name.Symbol = sym.id
+	for _, m := range s.Modifiers {
+		r.expressions(m.Arg)
+	}
+	r.expressions(s.Duration)
+	r.expressions(s.Params...)
+	r.expressions(s.Operands...)
+}
+
+// usage shows how a gate is called.
+func usage(g *expand.Gate) string {
+	text := g.Name
+	if len(g.Params) > 0 {
+		text += "(" + strings.Join(g.Params, ", ") + ")"
+	}
+	for i := range min(g.Qubits, 10) {
+		text += fmt.Sprintf(" q[%d],", i)
+	}
+	return strings.TrimSuffix(text, ",") + ";"
+}
+
+func (r *resolver) include(s *syntax.Include) {
+	r.onlyGlobal(s.Span, "an include")
+	file, ok := standardFiles[s.Path]
+	if !ok {
+		advice := "only qlab run and qlab validate read a local file, so paste its definitions in here"
+		if near := circuit.Nearest(s.Path, []string{"stdgates.inc", "qelib1.inc"}); near != "" {
+			advice, r.included = fmt.Sprintf(`did you mean "%s"?`, near), r.included|standardFiles[near]
+		} else {
+			r.included |= unreadFile
+		}
+		r.errorf(s.Span, "cannot include %q: stdgates.inc and qelib1.inc are built in; %s", syntax.Clip(s.Path), advice)
+		return
+	}
+	if r.included |= file; file != libraryOf(r.parser.Version) {
+		r.Warnf(s.Span, syntax.NotPortable, "%s is not for OpenQASM %d; other tools need include %q;", s.Path, r.parser.Version, libraryOf(r.parser.Version))
+	}
+}
+
+// builtinGate brings a gate of the table into the program, at its first use.
+func (r *resolver) builtinGate(s *syntax.GateCall) *symbol {
+	name, version := s.Name.Text, r.parser.Version
+	gate := standardGate(name, version)
+	if gate == nil {
+		if gate = r.braketGate(s); gate == nil {
+			return nil
+		}
+	}
+	switch own := libraryOf(version); {
+	case name == "U" || name == "CX" && version == 2 || name == "gphase" && version == 3:
+	case r.included.has(name) || r.included&unreadFile != 0:
+	case !own.has(name):
+		r.Warnf(s.Name.Span, syntax.NotPortable, "gate '%s' is not in %s: it runs here, but other tools need %s", name, own, portableForm(name, gate, own))
+	case r.First("include"):
+		r.Warnf(s.Name.Span, syntax.MissingInclude, "gate '%s' is used without its include: other tools need include %q;", name, own)
+	}
+	sym := r.add(name, syntax.Span{}, gateSymbol)
+	sym.gate, r.callables[name] = gate, sym
+	return sym
+}
+
+func portableForm(name string, gate *expand.Gate, own library) string {
+	switch g := gate.Builtin; {
+	case g != nil && g.Name != name && own.has(g.Name):
+		return "its standard name, " + g.Name
+	case g != nil && g.Definition != "" && own == stdgates:
+		return "its definition: " + Definition(g)
+	}
+	return "a definition of it"
+}
+
+// braketGate finds one of Amazon Braket's gates, whose programs include nothing.
+func (r *resolver) braketGate(s *syntax.GateCall) *expand.Gate {
+	if r.included != 0 {
+		return nil
+	}
+	gate := braketGates()[s.Name.Text]
+	if gate == nil || len(gate.Params) != len(s.Params) {
+		return nil
+	}
+	return gate
+}
+
+func (r *resolver) unknownGate(s *syntax.GateCall) {
+	r.broken = true
+	name := s.Name.Text
+	if r.excused[name] || r.included&unreadFile != 0 || r.Full() {
+		return
+	}
+	if at, ok := r.findLater(`\b(?:gate|def)\s+`, name); ok {
+		r.CodedErrorf(s.Name.Span, syntax.InvalidGate, "gate '%s' is not supported before its definition: move that up from %s; gates cannot be recursive", name, r.Position(at))
+		return
+	}
+	own := slices.Sorted(maps.Keys(r.callables))
+	gates := gateNames()
+	near := cmp.Or(spokenNames[strings.ToLower(name)], circuit.Nearest(name, slices.Concat(own, gates, gateAliases(), syntax.StatementWords)))
+	if slices.Contains(syntax.StatementWords, near) && near != "measure" && near != "reset" && near != "barrier" {
+		r.excuse(s.Span)
+		r.Errorf(s.Name.Span, "unknown statement '%s'; did you mean '%s'?", name, near)
+		return
+	}
+	advice := ""
+	if near != "" {
+		advice = fmt.Sprintf("; did you mean '%s'?", near)
+	}
+	if r.First("gate " + name) {
+		advice = cmp.Or(advice, "; define it with gate, or use another.") + " Supported gates: " + strings.Join(gates, ", ")
+	}
+	r.CodedErrorf(s.Name.Span, syntax.InvalidGate, "gate '%s' is not supported%s", syntax.Clip(name), advice)
+}

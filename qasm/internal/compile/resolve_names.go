@@ -1,0 +1,193 @@
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+func (r *resolver) expressions(list ...*syntax.Expr) {
+	for _, e := range list {
+		if e != nil {
+			r.expression(e)
+		}
+	}
+}
+
+func (r *resolver) expression(e *syntax.Expr) {
+	switch e.Kind {
+	case syntax.Name:
+		r.use(e)
+	case syntax.Cast:
+		r.typeName(e.Args[0])
+		r.expression(e.Args[1])
+	case syntax.Call:
+		r.call(e.Args[0], e.Args[1:])
+	case syntax.Measure:
+		r.notInGate(e.Span, "measure")
+		r.expression(e.Args[0])
+	case syntax.Physical:
+		if r.inGate() {
+			r.errorf(e.Span, "gate '%s' can act only on its own qubits, not on %s", r.routine.name, r.Quote(e.Span))
+		}
+	default:
+		r.expressions(e.Args...)
+	}
+}
+
+// typeName resolves the sizes in a type.
+func (r *resolver) typeName(e *syntax.Expr) {
+	if e == nil || e.Kind != syntax.Index {
+		return
+	}
+	sizes := e.Args[1:]
+	if name := e.Args[0].Text; name == "array" || name == "complex" {
+		r.typeName(sizes[0])
+		sizes = sizes[1:]
+	}
+	r.expressions(sizes...)
+	for _, size := range sizes {
+		if sym := r.of(size); sym != nil && sym.kind == variableSymbol && r.First("size "+sym.name) {
+			r.Warnf(size.Span, syntax.NotPortable, "other tools need a size to be a constant: declare '%s' const", sym.name)
+		}
+	}
+}
+
+func (r *resolver) use(name *syntax.Expr) {
+	sym := r.visible[name.Text]
+	if sym == nil {
+		r.unknownName(name)
+		return
+	}
+	name.Symbol = sym.id
+	r.broken = r.broken || sym.disputed
+	if r.routine == nil || sym.level != 0 || sym.kind == constantSymbol {
+		return
+	}
+	if r.inGate() && sym.kind != variableSymbol {
+		r.errorf(name.Span, "gate '%s' can act only on its own qubits: add one to its definition in place of '%s'", r.routine.name, sym.name)
+		return
+	}
+	if sym.captured = sym.captured || r.inGate(); r.First("global " + sym.name) {
+		r.Warnf(name.Span, syntax.NotPortable, "other tools do not let '%s' see the global '%s': pass it as an argument", r.routine.name, sym.name)
+	}
+}
+
+// unknownName reports a name at its first use only.
+func (r *resolver) unknownName(name *syntax.Expr) {
+	r.broken = true
+	if r.excused[name.Text] || r.Full() {
+		return
+	}
+	uses := r.undeclared[name.Text]
+	if len(uses) <= listedLines {
+		r.undeclared[name.Text] = append(uses, name.Span)
+	}
+	if uses == nil {
+		r.Errorf(name.Span, "'%s' is not declared%s", syntax.Clip(name.Text), r.adviseOn(name.Text))
+	}
+}
+
+func (r *resolver) adviseOn(name string) string {
+	if register := strings.TrimRight(name, "0123456789"); register != name && r.visible[register] != nil {
+		return fmt.Sprintf("; did you mean %s[%s]?", register, syntax.Clip(name[len(register):]))
+	}
+	if at, ok := r.findLater(`\b(?:qreg|creg|let|(?:qubit|bit|u?int|float|angle|bool)(?:\[\w*\])?)\s+`, name); ok {
+		return fmt.Sprintf(" yet: move its declaration up from %s", r.Position(at))
+	}
+	if near := circuit.Nearest(name, slices.Sorted(maps.Keys(r.visible))); near != "" {
+		return fmt.Sprintf("; did you mean '%s'?", near)
+	}
+	if i := slices.IndexFunc(r.symbols[1:], func(s *symbol) bool { return s.name == name && s.level > 0 }); i >= 0 {
+		return fmt.Sprintf(" here: the one on %s exists only inside its own block", r.Position(r.symbols[i+1].at))
+	}
+	if r.inGate() {
+		return fmt.Sprintf(": add it to the parameters or the qubits of gate '%s'", r.routine.name)
+	}
+	return ": declare it first, as in qubit[2] q; or bit[2] c; or float theta = 0.5;"
+}
+
+// findLater looks a short way past the statement that has been read for a
+// declaration of a name.
+func (r *resolver) findLater(before, name string) (syntax.Span, bool) {
+	const reach, longestName = 1 << 16, 100
+	start := r.parser.Offset()
+	text := r.Text[start:min(start+reach, len(r.Text))]
+	if len(name) > longestName || !strings.Contains(text, name) {
+		return syntax.Span{}, false
+	}
+	found := regexp.MustCompile(before + regexp.QuoteMeta(name) + `\b`).FindStringIndex(text)
+	if found == nil {
+		return syntax.Span{}, false
+	}
+	return syntax.Span{Start: int32(start + found[0])}, true
+}
+
+const listedLines = 8
+
+// finish adds to each undeclared name's error the other lines that use it.
+func (r *resolver) finish() {
+	for _, uses := range r.undeclared {
+		var lines []string
+		for _, use := range uses {
+			lines = append(lines, strconv.Itoa(r.Position(use).Line))
+		}
+		if lines = slices.Compact(lines)[1:]; len(uses) > listedLines {
+			lines = append(lines, "…")
+		}
+		if i := slices.IndexFunc(r.Errors, func(f syntax.Fault) bool { return f.Span == uses[0] }); i >= 0 && len(lines) > 0 {
+			r.Errors[i].Message += fmt.Sprintf(" (also used on %s)", "line "+strings.Join(lines, ", "))
+		}
+	}
+}
+
+// call resolves a call of a subroutine or a built-in function.
+func (r *resolver) call(name *syntax.Expr, args []*syntax.Expr) {
+	r.expressions(args...)
+	sym := r.callables[name.Text]
+	function, builtin := classical.Functions[name.Text]
+	least, most := function.Arity, function.Arity
+	switch {
+	case sym != nil && sym.kind == defSymbol:
+		name.Symbol, least, most = sym.id, len(sym.def.Params), len(sym.def.Params)
+	case name.Text == "sizeof":
+		least, most = 1, 2
+	case r.excused[name.Text] && !builtin:
+		r.broken = true
+		return
+	case !builtin:
+		r.errorf(name.Span, "function '%s' is not defined%s", syntax.Clip(name.Text), r.adviseOnFunction(name.Text))
+		return
+	}
+	if len(args) < least || len(args) > most {
+		r.errorf(name.Span, "'%s' takes %s, but is given %d", name.Text, count(least, "argument"), len(args))
+	}
+}
+
+func (r *resolver) adviseOnFunction(name string) string {
+	if r.Full() {
+		return ""
+	}
+	if at, ok := r.findLater(`\bdef\s+`, name); ok {
+		return fmt.Sprintf(" yet: move its def up from %s", r.Position(at))
+	}
+	known := slices.AppendSeq([]string{"sizeof"}, maps.Keys(classical.Functions))
+	for _, sym := range r.callables {
+		if sym.kind == defSymbol {
+			known = append(known, sym.name)
+		}
+	}
+	slices.Sort(known)
+	if near := cmp.Or(map[string]string{"len": "sizeof", "size": "sizeof"}[name], circuit.Nearest(name, known)); near != "" {
+		return fmt.Sprintf("; did you mean '%s'?", near)
+	}
+	return "; the functions are " + strings.Join(known[:min(len(known), 40)], ", ")
+}

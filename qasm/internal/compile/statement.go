@@ -1,0 +1,153 @@
+package compile
+
+import (
+	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/qasm/internal/syntax"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+func (c *compiler) statement(s syntax.Stmt) {
+	node := s.Base()
+	if node.Broken {
+		c.failures++
+		return
+	}
+	at, line := c.at, c.out.Line
+	c.at, c.out.Line = node.Span, node.Line
+	c.try(func() {
+		c.descend(node.Span)
+		c.execute(s)
+		c.recursion--
+	})
+	if c.recursion > 0 {
+		c.at, c.out.Line = at, line
+	}
+}
+
+func (c *compiler) execute(s syntax.Stmt) {
+	c.spend(4)
+	switch s := s.(type) {
+	case *syntax.GateCall:
+		c.gateCall(s)
+	case *syntax.Assign:
+		c.assignment(s)
+	case *syntax.Directive:
+		c.directive(s)
+	case *syntax.Declare:
+		c.declaration(s)
+	case *syntax.Let:
+		c.alias(s)
+	case *syntax.GateDef:
+		c.gateDef(s)
+	case *syntax.Block:
+		c.duration(s.Duration)
+		c.block(s.Body)
+	case *syntax.If:
+		c.branch(c.value(s.Condition), func() { c.block(s.Then) }, func() { c.block(s.Else) })
+	case *syntax.Switch:
+		c.switchOn(s)
+	case *syntax.For:
+		c.forLoop(s)
+	case *syntax.While:
+		c.whileLoop(s)
+	case *syntax.Jump:
+		c.jump(s)
+	}
+}
+
+func (c *compiler) emit(op circuit.Op) {
+	if c.template != nil {
+		c.failf(c.at, "the body of gate '%s' must be the same gates whatever its parameters are: make it a def", c.template.Name)
+	}
+	c.check(c.at, c.out.Emit(op))
+}
+
+func (c *compiler) emitStep(step circuit.Step, gates int) {
+	c.spend(effortOfBlock)
+	c.emit(circuit.Op{Kind: circuit.Compute, Block: &circuit.Block{Step: step, Gates: gates}})
+}
+
+// effortOfBlock is high because a block and its formulas take several times the
+// memory of a gate.
+const effortOfBlock = 100
+
+func (c *compiler) assignment(s *syntax.Assign) {
+	if s.Target == nil {
+		c.measureAway(s.Value.Args[0])
+		return
+	}
+	target := c.place(s.Target)
+	switch {
+	case target.first().kind == qubitPlace:
+		c.failf(s.Target.Span, "'%s' is a qubit, and only bits and variables take values; a measurement is written c = measure q;", c.Quote(s.Target.Span))
+	case target.first().readOnly:
+		c.failf(s.Target.Span, "'%s' is read-only, so nothing can be assigned to it", c.Quote(s.Target.Span))
+	case s.Op == "":
+		c.assign(target, s.Value)
+	default:
+		c.step(s.Span)
+		c.write(target, c.operate(s.Span, s.Op, c.read(target, s.Target), c.value(s.Value)), s.Value.Span)
+	}
+}
+
+// assign gives a place the value of an expression.
+func (c *compiler) assign(target place, e *syntax.Expr) {
+	first := target.first()
+	if e.Kind == syntax.Measure && c.measureInto(target, e) {
+		return
+	}
+	c.step(e.Span)
+	if len(first.dims) > 0 {
+		c.copyArray(target, e)
+	} else if first.kind == cellPlace && first.cells[0].value.Kind >= classical.Angle {
+		c.write(target, c.realValue(e), e.Span)
+	} else {
+		c.write(target, c.value(e), e.Span)
+	}
+}
+
+func (c *compiler) alias(s *syntax.Let) {
+	p := c.freeze(c.place(s.Value))
+	if q, twice := repeated(p.qubits); twice {
+		c.failf(s.Value.Span, "alias '%s' holds %s twice, but its qubits must all differ", s.Name.Text, c.qubitName(q))
+	}
+	c.names.of(s.Name).place = &p
+}
+
+func (c *compiler) duration(e *syntax.Expr) {
+	if e == nil {
+		return
+	}
+	if v := c.value(e); v.Known() && v.Float() < 0 {
+		c.failf(e.Span, "a duration cannot be negative")
+	}
+}
+
+func (c *compiler) switchOn(s *syntax.Switch) {
+	value, seen := c.value(s.Value), map[int64]bool{}
+	matches := make([]classical.Value, len(s.Cases))
+	for i, arm := range s.Cases {
+		matches[i] = classical.OfBool(arm.Values == nil)
+		for _, e := range arm.Values {
+			n := c.integer(e, "a case")
+			if seen[n] {
+				c.failf(e.Span, "this switch already has a case for %d", n)
+			}
+			seen[n] = true
+			match := c.operate(e.Span, "==", value, classical.OfInt(n))
+			if !matches[i].False() {
+				match = c.operate(e.Span, "||", matches[i], match)
+			}
+			matches[i] = match
+		}
+	}
+	c.arms(s.Cases, matches)
+}
+
+func (c *compiler) arms(cases []syntax.Case, matches []classical.Value) {
+	if len(cases) > 0 {
+		c.descend(c.at)
+		c.branch(matches[0], func() { c.block(cases[0].Body) }, func() { c.arms(cases[1:], matches[1:]) })
+		c.recursion--
+	}
+}

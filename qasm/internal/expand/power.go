@@ -1,0 +1,85 @@
+package expand
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// maxMatrixQubits is the widest gate whose matrix is worked out for a power.
+const maxMatrixQubits = 7
+
+// A derivation names a gate that was costly to work out: the matrix of a gate
+// with a body, or a power of a matrix.
+type derivation struct {
+	body   *Gate
+	base   *circuit.Gate
+	params string
+	power  float64
+}
+
+func (e *Expander) remember(key derivation, g *circuit.Gate) {
+	if e.derived == nil {
+		e.derived = map[derivation]*circuit.Gate{}
+	}
+	e.derived[key] = g
+}
+
+func (e *Expander) power(g *circuit.Gate, params []float64, k float64) (*circuit.Gate, []float64, error) {
+	key := derivation{base: g, power: k}
+	if known := e.derived[key]; known != nil {
+		return known, nil, nil
+	}
+	raised, angles := g.Power(params, k)
+	if raised.Base != g {
+		return raised, angles, checkFinite(angles)
+	}
+	if len(params) == 0 {
+		e.remember(key, raised)
+	}
+	const effortOfGate, effortOfEntry = 200, 10
+	return raised, angles, e.Spend(effortOfGate + len(raised.Name) + effortOfEntry<<(3*(g.Qubits-g.Controls)))
+}
+
+// matrixOf multiplies a gate's body out.
+func (e *Expander) matrixOf(g *Gate, params []float64) (*circuit.Gate, error) {
+	if g.Qubits > maxMatrixQubits {
+		return nil, fmt.Errorf("a fractional power of gate '%s' needs its matrix, and its %d qubits exceed the limit of %d for that",
+			g.Name, g.Qubits, maxMatrixQubits)
+	}
+	key := derivation{body: g, params: fmt.Sprint(params)}
+	if known := e.derived[key]; known != nil {
+		return known, nil
+	}
+	const effortOfOp = 200 // its memory is held for as long as the circuit
+	effort := effortOfOp + 1<<(2*g.Qubits)/4
+	if g.size > MaxOps {
+		return nil, errOps
+	}
+	body, err := e.alone(g, params, maxEffort/effort)
+	if err == nil {
+		err = e.Spend(effort * len(body))
+	}
+	if err != nil {
+		return nil, err
+	}
+	whole := circuit.Composite(g.Name, g.Qubits, body)
+	e.remember(key, whole)
+	return whole, nil
+}
+
+// alone expands a gate apart from the circuit, into at most room operations.
+func (e *Expander) alone(g *Gate, params []float64, room int) ([]circuit.Op, error) {
+	outer, ops, keep := e.Out, e.Ops, e.Keep
+	defer func() { e.Out, e.Ops, e.Keep = outer, ops, keep }()
+	e.Out, e.Ops, e.Keep = nil, 0, room
+	if err := e.body(g, frame{env: classical.Env{Params: params}}); err != nil {
+		return nil, err
+	}
+	if e.Counting() {
+		return nil, errEffort
+	}
+	return slices.DeleteFunc(e.Out, func(op circuit.Op) bool { return op.Kind != circuit.Apply }), nil
+}

@@ -1,0 +1,248 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+const (
+	// MaxNesting limits the depth of expressions, of blocks and of calls.
+	MaxNesting = 256
+	// maxChain limits a run of operators or of else-ifs, which is flat to read
+	// but deep as a tree.
+	maxChain = 10_000
+)
+
+// A Parser reads a program's top-level statements in turn.
+type Parser struct {
+	// Version is 2 or 3. The header sets it, or else the standard include.
+	Version int
+
+	lexer
+	tok, prev token
+	// first is the token that starts the statement being read.
+	first               token
+	hasHeader, started  bool
+	stopped             bool
+	blocks, expressions int
+	// unclosed counts the open braces of the statement's sets and switch.
+	unclosed int
+	// ownWords are keywords that the program has taken as names: true for a
+	// gate or a subroutine, false for a variable.
+	ownWords map[string]bool
+	arena
+}
+
+// abandon is the panic that leaves a statement after its error is reported.
+type abandon struct{}
+
+// NewParser returns a parser of the report's source.
+func NewParser(report *Report) *Parser {
+	p := &Parser{Version: 3, lexer: newLexer(report), ownWords: map[string]bool{}}
+	p.advance()
+	return p
+}
+
+// Next returns the next statement, or nil at the end. Unless it is a [Def], it
+// is good only until the next call.
+func (p *Parser) Next() Stmt {
+	for p.tok.kind != endOfFile && !p.report.Full() {
+		p.recycle()
+		s := p.statement()
+		if _, kept := s.(*Def); kept {
+			p.arena = arena{}
+		}
+		if s != nil && !p.stopped {
+			p.started = true
+			return s
+		}
+	}
+	return nil
+}
+
+// Offset returns where the next statement starts.
+func (p *Parser) Offset() int { return int(p.tok.Start) }
+
+func (p *Parser) advance() {
+	p.prev = p.tok
+	p.scan(&p.tok)
+}
+
+func (p *Parser) peek() token {
+	ahead, t := p.lexer, token{}
+	ahead.scan(&t)
+	return t
+}
+
+func (p *Parser) at(text string) bool { return p.tok.text == text }
+
+func (p *Parser) accept(text string) bool {
+	if p.tok.text != text {
+		return false
+	}
+	p.advance()
+	return true
+}
+
+func (p *Parser) onNewLine() bool { return p.tok.line > p.prev.line || p.tok.kind == endOfFile }
+
+func (p *Parser) expect(text, where string) {
+	if !p.accept(text) {
+		p.expected("'" + text + "' " + where)
+	}
+}
+
+// expected abandons the statement because the next token is not what it needs.
+func (p *Parser) expected(what string) {
+	if p.tok.kind == invalid {
+		panic(abandon{})
+	}
+	if keyword := p.misspeltKeyword(); keyword != "" {
+		p.failf(p.first.Span, "unknown statement '%s'; did you mean '%s'?", p.first.text, keyword)
+	}
+	if p.tok.kind == endOfFile {
+		p.failf(p.prev.Span, "expected %s, but the program ends after '%s'", what, Clip(p.prev.text))
+	}
+	at := p.tok.Span
+	if p.onNewLine() && p.tok != p.first {
+		at = Span{p.prev.End, p.prev.End}
+	}
+	p.failf(at, "expected %s, found '%s'%s", what, Clip(p.tok.text), foreignTokens[p.tok.text])
+}
+
+// foreignTokens has advice on habits from other languages.
+var foreignTokens = map[string]string{
+	"and": "; write && for 'and'", "or": "; write || for 'or'", "=": "; to compare, write ==",
+	"#": "; a comment starts with //", ".": "; OpenQASM has no methods or modules",
+}
+
+func (p *Parser) misspeltKeyword() string {
+	name := p.first.text
+	if p.first.kind != word || len(name) < 4 || Reserved(name) || name == "opaque" || circuit.Lookup(name) != nil {
+		return ""
+	}
+	return circuit.Nearest(name, StatementWords)
+}
+
+func (p *Parser) failf(at Span, format string, args ...any) {
+	if !p.stopped {
+		p.report.Errorf(at, format, args...)
+	}
+	panic(abandon{})
+}
+
+// stopf reports an error after which nothing more can be read.
+func (p *Parser) stopf(format string, args ...any) {
+	p.report.Errorf(p.tok.Span, format, args...)
+	p.stopped, p.pos = true, len(p.src)
+	p.advance()
+	panic(abandon{})
+}
+
+// semicolon ends a statement. One that lacks only this is kept.
+func (p *Parser) semicolon() {
+	switch {
+	case p.accept(";"):
+	case p.onNewLine() || p.at("}") || p.at("#"):
+		p.report.Errorf(Span{p.prev.End, p.prev.End}, "missing ';' after '%s'", p.report.Quote(p.first.To(p.prev.Span)))
+	default:
+		p.expected("';' to end the statement")
+	}
+}
+
+// statement reads one statement. It returns nil for one that means nothing.
+func (p *Parser) statement() (s Stmt) {
+	first, outer, blocks, unclosed := p.tok, p.first, p.blocks, p.unclosed
+	p.first, p.unclosed = first, 0
+	defer func() {
+		if r := recover(); r != nil {
+			if _, ours := r.(abandon); !ours {
+				panic(r)
+			}
+			p.blocks, p.expressions = blocks, 0
+			p.skipStatement(first)
+			s = &Bad{}
+		}
+		if p.first, p.unclosed = outer, unclosed; s != nil {
+			*s.Base() = Node{Span: first.To(p.prev.Span), Line: first.line}
+		}
+	}()
+	return p.dispatch()
+}
+
+// skipStatement moves past a faulty statement and any blocks that it has.
+func (p *Parser) skipStatement(first token) {
+	loud := p.report
+	p.report = &Report{Source: loud.Source}
+	for depth := p.unclosed; p.tok.kind != endOfFile; {
+		if moved := p.tok != first; depth == 0 && moved && (p.at("}") && p.blocks > 0 || p.startsStatement()) {
+			break
+		}
+		text := p.tok.text
+		if text == "{" {
+			depth++
+		} else if text == "}" {
+			depth = max(depth-1, 0)
+		}
+		if depth == 0 && (text == ";" || text == "}") && !p.continuesAfter(text) {
+			p.report = loud
+			p.advance()
+			return
+		}
+		p.advance()
+	}
+	p.report = loud
+}
+
+func (p *Parser) continuesAfter(text string) bool {
+	next := p.peek().text
+	return next == "else" || text == "}" && slices.Contains([]string{";", ",", "]", ")", "{"}, next)
+}
+
+// startsStatement guesses whether the next token begins a new statement.
+func (p *Parser) startsStatement() bool {
+	unfinished := p.prev.kind == symbol && !strings.Contains(")]:.", p.prev.text)
+	return p.onNewLine() && p.tok.kind == word && !unfinished && !p.at("else")
+}
+
+// An arena holds a statement's tree, so that the next one can use its memory.
+type arena struct {
+	nodes []Expr
+	lists []*Expr
+	// pending is a stack of the lists that are being read.
+	pending []*Expr
+	call    GateCall
+}
+
+const arenaChunk = 64
+
+func (a *arena) recycle() { a.nodes, a.lists, a.pending = a.nodes[:0], a.lists[:0], a.pending[:0] }
+
+func (a *arena) node(kind ExprKind, at Span, text string, args ...*Expr) *Expr {
+	if len(a.nodes) == cap(a.nodes) {
+		a.nodes = make([]Expr, 0, arenaChunk)
+	}
+	a.nodes = append(a.nodes, Expr{Span: at, Kind: kind, Text: text, Args: a.keep(args)})
+	return &a.nodes[len(a.nodes)-1]
+}
+
+func (a *arena) keep(list []*Expr) []*Expr {
+	if len(list) == 0 {
+		return nil
+	}
+	if len(a.lists)+len(list) > cap(a.lists) {
+		a.lists = make([]*Expr, 0, max(arenaChunk, len(list)))
+	}
+	start := len(a.lists)
+	a.lists = append(a.lists, list...)
+	return slices.Clip(a.lists[start:])
+}
+
+// take returns the pending expressions from mark on.
+func (a *arena) take(mark int) []*Expr {
+	list := a.keep(a.pending[mark:])
+	a.pending = a.pending[:mark]
+	return list
+}

@@ -1,0 +1,257 @@
+package qasm
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qlab/qlab/qasm/internal/compile"
+	"github.com/qlab/qlab/qasm/internal/expand"
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+// Print writes a circuit as OpenQASM 3 that compiles to the same state, global
+// phase included. Noise, and a gate that is only a matrix, have no such form and
+// are left as comments.
+func Print(c *circuit.Circuit) string {
+	p := &printer{circuit: withPortableNames(c), gateNames: map[any]string{}, taken: map[string]bool{}}
+	declarations := p.declarations()
+	var body strings.Builder
+	p.operations(&body, c.Ops, p.circuit.QubitName, "")
+	return "OPENQASM 3.0;\ninclude \"stdgates.inc\";\n" + p.definitions.String() + declarations + body.String()
+}
+
+type printer struct {
+	circuit     *circuit.Circuit
+	definitions strings.Builder
+	// gateNames has the gates that are defined so far, and taken all global names.
+	gateNames map[any]string
+	taken     map[string]bool
+}
+
+// withPortableNames renames the registers that version 3 would refuse.
+func withPortableNames(c *circuit.Circuit) *circuit.Circuit {
+	renamed := *c
+	renamed.QubitRegisters, renamed.BitRegisters = slices.Clone(c.QubitRegisters), slices.Clone(c.BitRegisters)
+	for _, registers := range [][]circuit.Register{renamed.QubitRegisters, renamed.BitRegisters} {
+		for i := range registers {
+			registers[i].Name = compile.Portable(registers[i].Name)
+		}
+	}
+	return &renamed
+}
+
+func (p *printer) declarations() string {
+	var text strings.Builder
+	declare := func(r circuit.Register, declaration string) {
+		p.taken[r.Name] = true
+		if slices.ContainsFunc(p.circuit.Outputs, func(o circuit.Output) bool { return compile.Portable(o.Name) == r.Name }) {
+			text.WriteString("output ")
+		}
+		text.WriteString(declaration + "\n")
+	}
+	for _, r := range p.circuit.QubitRegisters {
+		if r.Size > 0 && r.Name[0] != '$' {
+			declare(r, registerDeclaration("qubit", r))
+		}
+	}
+	for _, r := range p.circuit.BitRegisters {
+		declare(r, registerDeclaration("bit", r))
+	}
+	for _, v := range p.circuit.Variables {
+		declare(v.Register, v.Declaration)
+	}
+	return text.String()
+}
+
+func registerDeclaration(keyword string, r circuit.Register) string {
+	if r.Scalar {
+		return fmt.Sprintf("%s %s;", keyword, r.Name)
+	}
+	return fmt.Sprintf("%s[%d] %s;", keyword, r.Size, r.Name)
+}
+
+func (p *printer) operations(out *strings.Builder, ops []circuit.Op, qubit func(int) string, indent string) {
+	for i := range ops {
+		out.WriteString(indent)
+		switch op := &ops[i]; op.Kind {
+		case circuit.If, circuit.While:
+			p.control(out, op, indent)
+		default:
+			out.WriteString(p.operation(op, qubit))
+		}
+		out.WriteByte('\n')
+	}
+}
+
+func (p *printer) control(out *strings.Builder, op *circuit.Op, indent string) {
+	block := func(ops []circuit.Op) {
+		out.WriteString("{\n")
+		p.operations(out, ops, p.circuit.QubitName, indent+"  ")
+		out.WriteString(indent + "}")
+	}
+	fmt.Fprintf(out, "%s (%s) ", keywords[op.Kind], op.Block.Condition)
+	block(op.Block.Body)
+	if otherwise := op.Block.Else; len(otherwise) > 0 {
+		out.WriteString(" else ")
+		if len(otherwise) == 1 && otherwise[0].Kind == circuit.If {
+			p.control(out, &otherwise[0], indent)
+		} else {
+			block(otherwise)
+		}
+	}
+}
+
+var keywords = map[circuit.Kind]string{
+	circuit.Reset: "reset", circuit.Barrier: "barrier", circuit.Noise: "// noise on", circuit.If: "if", circuit.While: "while",
+	circuit.Break: "break", circuit.Continue: "continue", circuit.End: "end",
+}
+
+func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
+	switch op.Kind {
+	case circuit.Apply:
+		return p.application(op, qubit)
+	case circuit.Measure:
+		if bit := p.circuit.BitName(op.Bit); bit != "" {
+			return bit + " = measure " + qubit(op.Qubits[0]) + ";"
+		}
+		return "measure " + qubit(op.Qubits[0]) + ";"
+	case circuit.Compute:
+		if step, ok := op.Block.Step.(*expand.Step); ok {
+			return step.Format(p.defineOwn, qubit)
+		}
+		return op.Block.Step.String()
+	}
+	return statement(keywords[op.Kind], op.Qubits, qubit)
+}
+
+func statement(head string, qubits []int, name func(int) string) string {
+	if len(qubits) == 0 {
+		return head + ";"
+	}
+	return head + " " + expand.Join(qubits, name) + ";"
+}
+
+func (p *printer) application(op *circuit.Op, qubit func(int) string) string {
+	root := op.Gate
+	for root.Base != nil {
+		root = root.Base
+	}
+	head := controlWords("ctrl", op.Controls) + controlWords("negctrl", op.NegControls) + strings.TrimSuffix(op.Gate.Name, root.Name) + p.define(root)
+	if len(op.Params) > 0 {
+		head += "(" + expand.Join(op.Params, formatAngle) + ")"
+	}
+	if root.Body == nil && circuit.Lookup(root.Name) == nil {
+		head = "// " + head
+	}
+	return statement(head, slices.Concat(qubitsOf(op.Controls), qubitsOf(op.NegControls), op.Qubits), qubit)
+}
+
+func controlWords(word string, mask uint64) string {
+	switch n := bits.OnesCount64(mask); n {
+	case 0:
+		return ""
+	case 1:
+		return word + " @ "
+	default:
+		return fmt.Sprintf("%s(%d) @ ", word, n)
+	}
+}
+
+func qubitsOf(mask uint64) (qubits []int) {
+	for ; mask != 0; mask &= mask - 1 {
+		qubits = append(qubits, bits.TrailingZeros64(mask))
+	}
+	return qubits
+}
+
+// define returns the name to call a gate by, once any definition is written.
+func (p *printer) define(g *circuit.Gate) string {
+	if name, ok := p.gateNames[g]; ok {
+		return name
+	}
+	switch {
+	case g.Body != nil:
+		var body strings.Builder
+		p.operations(&body, g.Body, expand.OperandName, "  ")
+		return p.writeGate(g, g.Name, 0, g.Qubits, body.String())
+	case g.Definition != "":
+		renamed := *g
+		renamed.Name = p.nameGate(g, g.Name)
+		p.definitions.WriteString(compile.Definition(&renamed) + "\n")
+		return renamed.Name
+	}
+	return g.Name
+}
+
+// defineOwn is define for a gate whose angles are not known before the run.
+func (p *printer) defineOwn(g *expand.Gate) string {
+	if g.Builtin != nil {
+		return p.define(g.Builtin)
+	}
+	if name, ok := p.gateNames[g]; ok {
+		return name
+	}
+	var body strings.Builder
+	for i := range g.Body {
+		body.WriteString("  " + g.Body[i].Format(p.defineOwn, expand.OperandName) + "\n")
+	}
+	return p.writeGate(g, g.Name, len(g.Params), g.Qubits, body.String())
+}
+
+func (p *printer) writeGate(g any, wanted string, params, qubits int, body string) string {
+	name := p.nameGate(g, compile.Portable(wanted))
+	fmt.Fprintf(&p.definitions, "%s {\n%s}\n", expand.Heading(name, expand.ParamNames(params), qubits), body)
+	return name
+}
+
+func (p *printer) nameGate(g any, wanted string) string {
+	name := wanted
+	for n := 2; p.taken[name] || compile.Provides("stdgates.inc", name); n++ {
+		name = wanted + "_" + strconv.Itoa(n)
+	}
+	p.gateNames[g], p.taken[name] = name, true
+	return name
+}
+
+// formatAngle writes an angle so that it reads back exactly, with pi if it can.
+func formatAngle(x float64) string {
+	if text, ok := multipleOfPi(x, "pi", "*", 0); ok {
+		return text
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
+
+var denominators = func() []float64 {
+	list := []float64{1, 2, 3, 4, 5, 6}
+	for power := 3; power <= 30; power++ {
+		list = append(list, math.Ldexp(1, power))
+	}
+	return list
+}()
+
+// multipleOfPi writes x as a simple fraction of π, if it is within tolerance of one.
+func multipleOfPi(x float64, pi, times string, tolerance float64) (string, bool) {
+	const largestNumerator = 32
+	for _, below := range denominators {
+		above := math.Round(x * below / math.Pi)
+		if math.Abs(above) > largestNumerator {
+			break
+		}
+		if above == 0 || math.Abs(above*math.Pi/below-x) > tolerance*math.Abs(x) {
+			continue
+		}
+		text := fmt.Sprintf("%.0f%s%s", above, times, pi)
+		if math.Abs(above) == 1 {
+			text = strings.Replace(text, "1"+times, "", 1)
+		}
+		if below > 1 {
+			text += fmt.Sprintf("/%.0f", below)
+		}
+		return text, true
+	}
+	return "", false
+}
