@@ -47,7 +47,7 @@ const (
 	codeCancelled         = "CANCELLED"
 	codeInterrupted       = "INTERRUPTED"
 	codeStorage           = "STORAGE_ERROR"
-	codeOutOfMemory       = "OUT_OF_MEMORY"
+	codeOutOfMemory       = memory.Code
 	codeInternal          = "INTERNAL_ERROR"
 )
 
@@ -63,6 +63,7 @@ var httpStatuses = map[string]int{
 	codeTooLarge:          http.StatusRequestEntityTooLarge,
 	"SIMULATION_ERROR":    http.StatusUnprocessableEntity,
 	codeOutOfMemory:       http.StatusUnprocessableEntity,
+	"WORKER_ERROR":        http.StatusBadGateway,
 	codeInterrupted:       http.StatusServiceUnavailable,
 	codeStorage:           http.StatusInternalServerError,
 	codeInternal:          http.StatusInternalServerError,

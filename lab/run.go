@@ -126,10 +126,10 @@ func (l *Lab) perform(ctx context.Context, r *store.Record, w *work, onCluster b
 
 func (l *Lab) attempt(ctx context.Context, w *work, onCluster bool, t *tracker) (_ *outcome, err error) {
 	defer recoverInto(&err)
-	here := localSite{l.memory, t}
+	here := localSite{l.memory, t, compute.Wide(w.memory)}
 	switch {
 	case onCluster:
-		return w.share(ctx, newClusterSite(l.config.Cluster, t), t.progress)
+		return w.share(ctx, newClusterSite(l.config.Cluster, t, here.wide), t.progress)
 	case w.run == nil:
 		return w.share(ctx, here, t.progress)
 	}

@@ -13,8 +13,8 @@ import (
 // A Cluster computes tasks on other machines. Package cluster has the one there is.
 type Cluster interface {
 	// Run waits for a worker for as long as it takes. It first calls progress
-	// when one has started.
-	Run(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error)
+	// when one has started. A wide task has a worker to itself.
+	Run(ctx context.Context, task compute.Task, wide bool, progress func(float64)) (*compute.Result, error)
 	// Status answers at once.
 	Status() ClusterStatus
 }
@@ -35,12 +35,13 @@ func (l *Lab) canShare(w *work) bool { return l.config.Cluster != nil && w.share
 type site interface {
 	run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error)
 	// width is how many tasks at a time keep it busy.
-	width(wide bool) int
+	width() int
 }
 
 type localSite struct {
 	gate    *memory.Gate
 	tracker *tracker
+	wide    bool
 }
 
 func (s localSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
@@ -72,8 +73,8 @@ func (s localSite) admit(ctx context.Context, bytes int64, run func() (*outcome,
 	return run()
 }
 
-func (localSite) width(wide bool) int {
-	if wide {
+func (s localSite) width() int {
+	if s.wide {
 		return 1
 	}
 	return runtime.GOMAXPROCS(0) + 1 // one is always saving its results
@@ -81,11 +82,12 @@ func (localSite) width(wide bool) int {
 
 type clusterSite struct {
 	Cluster
+	wide    bool
 	started atomic.Bool
 }
 
-func newClusterSite(c Cluster, t *tracker) *clusterSite {
-	s := &clusterSite{Cluster: c}
+func newClusterSite(c Cluster, t *tracker, wide bool) *clusterSite {
+	s := &clusterSite{Cluster: c, wide: wide}
 	t.await(func() string {
 		if s.started.Load() {
 			return c.Status().Problem
@@ -96,7 +98,7 @@ func newClusterSite(c Cluster, t *tracker) *clusterSite {
 }
 
 func (s *clusterSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
-	return outcomeOf(s.Run(ctx, task, func(done float64) {
+	return outcomeOf(s.Run(ctx, task, s.wide, func(done float64) {
 		s.started.Store(true)
 		progress(done)
 	}))
@@ -104,9 +106,9 @@ func (s *clusterSite) run(ctx context.Context, task compute.Task, progress func(
 
 // width keeps a task waiting for each one that runs, so that no worker idles
 // while a result travels.
-func (s *clusterSite) width(wide bool) int {
+func (s *clusterSite) width() int {
 	status := s.Status()
-	if wide {
+	if s.wide {
 		return 2*status.Workers + 1
 	}
 	return 2*status.Threads + 1

@@ -135,7 +135,7 @@ func (l *Lab) prepareSweep(r *store.Record) (*work, error) {
 		return nil, err
 	}
 	return &work{memory: sample.Memory, heavy: true, share: func(ctx context.Context, to site, progress func(float64)) (*outcome, error) {
-		s := &sweeper{store: l.store, seq: r.Seq, task: task, grid: grid, site: to, wide: compute.Wide(sample.Memory), tell: progress}
+		s := &sweeper{store: l.store, seq: r.Seq, task: task, grid: grid, site: to, tell: progress}
 		if err := s.run(ctx); err != nil {
 			return nil, err
 		}

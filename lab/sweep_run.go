@@ -25,7 +25,6 @@ type sweeper struct {
 	task  compute.Task
 	grid  *compute.Grid
 	site  site
-	wide  bool
 	tell  func(done float64)
 
 	// done is in thousandths of a point.
@@ -49,7 +48,7 @@ func (s *sweeper) run(ctx context.Context) error {
 	defer cancel()
 	reports := make(chan batchReport)
 	for size, running := 1, 0; ; {
-		for width := s.site.width(s.wide); err == nil && todo.points > 0 && running < width; running++ {
+		for width := s.site.width(); err == nil && todo.points > 0 && running < width; running++ {
 			// Batches shrink towards the end, so that all lanes finish together.
 			span := todo.take(min(size, (todo.points+width-1)/width))
 			go func() { reports <- s.runBatch(ctx, span) }()

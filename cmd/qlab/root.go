@@ -58,6 +58,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Servers and agents",
 		a.serveCommand(),
 		a.mcpCommand(),
+		a.workerCommand(),
 		a.callCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),

@@ -22,12 +22,17 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` of the certificate's key")
 	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "a further `name` by which the server is reached; may be repeated")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	groups := addToolsFlag(cmd)
+	groups, nats := addToolsFlag(cmd), addNATSFlags(cmd, "hand background runs, sweeps and wide circuits to workers through the NATS server at this `URL`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		config.Token = cmp.Or(config.Token, os.Getenv("QLAB_TOKEN"))
 		config.Ready = func(url string) { a.notef("qlab is serving at %s (MCP at /mcp). Press Ctrl-C to stop.\n", url) }
 		a.config.RunsQueue = true
+		disconnect, err := a.useWorkers(nats())
+		if err != nil {
+			return err
+		}
+		defer disconnect()
 		return a.withCaller(ctx, func(caller lab.Caller) error {
 			server, err := mcpserver.New(caller, *groups...)
 			if err != nil {

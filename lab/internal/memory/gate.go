@@ -35,6 +35,9 @@ func NewGate(dir string, limit int64) *Gate {
 	return &Gate{ledger: ledger{dir}, limit: limit, measure: measure}
 }
 
+// Code is the error code of a [Shortage].
+const Code = "OUT_OF_MEMORY"
+
 // A Shortage is the refusal of a run that would not fit even alone.
 type Shortage struct {
 	need int64

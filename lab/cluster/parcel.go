@@ -1,0 +1,157 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// segmentSize bounds the memory that a transfer needs, and what has to be sent
+	// again when NATS restarts in the middle of one.
+	segmentSize    = 4 << 20
+	segmentTimeout = 20 * time.Second
+	segmentTries   = 5
+)
+
+// A parcel carries any number of bytes: in its message if they fit, and
+// otherwise as segments in the object store. Both are compressed with S2.
+type parcel struct {
+	Inline   []byte `json:"inline,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Segments int    `json:"segments,omitempty"`
+}
+
+func (p parcel) segment(i int) string { return fmt.Sprintf("%s-%d", p.Name, i) }
+
+// pack reads size bytes into a parcel.
+func (l *link) pack(ctx context.Context, data io.Reader, size int64) (parcel, error) {
+	s, err := l.await(ctx)
+	if err != nil {
+		return parcel{}, err
+	}
+	p := parcel{Name: rand.Text()}
+	raw := make([]byte, min(size, segmentSize))
+	var packed []byte
+	for left := size; left > 0; left -= int64(len(raw)) {
+		raw = raw[:min(left, segmentSize)]
+		if _, err = io.ReadFull(data, raw); err != nil {
+			break
+		}
+		packed = s2.Encode(packed[:cap(packed)], raw)
+		if size <= segmentSize && int64(len(packed)) <= s.MaxPayload()/2 {
+			return parcel{Inline: packed}, nil
+		}
+		name := p.segment(p.Segments)
+		_, err = l.transfer(ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
+			meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(s.MaxPayload()/2, 256<<10))}}
+			_, err := objects.Put(ctx, meta, bytes.NewReader(packed))
+			return nil, err
+		})
+		if p.Segments++; err != nil {
+			break
+		}
+	}
+	if err != nil {
+		l.discard(p)
+	}
+	return p, err
+}
+
+// transfer moves one segment. It waits out any absence of NATS, but gives up on
+// a server that is there and keeps failing.
+func (l *link) transfer(ctx context.Context, move func(context.Context, jetstream.ObjectStore) ([]byte, error)) ([]byte, error) {
+	type moved struct {
+		data []byte
+		err  error
+	}
+	for try := 1; ; try++ {
+		s, err := l.await(ctx)
+		if err != nil {
+			return nil, err
+		}
+		// In a goroutine, because a stalled read heeds only its deadline.
+		done := make(chan moved, 1)
+		go func() {
+			ctx, cancel := context.WithTimeout(ctx, segmentTimeout)
+			defer cancel()
+			data, err := move(ctx, s.objects)
+			done <- moved{data, err}
+		}()
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case m := <-done:
+			if m.err == nil || errors.Is(m.err, jetstream.ErrObjectNotFound) || try == segmentTries {
+				return m.data, m.err
+			}
+		}
+		l.recheck()
+		pause(ctx, time.Duration(try)*retryEvery)
+	}
+}
+
+// discard clears a parcel's segments away. Any that it cannot, expire.
+func (l *link) discard(p parcel) {
+	s, _ := l.state()
+	if s == nil || p.Segments == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	for i := 0; i < p.Segments && ctx.Err() == nil; i++ {
+		_ = s.objects.Delete(ctx, p.segment(i))
+	}
+}
+
+// open streams a parcel, a segment at a time.
+func (l *link) open(ctx context.Context, p parcel) io.Reader {
+	return &parcelReader{ctx: ctx, link: l, parcel: p}
+}
+
+type parcelReader struct {
+	ctx          context.Context
+	link         *link
+	parcel       parcel
+	next         int
+	buffer, rest []byte
+}
+
+func (r *parcelReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		if r.next == max(r.parcel.Segments, 1) {
+			return 0, io.EOF
+		}
+		if err := r.load(); err != nil {
+			return 0, fmt.Errorf("reading from the object store of NATS: %w", err)
+		}
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+func (r *parcelReader) load() (err error) {
+	packed, name := r.parcel.Inline, r.parcel.segment(r.next)
+	if r.parcel.Segments > 0 {
+		packed, err = r.link.transfer(r.ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
+			return objects.GetBytes(ctx, name)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if size, err := s2.DecodedLen(packed); err != nil || size > segmentSize {
+		return errors.New("a segment is damaged")
+	}
+	r.buffer, err = s2.Decode(r.buffer[:cap(r.buffer)], packed)
+	r.rest, r.next = r.buffer, r.next+1
+	return err
+}
