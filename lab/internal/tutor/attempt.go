@@ -67,8 +67,11 @@ func (k *check) firstFailure(ctx context.Context, a attempt) (*failure, error) {
 
 // run returns nil when the attempt gets the trial right.
 func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
+	c := a.quiet
 	if t.outcomes != nil {
-		got, err := outcomesOf(ctx, withOracle(a.measuring, t.oracle), t.start)
+		// A state that must outlast a reading has to survive those measurements too.
+		c = a.measuring
+		got, err := outcomesOf(ctx, withOracle(c, t.oracle), t.start)
 		if score := t.outcomes.score(got); err != nil || score < 1-tolerance {
 			return &failure{trial: t, score: score, got: got}, err
 		}
@@ -76,7 +79,7 @@ func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
 	if t.state == nil {
 		return nil, nil
 	}
-	branches, err := sim.Branches(ctx, withOracle(a.quiet, t.oracle), t.start)
+	branches, err := sim.Branches(ctx, withOracle(c, t.oracle), t.start)
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +97,22 @@ func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
 	return f, nil
 }
 
+// asSeen gives a failure again with the final measurements of the qubits that
+// do not count. They cannot change the verdict, but without them the outputs
+// would be shown as entangled with qubits that the learner has measured.
+func (f *failure) asSeen(ctx context.Context, a attempt) *failure {
+	seen, kept := withOps(a.quiet, slices.Clip(a.quiet.Ops)), stateMakers(a.measuring)
+	for i, op := range a.measuring.Ops {
+		if op.Kind == circuit.Measure && !slices.Contains(kept, i) && !slices.Contains(f.outputs, op.Qubits[0]) {
+			seen.Ops = append(seen.Ops, op)
+		}
+	}
+	if again, err := f.run(ctx, attempt{a.measuring, seen}); again != nil && err == nil {
+		return again
+	}
+	return f
+}
+
 // passes reports whether c would be a right answer. Trying the hardest trial
 // first, if there is one, rules most circuits out in a single run.
 func (k *check) passes(ctx context.Context, c *circuit.Circuit, hardest *trial) bool {
@@ -104,5 +123,5 @@ func (k *check) passes(ctx context.Context, c *circuit.Circuit, hardest *trial) 
 		}
 	}
 	f, err := k.firstFailure(ctx, a)
-	return f == nil && err == nil && k.rules.breach(a.quiet) == nil
+	return f == nil && err == nil && k.breach(a) == nil
 }

@@ -187,6 +187,3 @@ func (e *Exercise) Hint(failures int) string {
 // Kind names the check: state, unitary, oracle, distribution, protocol or
 // algorithm.
 func (e *Exercise) Kind() string { return e.spec.kind() }
-
-// Qubits is how many qubits an answer declares.
-func (e *Exercise) Qubits() int { return e.spec.qubits }

@@ -1,6 +1,8 @@
 package tutor
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +32,21 @@ func TestEveryExercise(t *testing.T) {
 				t.Errorf("the starter must compile and fail: %s", v.Feedback)
 			}
 		})
+	}
+}
+
+// Another name for the register changes nothing, and nor does a final
+// measurement where a state is asked for.
+func TestEverySolutionPassesWhenRewritten(t *testing.T) {
+	register := regexp.MustCompile(`\bq\b`)
+	for _, e := range builtin(t).Exercises() {
+		source := register.ReplaceAllString(e.program(e.solutions[0]), "wires")
+		if e.spec.outcomeWidth() == 0 {
+			source += fmt.Sprintf("barrier wires; bit[%d] last = measure wires;", e.spec.qubits)
+		}
+		if v := grade(t, e, source); !v.Passed {
+			t.Errorf("%s: %s", e.ID, v.Feedback)
+		}
 	}
 }
 

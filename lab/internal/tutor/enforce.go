@@ -39,8 +39,16 @@ type tally struct {
 	depth [maxQubits]int
 }
 
-// breach returns the first rule that c breaks, as a sentence for the learner.
-func (r *rules) breach(c *circuit.Circuit) error {
+// breach returns the first rule that an answer breaks, as a sentence for the
+// learner. Its final measurements are free, unless they make the result.
+func (k *check) breach(a attempt) error {
+	if err := k.rules.audit(a.quiet); err != nil || k.outcomeWidth() == 0 {
+		return err
+	}
+	return (&rules{handsOff: k.rules.handsOff}).audit(a.measuring)
+}
+
+func (r *rules) audit(c *circuit.Circuit) error {
 	if r.describe() == "" {
 		return nil
 	}

@@ -19,6 +19,7 @@ const (
 
 	diagramBytes, diagramWidth = 5000, 100
 	defaultStepBytes           = 11_000
+	mostStepBytes              = 4 << 20
 	defaultTerms               = 16
 )
 
@@ -130,7 +131,10 @@ func (e *Explanation) draw(c *circuit.Circuit) {
 func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions) error {
 	size := 0
 	for more := true; more; {
-		full := opts.Steps == 0 && size > defaultStepBytes || opts.Steps > 0 && len(e.Steps) == opts.Steps
+		full := size > defaultStepBytes
+		if opts.Steps > 0 {
+			full = len(e.Steps) == opts.Steps || size > mostStepBytes
+		}
 		if full && e.NextStart == 0 {
 			e.Truncated, e.NextStart = true, w.last.Step
 		}

@@ -19,6 +19,8 @@ const (
 	// longestCheck ends an answer whose loops or measurements would hold the
 	// lab up. Real answers take a thousandth of it.
 	longestCheck = 10 * time.Second
+	// widestRead lets an answer of any likely width be told that it is wrong.
+	widestRead = 64
 	// Counts illustrate an answer and never grade it.
 	countShots = 1024
 	// widestOutcome keeps counts small whatever registers an answer declares.
@@ -46,7 +48,7 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 	if err != nil {
 		return nil, err
 	}
-	c, diagnostics := qasm.Compile(source, qasm.Options{})
+	c, diagnostics := qasm.Compile(source, qasm.Options{MaxQubits: widestRead})
 	v := &Verdict{Counts: map[string]int{}, Diagnostics: relevant(diagnostics)}
 	if c == nil {
 		d := firstError(diagnostics)
@@ -109,7 +111,7 @@ func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, sourc
 		return nil
 	}
 	a := k.newAttempt(c)
-	if err := k.rules.breach(a.quiet); err != nil {
+	if err := k.breach(a); err != nil {
 		v.fail(slip{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
 		if has(a.quiet, circuit.Measure) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
 			v.fail(measuredTooEarly(first(a.quiet, circuit.Measure)))
@@ -123,6 +125,7 @@ func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, sourc
 	case f == nil:
 		v.Passed, v.Feedback = true, k.praise(ctx, a)
 	default:
+		f = f.asSeen(ctx, a)
 		v.Mismatch, v.Feedback = f.report(c)
 		v.fail(k.diagnose(ctx, a, f)...)
 	}

@@ -3,7 +3,6 @@ package tutor
 import (
 	"context"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
@@ -12,13 +11,6 @@ import (
 
 // A slip is a mistake that has a name.
 type slip struct{ name, text string }
-
-// A mend yields changes of a circuit, each with the slip that it would undo. A
-// slip is named only when its change makes the answer pass, never on a guess.
-type mend func(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op]
-
-// mends are in the order of how well each explains a failure.
-var mends = []mend{mendTiming, mendControls, mendBitOrder, mendAngles, mendGateOrder, mendExtraGate}
 
 // Answers with more operations or branches than these are not searched for a mend.
 const longestMended, bushiestMended = 80, 64
@@ -35,7 +27,7 @@ func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []slip {
 	for _, mend := range mends {
 		for s, ops := range mend(k, a.measuring) {
 			if k.passes(ctx, withOps(a.measuring, ops), f.trial) {
-				return append(slips, s)
+				return append(slices.DeleteFunc(slips, func(seen slip) bool { return seen.name == s.name }), s)
 			}
 		}
 	}
@@ -60,7 +52,7 @@ func (k *check) omission(a attempt, f *failure) (slip, bool) {
 
 // symptoms are the slips that show in the wrong result itself.
 func (k *check) symptoms(a attempt, f *failure) []slip {
-	reset := first(a.quiet, circuit.Reset)
+	reset, measure := first(a.quiet, circuit.Reset), first(a.quiet, circuit.Measure)
 	switch {
 	case f.score > 1-1e-4:
 		return []slip{{"rounded_angle", "That is very close. The check is exact, so write angles with `pi`, `arccos` and `sqrt`, or give at least five decimals."}}
@@ -68,9 +60,14 @@ func (k *check) symptoms(a attempt, f *failure) []slip {
 		return nil
 	case reset != nil && f.input != nil:
 		return []slip{{"input_discarded", fmt.Sprintf("The `reset` on line %d throws a state away. The checker chooses the input, so your circuit must transform whatever it is given.", reset.Line)}}
+	case measure != nil && len(f.branches) > 1 && (k.kind() == "unitary" || k.kind() == "oracle"):
+		return []slip{{"measured_too_early", fmt.Sprintf("The measurement on line %d collapses the input. Your circuit must work on superpositions too, so use a controlled gate where you would test a bit.", measure.Line)}}
 	case k.dirtyAncilla(f) >= 0:
 		name := qubitNames(a.quiet, []int{k.dirtyAncilla(f)})[0]
 		return []slip{{"ancilla_not_restored", fmt.Sprintf("The ancilla %s is not back in |0⟩. Undo the gates that wrote to it, in reverse order.", name)}}
+	case k.changedInput(f) >= 0:
+		name := qubitNames(a.quiet, []int{k.changedInput(f)})[0]
+		return []slip{{"input_changed", fmt.Sprintf("The input %s does not end as it began. An oracle may borrow its inputs, but must then undo what it did to them.", name)}}
 	case f.actual() != nil && f.actual().sameSizes(f.state):
 		return []slip{{"relative_phase", "The probabilities are right, but a relative phase is wrong. Counts would not show it; interference would."}}
 	}
@@ -91,161 +88,12 @@ func (k *check) dirtyAncilla(f *failure) int {
 	return -1
 }
 
-func measuredTooEarly(op *circuit.Op) slip {
-	return slip{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. With the measurements at the end, your circuit is right.", op.Line)}
-}
-
-func measuringLast(ops []circuit.Op) []circuit.Op {
-	measures := func(op circuit.Op) bool { return op.Kind == circuit.Measure }
-	return append(slices.DeleteFunc(slices.Clone(ops), measures),
-		slices.DeleteFunc(slices.Clone(ops), func(op circuit.Op) bool { return !measures(op) })...)
-}
-
-func mendTiming(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		if early := first(withoutFinalMeasurements(c), circuit.Measure); early != nil && !has(c, circuit.If) {
-			yield(measuredTooEarly(early), measuringLast(c.Ops))
-		}
+// changedInput returns an oracle's input qubit whose digit has changed, or -1.
+func (k *check) changedInput(f *failure) int {
+	if k.kind() != "oracle" {
+		return -1
 	}
-}
-
-// eachThenAll yields c with one gate changed, for each that change accepts,
-// and then with all of those changed. The text takes where that was.
-func eachThenAll(c *circuit.Circuit, s slip, change func(*circuit.Op) bool, yield func(slip, []circuit.Op) bool) bool {
-	all, changed := slices.Clone(c.Ops), 0
-	for i, op := range c.Ops {
-		if op.Kind != circuit.Apply || !change(&op) {
-			continue
-		}
-		one := slices.Clone(c.Ops)
-		one[i], all[i] = op, op
-		if changed++; !yield(slip{s.name, fmt.Sprintf(s.text, fmt.Sprint("on line ", op.Line))}, one) {
-			return false
-		}
-	}
-	return changed < 2 || yield(slip{s.name, fmt.Sprintf(s.text, "throughout")}, all)
-}
-
-func mendControls(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"control_target_swapped", "Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
-	return func(yield func(slip, []circuit.Op) bool) {
-		for control := range 2 {
-			if !eachThenAll(c, s, func(op *circuit.Op) bool { return swapControl(op, control) }, yield) {
-				return
-			}
-		}
-	}
-}
-
-// swapControl exchanges a gate's last target with one of its controls.
-func swapControl(op *circuit.Op, control int) bool {
-	qubits := operands(op)
-	if control >= len(qubits)-len(op.Qubits)+op.Gate.Controls || len(op.Qubits) == 0 {
-		return false
-	}
-	order := firstQubits(maxQubits)
-	a, b := qubits[control], qubits[len(qubits)-1]
-	order[a], order[b] = b, a
-	relabel(op, order)
-	return true
-}
-
-// relabel moves an operation from each qubit q to order[q].
-func relabel(op *circuit.Op, order []int) {
-	op.Qubits = slices.Clone(op.Qubits)
-	for i, q := range op.Qubits {
-		op.Qubits[i] = order[q]
-	}
-	op.Controls, op.NegControls = uint64(scatter(int(op.Controls), order)), uint64(scatter(int(op.NegControls), order))
-}
-
-func mendBitOrder(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"reversed_bit_order", "The bit order is reversed. Qubit 0 and bit 0 are the rightmost digit, so |01⟩ has qubit 0 set and qubit 1 clear."}
-	each := func(change func(*circuit.Op)) []circuit.Op {
-		return rewrite(c.Ops, func(ops []circuit.Op) []circuit.Op {
-			for i := range ops {
-				change(&ops[i])
-			}
-			return ops
-		})
-	}
-	return func(yield func(slip, []circuit.Op) bool) {
-		if bits := k.outcomeWidth(); bits == c.NumBits && !yield(s, each(func(op *circuit.Op) { op.Bit = bits - 1 - op.Bit })) {
-			return
-		}
-		// An oracle's target and ancillas stay where they are.
-		for _, width := range slices.Compact([]int{k.qubits, len(k.inputs)}) {
-			order, swapped := firstQubits(k.qubits), withOps(c, slices.Clip(withoutFinalMeasurements(c).Ops))
-			slices.Reverse(order[:width])
-			for q := range width / 2 {
-				swapped.Add("swap", nil, q, order[q])
-			}
-			if !yield(s, each(func(op *circuit.Op) { relabel(op, order) })) || !yield(s, swapped.Ops) {
-				return
-			}
-		}
-	}
-}
-
-var angleSlips = []struct {
-	slip
-	factor float64
-}{
-	{slip{"half_angle", "The angle %s is half what it should be. A rotation by θ puts cos(θ/2) and sin(θ/2) in the amplitudes, and a phase gate puts e^(iθ)."}, 2},
-	{slip{"double_angle", "The angle %s is double what it should be."}, 0.5},
-	{slip{"wrong_direction", "The angle %s has the wrong sign: it turns the other way."}, -1},
-	{slip{"degrees", "The angle %s is in degrees. Gates take radians: 180° is `pi`."}, math.Pi / 180},
-}
-
-func mendAngles(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		for _, s := range angleSlips {
-			scale := func(op *circuit.Op) bool {
-				if len(op.Params) != 1 {
-					return false
-				}
-				op.Params = []float64{op.Params[0] * s.factor}
-				return true
-			}
-			if !eachThenAll(c, s.slip, scale, yield) {
-				return
-			}
-		}
-	}
-}
-
-func mendGateOrder(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		gates := slices.IndexFunc(c.Ops, func(op circuit.Op) bool { return op.Kind != circuit.Apply })
-		if gates < 0 {
-			gates = len(c.Ops)
-		}
-		ops := slices.Clone(c.Ops)
-		slices.Reverse(ops[:gates])
-		if !yield(slip{"gate_order", "The gates are right, but in reverse order. A program runs from the top down, while a product of matrices acts from the right."}, ops) {
-			return
-		}
-		for i := 1; i < len(c.Ops); i++ {
-			ops := slices.Clone(c.Ops)
-			ops[i-1], ops[i] = ops[i], ops[i-1]
-			text := fmt.Sprintf("The gates are right, but one on line %d comes a step too late. Order matters when gates share a qubit.", c.Ops[i].Line)
-			if !yield(slip{"gate_order", text}, ops) {
-				return
-			}
-		}
-	}
-}
-
-func mendExtraGate(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		for i, op := range c.Ops {
-			if op.Kind != circuit.Apply {
-				continue
-			}
-			text := fmt.Sprintf("There is one gate too many: without a `%s` on line %d, your circuit is right.", gateName(&op), op.Line)
-			if !yield(slip{"extra_gate", text}, slices.Delete(slices.Clone(c.Ops), i, i+1)) {
-				return
-			}
-		}
-	}
+	return slices.IndexFunc(k.inputs, func(q int) bool {
+		return math.Abs(vector(f.branches[0].State).bloch(q)[2]-f.state.bloch(q)[2]) > 1e-6
+	})
 }
