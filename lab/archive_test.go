@@ -161,7 +161,8 @@ func TestDamagedArchiveChangesNothing(t *testing.T) {
 	flipped := bytes.Clone(archive)
 	flipped[len(flipped)-6] ^= 1 // in the checksum, after every record
 	for want, damaged := range map[string][]byte{
-		"cut short": archive[:len(archive)-1], "damaged": flipped, "not a qlab archive": nil, "a database": []byte("SQLite format 3\x00"),
+		"cut short": archive[:len(archive)-1], "damaged": flipped, "not a qlab archive": nil,
+		"a database": []byte("SQLite format 3\x00"), "UTF-16": []byte("\xff\xfe\x1f\x00"),
 	} {
 		if _, err := to.Import(t.Context(), bytes.NewReader(damaged), ImportOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -22,7 +22,13 @@ const (
 	maxWidth     = 1 << 24
 )
 
-const sqliteMagic = "SQLite format 3"
+// lookalikes are files that people take for an archive, by how they begin.
+var lookalikes = map[string]string{
+	"SQLite format 3": "it is a database, not an archive; copy it to lab.db in an empty data directory, and use that lab or export an archive from it",
+	"\xff\xfe":        "it was saved as UTF-16 text, as PowerShell's > does; export it again with -o FILE",
+	manifestName:      "it has been unpacked, which lost its checksum; import the file as it was exported",
+	`{"experiment_id`: "it is a JSON export, which lacks what a replay needs; make an archive with `qlab export --format archive`",
+}
 
 var (
 	// errNotArchive reports a file of another kind.
@@ -43,9 +49,10 @@ type ArchiveReader struct {
 // OpenArchive starts to read an archive, and decodes into lab what was given to [NewArchiveWriter].
 func OpenArchive(r io.Reader, lab any) (*ArchiveReader, error) {
 	in := bufio.NewReaderSize(r, bufferSize)
-	if start, _ := in.Peek(len(sqliteMagic)); string(start) == sqliteMagic {
-		return nil, errors.New("it is a database, not an archive; copy it to lab.db in an empty data directory, " +
-			"and use that lab or export an archive from it")
+	for start, reason := range lookalikes {
+		if found, _ := in.Peek(len(start)); string(found) == start {
+			return nil, errors.New(reason)
+		}
 	}
 	unzipped, err := gzip.NewReader(in)
 	if err != nil {
@@ -53,6 +60,9 @@ func OpenArchive(r io.Reader, lab any) (*ArchiveReader, error) {
 	}
 	a := &ArchiveReader{gzip: unzipped, tar: tar.NewReader(unzipped)}
 	header, err := a.tar.Next()
+	if err != nil && !errors.Is(err, tar.ErrHeader) {
+		return nil, damaged(err)
+	}
 	if err != nil || header.Name != manifestName {
 		return nil, errNotArchive
 	}

@@ -150,7 +150,7 @@ func cutTable(text string, header statement, following []statement) string {
 		}
 		end = max(end, s.end)
 	}
-	if nl := newline(text); strings.HasSuffix(text[:start], nl+nl) {
+	if nl := newline(text); strings.HasSuffix(text[:start], "\n"+nl) {
 		start -= len(nl)
 	}
 	return cutLines(text, start, lineEnd(text, end))
