@@ -17,6 +17,8 @@ const (
 	rowGroupBytes = 16 << 20
 )
 
+const batchRows = 64
+
 // Parquet writes the same table as [CSV], with typed columns.
 func Parquet(ctx context.Context, w io.Writer, records Records) error {
 	t, err := newTable(records)
@@ -24,30 +26,60 @@ func Parquet(ctx context.Context, w io.Writer, records Records) error {
 		return err
 	}
 	defer t.close()
-	out := parquet.NewWriter(w, parquetOptions(t.columns)...)
-	var rows, size int
-	batch := make([]parquet.Row, 1)
-	err = t.eachRow(ctx, func(values [][]byte) (err error) {
-		batch[0] = batch[0][:0]
-		for i, value := range values {
-			size += len(value)
-			if batch[0], err = appendParquetValue(batch[0], i, t.columns[i].typ, value); err != nil {
-				return err
-			}
-		}
-		if _, err := out.WriteRows(batch); err != nil {
-			return err
-		}
-		if rows++; rows < rowGroupRows && size < rowGroupBytes {
-			return nil
-		}
-		rows, size = 0, 0
-		return out.Flush()
-	})
-	if err != nil {
+	out := &parquetWriter{
+		Writer: parquet.NewWriter(w, parquetOptions(t.columns)...), columns: t.columns, batch: make([][]parquet.Value, len(t.columns)),
+	}
+	if err := t.eachRow(ctx, out.add); err != nil {
+		return err
+	}
+	if err := out.writeBatch(); err != nil {
 		return err
 	}
 	return out.Close()
+}
+
+// A parquetWriter hands over a column's values many rows at a time. Most are
+// nulls, which then cost almost nothing.
+type parquetWriter struct {
+	*parquet.Writer
+	columns []*column
+	batch   [][]parquet.Value
+	// held has the bytes that batch refers to.
+	held []byte
+	// rows and size are those of the row group.
+	rows, size int
+}
+
+func (w *parquetWriter) add(values [][]byte) (err error) {
+	for i, value := range values {
+		if len(value) > 0 {
+			w.held = append(w.held, value...)
+			value, w.size = w.held[len(w.held)-len(value):], w.size+len(value)
+		}
+		if w.batch[i], err = appendParquetValue(w.batch[i], i, w.columns[i].typ, value); err != nil {
+			return err
+		}
+	}
+	w.rows++
+	full := w.rows == rowGroupRows || w.size >= rowGroupBytes
+	if full || w.rows%batchRows == 0 {
+		err = w.writeBatch()
+	}
+	if full && err == nil {
+		w.rows, w.size, err = 0, 0, w.Flush()
+	}
+	return err
+}
+
+func (w *parquetWriter) writeBatch() error {
+	for i, column := range w.ColumnWriters() {
+		if _, err := column.WriteRowValues(w.batch[i]); err != nil {
+			return err
+		}
+		w.batch[i] = w.batch[i][:0]
+	}
+	w.held = w.held[:0]
+	return nil
 }
 
 var parquetTypes = map[valueType]parquet.Node{
@@ -81,9 +113,9 @@ func parquetOptions(columns []*column) []parquet.WriterOption {
 	return append(options, parquet.NewSchema("record", group))
 }
 
-func appendParquetValue(row parquet.Row, column int, typ valueType, raw []byte) (parquet.Row, error) {
+func appendParquetValue(values []parquet.Value, column int, typ valueType, raw []byte) ([]parquet.Value, error) {
 	if raw == nil || typ == textList && string(raw) == "[]" {
-		return append(row, parquet.NullValue().Level(0, 0, column)), nil
+		return append(values, parquet.NullValue().Level(0, 0, column)), nil
 	}
 	// The numbers and times were checked or made by the layout, so they parse.
 	var value parquet.Value
@@ -103,11 +135,11 @@ func appendParquetValue(row parquet.Row, column int, typ valueType, raw []byte) 
 		var items []string
 		err := json.Unmarshal(raw, &items)
 		for i, item := range items {
-			row = append(row, parquet.ByteArrayValue([]byte(item)).Level(min(i, 1), 1, column))
+			values = append(values, parquet.ByteArrayValue([]byte(item)).Level(min(i, 1), 1, column))
 		}
-		return row, err
+		return values, err
 	default:
 		value = parquet.ByteArrayValue(raw)
 	}
-	return append(row, value.Level(0, 1, column)), nil
+	return append(values, value.Level(0, 1, column)), nil
 }

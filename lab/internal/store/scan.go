@@ -21,11 +21,44 @@ type Pages = iter.Seq2[[]Record, error]
 // Pages reads the records that match, without their Setup: oldest first, up to
 // the newest that there is when it starts. Each page is a read of its own, so a
 // slow consumer does not pin the log.
-func (s *Store) Pages(ctx context.Context, f Filter) Pages { return s.pages(ctx, f, openColumns) }
+func (s *Store) Pages(ctx context.Context, f Filter) Pages {
+	return readAhead(s.pages(ctx, f, openColumns))
+}
 
 // FrozenPages is [Store.Pages] with each record's Setup.
 func (s *Store) FrozenPages(ctx context.Context, f Filter) Pages {
-	return s.pages(ctx, f, recordColumns)
+	return readAhead(s.pages(ctx, f, recordColumns))
+}
+
+// readAhead reads the next page while the consumer works on this one.
+func readAhead(pages Pages) Pages {
+	type result struct {
+		page []Record
+		err  error
+	}
+	return func(yield func([]Record, error) bool) {
+		results, unwanted := make(chan result), make(chan struct{})
+		go func() {
+			defer close(results)
+			for page, err := range pages {
+				select {
+				case results <- result{page, err}:
+				case <-unwanted:
+					return
+				}
+			}
+		}()
+		defer func() {
+			close(unwanted)
+			for range results { // so that no read outlives the store
+			}
+		}()
+		for r := range results {
+			if !yield(r.page, r.err) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Store) pages(ctx context.Context, f Filter, columns string) Pages {
