@@ -139,6 +139,7 @@ func TestFilesThatCannotBeTrustedSayWhy(t *testing.T) {
 		`line 15, column 2 ("p")`:    {CSV: "t,p\n" + plain + "160,oops\n"},
 		"save the file with semicol": {CSV: "t,p\n" + strings.ReplaceAll(plain, ".", ",")},
 		`"1,000" is ambiguous`:       {CSV: "t;counts\n0;9\n1,000;8\n2,000;7\n3,000;6\n4,000;5\n5,000;4\n"},
+		`"7.500" is ambiguous`:       {CSV: "t;counts\n0;9\n7.500;8\n15.000;7\n22.500;6\n30.000;5\n37.500;4\n"},
 		"name them in columns":       {CSV: decayRows("%[1]g,%.5[2]f,%[3]d", 1)},
 		"not a unit of time":         {CSV: "f (GHz),p\n" + plain},
 		"give it in x_unit":          {CSV: "t (clock cycles),p\n" + plain},

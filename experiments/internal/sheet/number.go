@@ -111,17 +111,18 @@ func (t *Table) decimalOf(c Column) string {
 	} else if own != "" {
 		return ""
 	}
-	written, whole := "", false
+	written, whole, padded := "", false, false
 	for _, r := range t.rows {
 		if s, ok := t.spell(r.cell(c)); s.ambiguous() {
-			written = string(s.digits[len(s.digits)-4])
+			written, padded = string(s.digits[len(s.digits)-4]), padded || strings.HasSuffix(s.digits, "0")
 		} else if ok {
 			whole = true
 		}
 	}
-	// Thousands need both another mark elsewhere, and small numbers without one.
+	// Thousands show as small numbers without a mark. A point is taken as decimal
+	// unless that would make a writer of both 0 and 7.500.
 	switch others := t.marks(t.Columns...); {
-	case others == written || others == "" && written == ".":
+	case others == written || others == "" && written == "." && (!whole || !padded):
 		return written
 	case len(others) == 1 && whole:
 		return others
