@@ -77,7 +77,7 @@ func fittedValues(records []*lab.Record) []row {
 			if cells[name] == nil {
 				cells[name] = make([]string, len(records))
 			}
-			cells[name][i] = estimate.String()
+			cells[name][i] = reading(estimate)
 		}
 	}
 	var rows []row

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,10 +113,27 @@ type deviceDetail struct {
 	*device
 	Chosen   *calibrated
 	Trend    lab.Chart
-	Versions []lab.CalibrationVersion
+	Versions []version
 	// TuneUp is the latest one, if any, and Steps are its latest while it runs.
 	TuneUp *lab.Entry
 	Steps  []lab.Entry
+}
+
+// A version has the record that its reason names, if any, apart from the words.
+type version struct {
+	lab.CalibrationVersion
+	Why, RecordID string
+}
+
+var namedRecord = regexp.MustCompile(`, record (\d{8}-\d{6}-\w+)`)
+
+func versionOf(v lab.CalibrationVersion) version {
+	found := namedRecord.FindStringSubmatch(v.Reason)
+	if found == nil {
+		return version{v, sentence(clip(200, v.Reason)), ""}
+	}
+	what, notes, _ := strings.Cut(v.Reason, found[0])
+	return version{v, clip(200, label(what)+notes), found[1]}
 }
 
 func (s *server) devicePage(c echo.Context) (page, error) {
@@ -129,7 +147,10 @@ func (s *server) devicePage(c echo.Context) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	detail := deviceDetail{device: d, Versions: history.Versions, Chosen: d.choose(c.QueryParam("target"), c.QueryParam("value"))}
+	detail := deviceDetail{device: d, Chosen: d.choose(c.QueryParam("target"), c.QueryParam("value"))}
+	for _, v := range history.Versions {
+		detail.Versions = append(detail.Versions, versionOf(v))
+	}
 	if detail.Chosen == nil {
 		detail.Chosen = d.choose("Q0", "qubit_freq")
 	}

@@ -11,13 +11,14 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
 
 var templateFuncs = template.FuncMap{
 	"asset": assetURL, "icon": icon, "clip": clip, "label": label, "grouped": grouped, "count": count, "json": jsonText,
 	"join": strings.Join, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
-	"markdown": markdown, "withCode": withCode,
+	"symbol": symbol, "reading": reading, "markdown": markdown, "withCode": withCode,
 	"next":    func(i int) int { return i + 1 },
 	"digits":  func(n int, x float64) string { return strconv.FormatFloat(x, 'g', n, 64) },
 	"time":    func(t time.Time) string { return t.Format(time.RFC3339) },
@@ -119,9 +120,22 @@ func count(n int, noun string) string {
 
 func letter(index int) string { return string(rune('A' + index)) }
 
+// symbol is a unit as it is printed: records spell theirs in ASCII.
+func symbol(unit string) string {
+	if unit == "us" {
+		return "µs"
+	}
+	return unit
+}
+
+func reading(e experiments.Estimate) string {
+	e.Unit = symbol(e.Unit)
+	return e.String()
+}
+
 // halves splits "52.31 ± 0.74 µs" into the value and the rest.
-func halves(estimate fmt.Stringer) [2]string {
-	value, rest, _ := strings.Cut(estimate.String(), " ")
+func halves(e experiments.Estimate) [2]string {
+	value, rest, _ := strings.Cut(reading(e), " ")
 	return [2]string{value, rest}
 }
 

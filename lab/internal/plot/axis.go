@@ -64,14 +64,17 @@ func (a Axis) ticks(s span, count float64) (ticks []tick, title string) {
 	if a.Whole {
 		step = max(step, 1)
 	}
-	first, offset := math.Ceil(s.low/step), 0.0
+	first, offset, scale := math.Ceil(s.low/step), 0.0, 1.0
 	title = a.title()
 	if max(math.Abs(s.low), math.Abs(s.high))/step > 1e5 {
 		offset = first
 		title += ", from " + number(first*step, 13)
+		if a.Unit == "GHz" {
+			scale, title = 1e6, a.Label+" (kHz from "+number(first*step, 13)+" GHz)"
+		}
 	}
 	for i := 0.0; (first+i)*step <= s.high+step*1e-9; i++ {
-		ticks = append(ticks, tick{(first + i) * step, tickText((first+i-offset)*step, step)})
+		ticks = append(ticks, tick{(first + i) * step, tickText((first+i-offset)*step*scale, step*scale)})
 	}
 	return ticks, title
 }

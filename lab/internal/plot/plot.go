@@ -41,7 +41,7 @@ type Style int
 // The styles of a Series.
 const (
 	Points Style = iota // dots, with error bars if there are any
-	Line                // a curve, such as a fit
+	Line                // a smooth curve, such as a fit, drawn under the rest
 	Joined              // Points with a Line through them
 	Cloud               // many faint dots
 )
@@ -83,18 +83,26 @@ type Map struct {
 	Value Axis
 }
 
+// symbol is the unit as it is printed: records spell theirs in ASCII.
+func (a Axis) symbol() string {
+	if a.Unit == "us" {
+		return "µs"
+	}
+	return a.Unit
+}
+
 // title is the axis as a label shows it: "Delay (µs)".
 func (a Axis) title() string {
 	if a.Unit == "" {
 		return a.Label
 	}
-	return a.Label + " (" + a.Unit + ")"
+	return a.Label + " (" + a.symbol() + ")"
 }
 
 // reading is a value as a tooltip shows it: "Delay: 12.5 µs".
 func (a Axis) reading(value string) string {
 	if a.Unit != "" {
-		value += " " + a.Unit
+		value += " " + a.symbol()
 	}
 	return a.Label + ": " + value
 }

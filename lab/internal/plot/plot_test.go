@@ -150,6 +150,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Label: "p"}, -0.05, 1.05, "p: 0 0.5 1.0"},
 		{Axis{Label: "f", Unit: "GHz"}, 4.88, 4.92, "f (GHz): 4.88 4.89 4.90 4.91 4.92"},
 		{Axis{Label: "n", Whole: true}, -1.2, 1.2, "n: −1 0 1"},
+		{Axis{Label: "f", Unit: "GHz"}, 4.9000009, 4.9000042, "f (kHz from 4.900001 GHz): 0 1 2 3"},
 		{Axis{Label: "f"}, 4.9000009, 4.9000042, "f, from 4.900001: 0 1e−6 2e−6 3e−6"},
 	} {
 		ticks, got := c.axis.ticks(span{c.low, c.high, true}, 5)

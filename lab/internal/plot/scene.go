@@ -68,7 +68,7 @@ type hover struct {
 }
 
 const (
-	marginLeft  = 56
+	marginLeft  = 64
 	marginRight = 20
 	areaHeight  = 250
 	tickSize    = 12

@@ -26,8 +26,14 @@ func (s *scene) drawSeries(p Panel) {
 	if !x.used {
 		s.write(label{text: "No data", x: 0.5, y: f.top + areaHeight/3, anchor: middle, size: titleSize, ink: mutedInk})
 	}
+	for _, curves := range []bool{true, false} {
+		for _, series := range p.Series {
+			if (series.Style == Line) == curves {
+				s.addSeries(f, series, p.X, p.Y, len(p.Series))
+			}
+		}
+	}
 	for _, series := range p.Series {
-		s.addSeries(f, series, p.X, p.Y, len(p.Series))
 		if series.Name != "" {
 			s.legend = append(s.legend, series.legendEntry())
 		}
@@ -79,7 +85,36 @@ func (s *scene) addSeries(f frame, series Series, xAxis, yAxis Axis, sharers int
 			s.tip(p, tipText(series.Name, xAxis.reading(number(x, 7)), yAxis.reading(value)))
 		}
 	}
+	if series.Style == Line && len(dots)*sharers <= maxPoints/4 {
+		for i := range lines {
+			lines[i] = smoothed(lines[i])
+		}
+	}
 	s.shapes = append(s.shapes, series.shapes(dots, bars, lines)...)
+}
+
+// smoothed adds points along a cubic spline, since a fit is known only where
+// there is data.
+func smoothed(line []point) []point {
+	const pieces = 4
+	out := []point{line[0]}
+	for i := 1; i < len(line); i++ {
+		a, b := line[i-1], line[i]
+		// How far this stretch and its neighbours would each rise over its width.
+		rise := func(end int) float64 {
+			end = min(max(end, 1), len(line)-1)
+			return (line[end].y - line[end-1].y) / (line[end].x - line[end-1].x) * (b.x - a.x)
+		}
+		before, own, after := rise(i-1), rise(i), rise(i+1)
+		// Beside one much steeper stretch, as at the foot of a narrow peak, a spline would swing wide.
+		gentle := max(math.Abs(before), math.Abs(after)) < 4*max(math.Abs(own), min(math.Abs(before), math.Abs(after)))
+		for t := 1.0 / pieces; t < 1 && gentle; t += 1.0 / pieces {
+			bulge := t * (1 - t) * ((1-t)*(before-own) - t*(after-own)) / 2
+			out = append(out, point{a.x + t*(b.x-a.x), a.y + t*own + bulge})
+		}
+		out = append(out, b)
+	}
+	return out
 }
 
 func (series Series) shapes(dots, bars, lines [][]point) []shape {
