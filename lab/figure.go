@@ -57,6 +57,9 @@ func (s subject) axis(label, arrayName string) plot.Axis {
 // panels draws what a record measured. A statevector is left to [subject.state],
 // since it may take long to read.
 func (s subject) panels(ctx context.Context) ([]plot.Panel, error) {
+	if s.Tool == sweepTool && len(s.arrays) > 0 {
+		return s.sweepPanels(ctx) // one that was stopped has its finished points
+	}
 	if s.ErrorCode != "" || !s.Finished() {
 		return nil, nil
 	}

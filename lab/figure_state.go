@@ -30,7 +30,7 @@ func (s subject) state(ctx context.Context) (stateSource, bool) {
 	return stateSource{bits.Len(uint(a.Len())) - 1, func(start, end int) ([]complex128, error) {
 		raw, err := a.Read(ctx, start, end)
 		return a.Complexes(raw), err
-	}}, ok
+	}}, ok && s.Kind == kindCircuit // a sweep's is a table of states
 }
 
 func (s stateSource) lowQubits() int { return min(s.qubits, blockQubits) }

@@ -51,6 +51,8 @@ func findingsOf(v *lab.View) (findings, error) {
 	var err error
 	switch {
 	case v.Progress != nil:
+	case v.Type == "sweep" && len(v.ArrayInfo) > 0:
+		err = f.readSweep(v.Results)
 	case v.Failure != nil, v.Kind == "validation":
 		err = f.readVerdict(v.Results)
 	case v.Kind == "circuit":
@@ -137,6 +139,23 @@ func (f *findings) readTuneUp(results json.RawMessage) error {
 	err := json.Unmarshal(results, &tuned)
 	for _, target := range slices.Sorted(maps.Keys(tuned.Failures)) {
 		f.Errors = append(f.Errors, target+": "+tuned.Failures[target])
+	}
+	return err
+}
+
+func (f *findings) readSweep(results json.RawMessage) error {
+	const mostFailures = 5
+	var swept struct {
+		Points, Succeeded, Failed int
+		Failures                  []struct {
+			Point   int
+			Message string
+		}
+	}
+	err := json.Unmarshal(results, &swept)
+	f.Stats = []stat{{Name: "Points", Value: grouped(swept.Points)}, {Name: "Succeeded", Value: grouped(swept.Succeeded)}, {Name: "Failed", Value: grouped(swept.Failed)}}
+	for _, failure := range firstOf(swept.Failures, mostFailures) {
+		f.Cautions = append(f.Cautions, fmt.Sprintf("Point %d: %s", failure.Point, failure.Message))
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,9 @@ const (
 	// A record may be wider than this server would now run.
 	widestDrawn = 40
 )
+
+// expands finds what can make many operations of little text.
+var expands = regexp.MustCompile(`\b(for|while|gate|def|pow)\b`)
 
 // A program is a record's source and its diagram.
 type program struct {
@@ -61,10 +65,11 @@ func programOf(v *lab.View, f findings) *program {
 		}
 		return p
 	}
-	// A long source is drawn from its start. Loops can make even that slow, so
-	// the gates in it are estimated first, unless the run has not counted them.
+	// A long source is drawn from its start. Even that can take long to expand,
+	// so its gates are estimated first from the run's count, where there is one.
 	start := wholeStatements(v.Source)
-	if p.Deferred = v.Status != "success" && v.Kind != "exercise" || f.gates/(len(v.Source)/max(len(start), 1)) > quickGates; p.Deferred {
+	uncounted := f.gates == 0 && expands.MatchString(start)
+	if p.Deferred = uncounted || f.gates/(len(v.Source)/max(len(start), 1)) > quickGates; p.Deferred {
 		return p
 	}
 	if p.circuit = compile(start, v.Params); p.circuit != nil {

@@ -1,0 +1,133 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/plot"
+)
+
+// A table with more cells than this is not read to be drawn.
+const mostCells = 1 << 20
+
+// A trace is one thing that a sweep measured, with a value for each point.
+type trace struct {
+	name           string
+	values, errors []float64
+}
+
+// A family is the traces that can share an axis.
+type family struct {
+	title, caption string
+	axis           plot.Axis
+	traces         []trace
+}
+
+func (f family) titleOf(t trace) string {
+	if t.name == "" {
+		return f.title
+	}
+	return f.axis.Label + " of " + t.name
+}
+
+func (s subject) sweepFamilies(ctx context.Context, results compute.SweepResults) ([]family, error) {
+	var families []family
+	for _, name := range results.Quantities {
+		columns, err := s.columns(ctx, name, name+"_stderr")
+		if err != nil {
+			return nil, err
+		}
+		families = append(families, family{title: name, axis: s.axis(name, name), traces: []trace{{"", columns[0], columns[1]}}})
+	}
+	for _, read := range []func(context.Context, compute.SweepResults) (family, error){s.expectationTraces, s.outcomeTraces} {
+		f, err := read(ctx, results)
+		if err != nil {
+			return nil, err
+		}
+		if f.traces != nil {
+			families = append(families, f)
+		}
+	}
+	return families, nil
+}
+
+// table reads an array with a row for each point, unless it is absent or too large.
+func (s subject) table(ctx context.Context, name string) (cells []float64, width int, err error) {
+	a, ok := s.array(name)
+	if !ok || a.Len() == 0 || a.Len() > mostCells {
+		return nil, 0, nil
+	}
+	columns, err := s.columns(ctx, name)
+	if err != nil {
+		return nil, 0, err
+	}
+	return columns[0], rowLength(a), nil
+}
+
+func (s subject) expectationTraces(ctx context.Context, results compute.SweepResults) (family, error) {
+	f := family{title: "Expectation values", axis: plot.Axis{Label: "Expectation"}}
+	cells, width, err := s.table(ctx, "expectations")
+	for column := range min(width, mostLines) {
+		values := sweepAxis{size: results.Points, stride: width}.along(cells, column)
+		f.traces = append(f.traces, trace{name: compute.Clip(results.Observables[column], 40), values: values})
+	}
+	if width > mostLines {
+		f.caption = fmt.Sprintf("The first %d of %d observables.", mostLines, width)
+	}
+	return f, err
+}
+
+// outcomeTraces follows the outcomes that are most frequent over the whole sweep.
+func (s subject) outcomeTraces(ctx context.Context, results compute.SweepResults) (family, error) {
+	f := family{title: "Outcomes", axis: plot.Axis{Label: "Probability"}}
+	counts, width, err := s.table(ctx, "counts")
+	outcomes, ok := s.array("outcomes")
+	if counts == nil || !ok {
+		return f, err
+	}
+	labelled := len(counts)
+	if results.AlignedOutcomes {
+		labelled = width
+	}
+	raw, err := outcomes.Read(ctx, 0, labelled)
+	if err != nil {
+		return f, err
+	}
+	labels := outcomes.Strings(raw)
+	sums, totals := make([]float64, labelled), map[string]float64{}
+	for i, shots := range counts {
+		sums[i%labelled] += shots
+	}
+	for i, shots := range sums {
+		if shots > 0 {
+			totals[labels[i]] += shots
+		}
+	}
+	for _, outcome := range spreadOf(totals).heaviest(mostLines) {
+		t := trace{name: outcome, values: make([]float64, results.Points)}
+		for point := range t.values {
+			row := counts[point*width:][:width]
+			t.values[point] = share(row, slices.Index(labels[point*width%labelled:][:width], outcome))
+		}
+		f.traces = append(f.traces, t)
+	}
+	if len(totals) > mostLines {
+		f.caption = fmt.Sprintf("The %d most frequent of %d outcomes.", mostLines, len(totals))
+	}
+	return f, nil
+}
+
+// share is NaN for a point that has no shots, which leaves a gap.
+func share(counts []float64, column int) float64 {
+	shots := sum(counts)
+	switch {
+	case shots == 0:
+		return math.NaN()
+	case column < 0:
+		return 0
+	}
+	return counts[column] / shots
+}
