@@ -61,7 +61,8 @@ func TestBlochVectorsOfAStreamedProductState(t *testing.T) {
 			want = append(want, []float64{math.Sin(theta) * math.Cos(phi), math.Sin(theta) * math.Sin(phi), math.Cos(theta)})
 			zero, one := complex(math.Cos(theta/2), 0), cmplx.Rect(math.Sin(theta/2), phi)
 			for i, z := range state {
-				state[i], state = z*zero, append(state, z*one)
+				state = append(state, z*one)
+				state[i] = z * zero
 			}
 		}
 		got, err := stateSource{qubits, func(start, end int) ([]complex128, error) { return state[start:end], nil }}.bloch()
