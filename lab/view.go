@@ -2,8 +2,10 @@ package lab
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
 )
 
@@ -14,10 +16,20 @@ type Chart struct {
 	HTML string
 }
 
-func charts(panels ...plot.Panel) []Chart {
-	drawn := make([]Chart, len(panels))
+func chart(p plot.Panel) Chart { return Chart{p.Title, p.Caption, p.HTML()} }
+
+// charts draws as many panels as a page has room for.
+func charts(panels []plot.Panel) []Chart {
+	const room = 360_000
+	var drawn []Chart
+	size := 0
 	for i, p := range panels {
-		drawn[i] = Chart{p.Title, p.Caption, p.HTML()}
+		c := chart(p)
+		if size += len(c.HTML); size > room && i > 0 {
+			drawn[i-1].Caption += fmt.Sprintf(" %s would make this page too large.", compute.Count(len(panels)-i, "more plot"))
+			break
+		}
+		drawn = append(drawn, c)
 	}
 	return drawn
 }
@@ -43,7 +55,7 @@ func (l *Lab) View(ctx context.Context, id string) (*View, error) {
 	}
 	record.Notes, record.Source = s.Notes, s.Source
 	panels, err := s.panels(ctx)
-	view := &View{Record: *record, Charts: charts(panels...)}
+	view := &View{Record: *record, Charts: charts(panels)}
 	if state, ok := s.state(ctx); ok {
 		view.StateQubits = state.qubits
 	}
@@ -73,7 +85,7 @@ func (l *Lab) ViewState(ctx context.Context, id string) (*StateView, error) {
 		return nil, err
 	}
 	bloch, err := state.bloch()
-	return &StateView{charts(panel)[0], bloch}, err
+	return &StateView{chart(panel), bloch}, err
 }
 
 // A Census says what a lab holds, without reading its records.

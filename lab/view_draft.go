@@ -65,6 +65,6 @@ func (d *Draft) show(e *Explanation) {
 		d.At = &e.Steps[0]
 	}
 	if d.At != nil {
-		d.State = &StateView{charts(termsPanel("Amplitudes", d.At.State))[0], d.At.State.Bloch}
+		d.State = &StateView{chart(termsPanel("Amplitudes", d.At.State)), d.At.State.Bloch}
 	}
 }

@@ -44,9 +44,9 @@ func (l *Lab) ViewOverlay(ctx context.Context, ids []string) (*Overlay, error) {
 		overlay.Records, stored = append(overlay.Records, record), append(stored, s.Record)
 	}
 	if len(layers.counts) > 0 {
-		overlay.Charts = charts(sideBySide("Counts", layers.counted, layers.counts))
+		layers.panels = slices.Insert(layers.panels, 0, sideBySide("Counts", layers.counted, layers.counts))
 	}
-	overlay.Charts = append(overlay.Charts, charts(layers.panels...)...)
+	overlay.Charts = charts(layers.panels)
 	var err error
 	overlay.Differences, err = differingSettings(stored)
 	return &overlay, err

@@ -17,5 +17,5 @@ func (h *CalibrationHistory) Chart(target, name, label, unit string) Chart {
 		series.X, panel.X = hours, plot.Axis{Label: "Device clock", Unit: "h"}
 	}
 	panel.Series = []plot.Series{series}
-	return charts(panel)[0]
+	return chart(panel)
 }

@@ -54,7 +54,7 @@ func (s *server) comparePage(c echo.Context) (page, error) {
 		}
 	}
 	for _, name := range firstOf(slices.Sorted(maps.Keys(overlay.Differences)), mostListed) {
-		if name == "source" {
+		if name == "source" || name == "target" && overlay.Differences["params.qubit"] != nil {
 			continue
 		}
 		setting := row{Name: clip(80, strings.TrimPrefix(name, "params."))}
