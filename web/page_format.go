@@ -18,7 +18,7 @@ import (
 var templateFuncs = template.FuncMap{
 	"asset": assetURL, "icon": icon, "clip": clip, "label": label, "grouped": grouped, "count": count, "json": jsonText,
 	"join": strings.Join, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
-	"symbol": symbol, "reading": reading, "markdown": markdown, "withCode": withCode,
+	"symbol": symbol, "reading": reading, "markdown": markdown, "withCode": withCode, "ket": ket,
 	"next":    func(i int) int { return i + 1 },
 	"digits":  func(n int, x float64) string { return strconv.FormatFloat(x, 'g', n, 64) },
 	"time":    func(t time.Time) string { return t.Format(time.RFC3339) },

@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -117,6 +118,13 @@ func markdown(text string) (template.HTML, error) {
 	var html strings.Builder
 	err := lessonMarkdown.Convert([]byte(text), &html)
 	return template.HTML(html.String()), err
+}
+
+var exponent = regexp.MustCompile(`\^\(([^()]*)\)`)
+
+// ket raises the exponents in a state that is written as plain text.
+func ket(text string) template.HTML {
+	return template.HTML(exponent.ReplaceAllString(template.HTMLEscapeString(clip(400, text)), "<sup>$1</sup>"))
 }
 
 // withCode marks up the `code` in a text that is otherwise plain, and may quote a learner.

@@ -4,7 +4,7 @@ include "stdgates.inc";
 
 qubit[3] q;
 bit[2] sent;
-bit received;
+bit got;
 
 ry(pi / 3) q[0];  // the state to send
 
@@ -19,4 +19,4 @@ sent[1] = measure q[1];
 if (sent[1]) x q[2];
 if (sent[0]) z q[2];
 
-received = measure q[2];
+got = measure q[2];

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// phoneWidth is the plotting area on the narrowest screen.
-	phoneWidth  = 240
+	// levelWidth is the room for level labels. A phone has less, and sets them smaller.
+	levelWidth  = 330
 	maxBarLabel = 30
 	dialRadius  = 5.5
 )
@@ -82,14 +82,14 @@ func (s *scene) addDial(centre point, phase float64) {
 	s.draw(shape{paths: [][]point{{{0, centre.y}, onRim(phase)}}, ink: textInk, width: 1.5, pinned: true, pin: centre.x})
 }
 
-// addBarLabels writes the labels level if they fit on a phone, and upright otherwise.
+// addBarLabels writes the labels level if they fit in a narrow column, and upright otherwise.
 func (s *scene) addBarLabels(f frame, labels []string) {
 	widest := 0.0
 	for _, text := range labels {
 		widest = max(widest, textWidth(shorten(text, maxBarLabel), tickSize))
 	}
 	slots := f.x.high - f.x.low
-	upright := (widest+4)*slots > phoneWidth*1.1
+	upright := (widest+4)*slots > levelWidth
 	for i, text := range labels {
 		l := label{text: shorten(text, maxBarLabel), x: f.x.fraction(float64(i)), y: f.bottom + 14, anchor: middle, size: tickSize, ink: mutedInk, mono: true}
 		if upright {

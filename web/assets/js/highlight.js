@@ -55,7 +55,7 @@ export function paint(source, { diagnostics = [], firstLine = 1, notes = false }
     const own = diagnostics.filter((d) => d.line === firstLine + index);
     const line = paintLine(text, classes.slice(offset, (offset += text.length + 1)), own);
     line.dataset.number = firstLine + index;
-    if (notes) line.append(...own.map((d) => create("span", "line-note", `${d.severity}: ${d.message}`)));
+    if (notes) line.append(...own.map((d) => create("span", `line-note ${d.severity === "error" ? "bad" : "warn"}`, `${d.severity}: ${d.message}`)));
     return line;
   });
 }

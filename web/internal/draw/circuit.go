@@ -127,7 +127,7 @@ func (p *pen) symbol(s symbol) {
 	case circuit.Measure:
 		p.box(boxSize, top, top, "", "")
 		p.printf(`<path class="link" d="M-9 %.0fa9 9 0 0 1 18 0m-9 1l7-12"/>`, top+1)
-		p.text("small", 0, top+9, strings.NewReplacer("[", "", "]", "").Replace(clip(memberName(p.circuit.BitRegisters, s.op.Bit), 7)))
+		p.text("small", 0, top+9, clip(strings.NewReplacer("[", "", "]", "").Replace(memberName(p.circuit.BitRegisters, s.op.Bit)), 5))
 	case circuit.Reset:
 		p.box(boxSize, top, top, "|0⟩", "")
 	case circuit.Barrier:
