@@ -80,7 +80,7 @@ func (t *timeline) play(ops []circuit.Op) error {
 		case circuit.Reset:
 			t.reset(op)
 		case circuit.Barrier:
-			t.reserve(0, op.Qubits...)
+			t.reserve(delayOf(op), op.Qubits...)
 		case circuit.If, circuit.While:
 			err = t.branch(op)
 		case circuit.Compute:
@@ -99,6 +99,14 @@ func (t *timeline) play(ops []circuit.Op) error {
 		}
 	}
 	return nil
+}
+
+// delayOf is how long a barrier waits, in µs. Nothing is left to decay after a second.
+func delayOf(op *circuit.Op) float64 {
+	if len(op.Params) == 0 {
+		return 0
+	}
+	return 1e6 * min(op.Params[0], 1)
 }
 
 func (t *timeline) branch(op *circuit.Op) error {

@@ -79,9 +79,10 @@ func TestWaitingRelaxesAtT1(t *testing.T) {
 	s, c := newSetup(t, 1, 1, true), circuit.New(1, 0)
 	c.Add("x", nil, 0)
 	start := chances(t, s, c)["1"]
-	for range 1000 {
+	for range 250 {
 		c.Add("id", nil, 0)
 	}
+	c.Ops = append(c.Ops, circuit.Op{Kind: circuit.Barrier, Qubits: []int{0}, Params: []float64{30e-6}})
 	expectNear(t, "survival of 40 µs", chances(t, s, c)["1"]/start, math.Exp(-40/truthOf(s, "Q0")[t1Time]), 0.002)
 }
 
