@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/qlab/qlab/qasm"
 )
 
 func builtin(t testing.TB) *Course {
@@ -28,8 +30,10 @@ func TestEveryExercise(t *testing.T) {
 			if len(e.wrongs) < 2 || len(e.hints) < 2 {
 				t.Errorf("%d wrong answers and %d hints, want at least two of each", len(e.wrongs), len(e.hints))
 			}
-			if v := grade(t, e, e.Starter); v.Passed || v.ValidationError != "" {
-				t.Errorf("the starter must compile and fail: %s", v.Feedback)
+			for _, source := range []string{e.Starter, e.program(e.solutions[0])} {
+				if v := grade(t, e, source); len(v.Diagnostics) > 0 {
+					t.Errorf("a learner would be warned: %v", v.Diagnostics)
+				}
 			}
 		})
 	}
@@ -56,6 +60,9 @@ func TestEveryExampleGivesWhatItsLessonStates(t *testing.T) {
 			t.Errorf("lesson %s has no worked example", lesson.ID)
 		}
 		for _, e := range lesson.examples {
+			if _, diagnostics := qasm.Compile(e.source, qasm.Options{}); len(relevant(diagnostics)) > 0 {
+				t.Error(e.place.errorf("a learner would be warned: %v", diagnostics))
+			}
 			if len(e.claims) == 0 {
 				t.Error(e.place.errorf("the example states no result"))
 			}

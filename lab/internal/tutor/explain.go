@@ -14,8 +14,6 @@ import (
 const (
 	// widestExplained is the most qubits whose steps are worked out.
 	widestExplained = 20
-	// explainWork bounds the amplitudes touched, summed over the steps.
-	explainWork = 1 << 32
 
 	diagramBytes, diagramWidth = 5000, 100
 	defaultStepBytes           = 11_000
@@ -146,7 +144,7 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 			text, _ := json.Marshal(step) // finite numbers and strings
 			e.Steps, size = append(e.Steps, step), size+len(text)
 		}
-		if e.TotalSteps = w.last.Step + 1; w.last.Step >= explainWork>>max(w.circuit.NumQubits, 12) {
+		if e.TotalSteps = w.last.Step + 1; w.exhausted() {
 			e.Truncated = true
 			e.note("The circuit is too long to follow beyond step %d.", w.last.Step)
 			return nil

@@ -78,6 +78,17 @@ func TestALongExplanationComesInSmallPages(t *testing.T) {
 	}
 }
 
+func TestAnEndlessOrWideCircuitIsExplainedInPart(t *testing.T) {
+	for lines, want := range map[string]string{
+		"qubit q; x q; bit m = measure q; while (m) { m = measure q; }": "too long to follow",
+		"qubit[21] q; h q;": "1 to 20 qubits",
+	} {
+		if e := explained(t, lines, ExplainOptions{}); e.Diagram == "" || !strings.Contains(strings.Join(e.Notes, " "), want) {
+			t.Errorf("%s: notes %q", lines, e.Notes)
+		}
+	}
+}
+
 func TestAFailedAnswerIsExplainedOnTheInputThatFailed(t *testing.T) {
 	exercise := builtin(t).Exercise("2-2-a")
 	source := exercise.program(answer{source: "cx q[0], q[1];"})

@@ -20,7 +20,7 @@ const (
 	// lab up. Real answers take a thousandth of it.
 	longestCheck = 10 * time.Second
 	// widestRead lets an answer of any likely width be told that it is wrong.
-	widestRead = 64
+	widestRead = 63
 	// Counts illustrate an answer and never grade it.
 	countShots = 1024
 	// widestOutcome keeps counts small whatever registers an answer declares.
@@ -113,7 +113,7 @@ func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, sourc
 	a := k.newAttempt(c)
 	if err := k.breach(a); err != nil {
 		v.fail(slip{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
-		if has(a.quiet, circuit.Measure) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
+		if has(a.quiet, circuit.Measure) && k.mendable(a) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
 			v.fail(measuredTooEarly(first(a.quiet, circuit.Measure)))
 		}
 		return nil

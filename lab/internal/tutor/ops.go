@@ -110,9 +110,13 @@ func gateName(op *circuit.Op) string {
 
 // qubitNames names qubits as the program does.
 func qubitNames(c *circuit.Circuit, qubits []int) []string {
+	const longestName = 32
 	names := make([]string, len(qubits))
 	for i, q := range qubits {
 		names[i] = c.QubitName(q)
+		if excess := []rune(names[i]); len(excess) > longestName {
+			names[i] = "…" + string(excess[len(excess)-longestName:])
+		}
 	}
 	return names
 }

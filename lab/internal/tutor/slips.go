@@ -12,8 +12,21 @@ import (
 // A slip is a mistake that has a name.
 type slip struct{ name, text string }
 
-// Answers with more operations or branches than these are not searched for a mend.
-const longestMended, bushiestMended = 80, 64
+// mendable reports whether an answer is small enough to be run again for each
+// mend. Every measurement or reset may double the cost of a run.
+func (k *check) mendable(a attempt) bool {
+	const mostOperations, mostForks = 80, 8
+	c, operations, forks := a.quiet, 0, 0
+	if k.outcomeWidth() > 0 {
+		c = a.measuring
+	}
+	c.Walk(func(op *circuit.Op) {
+		if operations++; op.Kind == circuit.Measure || op.Kind == circuit.Reset {
+			forks++
+		}
+	})
+	return operations <= mostOperations && forks <= mostForks && len(a.measuring.Ops) <= 2*mostOperations && !has(c, circuit.While)
+}
 
 // diagnose names what is behind a failure.
 func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []slip {
@@ -21,7 +34,7 @@ func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []slip {
 		return []slip{s}
 	}
 	slips := k.symptoms(a, f)
-	if len(a.measuring.Ops) > longestMended || len(f.branches) > bushiestMended || has(a.measuring, circuit.While) {
+	if !k.mendable(a) {
 		return slips
 	}
 	for _, mend := range mends {

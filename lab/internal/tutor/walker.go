@@ -23,6 +23,7 @@ type walker struct {
 	last    Step
 	lastOp  *circuit.Op
 	chance  bool
+	forks   int // the measurements and resets so far
 	// positions number each operation by the top-level one that holds it.
 	positions map[*circuit.Op]int
 }
@@ -33,10 +34,18 @@ func newWalker(c *circuit.Circuit, start vector, seed uint64) *walker {
 		circuit: quiet, shot: quiet.Start(), dice: rand.New(rand.NewPCG(seed, 0)),
 		state: start, last: Step{Operation: "start"}, positions: map[*circuit.Op]int{},
 	}
-	for i, position := range stateMakers(c) {
+	const mostDrawn = 4096
+	kept := stateMakers(c)
+	for i, position := range kept[:min(len(kept), mostDrawn)] {
 		withOps(quiet, quiet.Ops[i:i+1]).Walk(func(op *circuit.Op) { w.positions[op] = position + 1 })
 	}
 	return w
+}
+
+// exhausted reports whether the walk has used up its second or two. A step
+// costs at least as much as 14 qubits do, and a measurement as much as 32 gates.
+func (w *walker) exhausted() bool {
+	return w.last.Step+32*w.forks >= 1<<(31-max(w.circuit.NumQubits, 14))
 }
 
 // advance takes the next operation, if there is one.
@@ -51,6 +60,9 @@ func (w *walker) advance(ctx context.Context) (bool, error) {
 	w.last, w.lastOp = Step{Step: w.last.Step + 1, Line: int(op.Line), Position: w.positions[op]}, op
 	if w.pending = append(w.pending, *op); op.Kind == circuit.Apply && len(w.pending) < 4096 {
 		return true, nil
+	}
+	if op.Kind != circuit.Apply {
+		w.forks++
 	}
 	b, err := w.flush(ctx)
 	names := strings.Join(qubitNames(w.circuit, op.Qubits), ", ")
