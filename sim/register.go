@@ -21,7 +21,7 @@ type register interface {
 	choose(op *circuit.Op, result int, weight float64)
 	// expect returns a Pauli string's expectation, times the state's weight.
 	expect(p pauli) float64
-	// Sample replaces each draw of random bits with a measurement of all qubits.
+	// Sample replaces draws of random bits with measurements of all qubits, in any order.
 	Sample(draws []uint64)
 	// distribution visits each basis state with its weight.
 	distribution(visit func(index uint64, weight float64))

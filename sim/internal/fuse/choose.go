@@ -1,8 +1,6 @@
 package fuse
 
 import (
-	"slices"
-
 	"github.com/qlab/qlab/sim/internal/mask"
 )
 
@@ -61,10 +59,8 @@ func (p *planner) grow() (joining uint64) {
 		return p.fresh
 	}
 	anything := func(uint64) bool { return true }
-	demands, gates := p.survey(p.fresh, anything), 0
-	if i := slices.IndexFunc(demands, func(d demand) bool { return d.qubits == 0 }); i >= 0 {
-		gates = demands[i].gates
-	}
+	demands := p.survey(p.fresh, anything)
+	gates := met(demands, 0)
 	for {
 		demands = satisfy(demands, joining)
 		best := bestDemand(demands, joining, anything)
@@ -137,15 +133,20 @@ func bestDemand(demands []demand, have uint64, fits func(uint64) bool) (best dem
 		if !fits(have | candidate.qubits) {
 			continue
 		}
-		gates := 0
-		for _, d := range demands {
-			if d.qubits&^candidate.qubits == 0 {
-				gates += d.gates
-			}
-		}
+		gates := met(demands, candidate.qubits)
 		if best.gates == 0 || gates*mask.Count(best.qubits) > best.gates*mask.Count(candidate.qubits) {
 			best = demand{candidate.qubits, gates}
 		}
 	}
 	return best
+}
+
+// met counts the gates that need no more than these qubits.
+func met(demands []demand, qubits uint64) (gates int) {
+	for _, d := range demands {
+		if d.qubits&^qubits == 0 {
+			gates += d.gates
+		}
+	}
+	return gates
 }

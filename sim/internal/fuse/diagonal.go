@@ -31,7 +31,7 @@ func (o *orderer) flushDiagonals(qubits uint64) {
 		if len(terms) == 1 {
 			o.emit(terms[0])
 		} else {
-			o.emit(o.tabulate(table, terms))
+			o.emit(new(o.tabulate(table, terms)))
 		}
 	}
 }
@@ -45,7 +45,7 @@ func (o *orderer) tableFits(selects uint64) bool {
 }
 
 // tabulate multiplies diagonal gates together, on the qubits of their outline.
-func (o *orderer) tabulate(table Gate, terms []*Gate) *Gate {
+func (o *orderer) tabulate(table Gate, terms []*Gate) Gate {
 	table.Matrices = o.entries.take(1 << mask.Count(table.Selects))
 	for i := range table.Matrices {
 		table.Matrices[i] = 1
@@ -60,5 +60,5 @@ func (o *orderer) tabulate(table Gate, terms []*Gate) *Gate {
 			at = mask.Next(at, selects)
 		}
 	}
-	return &table
+	return table
 }

@@ -20,6 +20,8 @@ type Gate struct {
 
 	// price is the cost, or 0 until that is needed.
 	price float64
+	// repeats says that its two qubits meet again before either meets a third.
+	repeats bool
 }
 
 func (g *Gate) order() int { return 1 << mask.Count(g.Targets) }
@@ -46,14 +48,17 @@ func (q *Queue) narrow(g *Gate, targets, selects, from, to uint64) {
 	entries := q.entries.take(1 << (2*mask.Count(targets) + mask.Count(selects)))[:0]
 	from, to = from&^(targets|selects), to&^(targets|selects)
 	inner := mask.Extract(targets, g.Targets)
-	for chosen := range mask.Subsets(selects) {
+	var chosen, row, col uint64
+	for len(entries) < cap(entries) {
 		m := g.matrix(from | chosen)
 		firstRow, firstCol := mask.Extract(to|chosen, g.Targets), mask.Extract(from|chosen, g.Targets)
-		for row := range mask.Subsets(inner) {
-			for col := range mask.Subsets(inner) {
-				entries = append(entries, m[int(firstRow|row)*g.order()+int(firstCol|col)])
+		for range 1 << (2 * mask.Count(inner)) {
+			entries = append(entries, m[int(firstRow|row)*g.order()+int(firstCol|col)])
+			if col = mask.Next(col, inner); col == 0 {
+				row = mask.Next(row, inner)
 			}
 		}
+		chosen = mask.Next(chosen, selects)
 	}
 	g.Targets, g.Selects, g.Matrices = targets, selects, entries
 }
@@ -167,9 +172,8 @@ func (q *Queue) widen(g, to *Gate) []complex128 {
 	}
 	n, order, inner := to.order(), g.order(), mask.Extract(g.Targets, to.Targets)
 	entries := q.entries.take(n * n << mask.Count(to.Selects))
-	out := entries
-	for chosen := range mask.Subsets(to.Selects) {
-		var state uint64
+	var chosen, state uint64
+	for out := entries; len(out) > 0; out, chosen = out[n*n:], mask.Next(chosen, to.Selects) {
 		for col := range n {
 			if whole := to.Ones | chosen | state; g.acts(whole) {
 				m, at := g.matrix(whole), int(mask.Extract(state, g.Targets))
@@ -182,7 +186,6 @@ func (q *Queue) widen(g, to *Gate) []complex128 {
 			}
 			state = mask.Next(state, to.Targets)
 		}
-		out = out[n*n:]
 	}
 	return entries
 }

@@ -55,6 +55,16 @@ func (l *Layout) lowest(n int) (qubits uint64) {
 	return qubits
 }
 
+// agrees reports whether two layouts have these qubits at the same bits.
+func (l *Layout) agrees(other *Layout, qubits uint64) bool {
+	for qubit := range mask.Members(qubits) {
+		if l.position[qubit] != other.position[qubit] {
+			return false
+		}
+	}
+	return true
+}
+
 func (l *Layout) put(qubit, position int) {
 	l.qubit[position], l.position[qubit] = uint8(qubit), uint8(position)
 }

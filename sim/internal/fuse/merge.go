@@ -54,19 +54,22 @@ const (
 	always
 )
 
-// A rule gives the verdict on gates a and b, the later being number at.
-type rule func(a, b, outline Gate, at int) verdict
+// A rule gives the verdict on gate a followed by gate b.
+type rule func(a, b *Gate) verdict
 
 // merge merges gates for a state of so many qubits, and leaves empty gates in the
-// places of those that went. The first round takes what is sure to pay, so that
-// the second, which is greedy, does not spoil it.
+// places of those that went. The earlier rounds take what is sure to pay, so that
+// the last, which is greedy, does not spoil it.
 func (q *Queue) merge(qubits int) {
 	q.findRepeats()
-	q.mergeRound(func(a, b, g Gate, at int) verdict {
-		switch n := mask.Count(g.qubits()); {
-		case n <= 1 || n == 2 && q.repeats[at] && g.qubits() == b.qubits():
+	q.mergeRound(func(a, b *Gate) verdict {
+		if both := a.qubits() | b.qubits(); mask.Count(both) <= 1 || a.repeats && both == a.qubits() {
 			return always
-		case n == 2 && (covers(a, g) || covers(b, g)):
+		}
+		return never
+	})
+	q.mergeRound(func(a, b *Gate) verdict {
+		if mask.Count(a.qubits()|b.qubits()) <= 2 && (covers(a, b) || covers(b, a)) {
 			return ifCheaper
 		}
 		return never
@@ -76,33 +79,34 @@ func (q *Queue) merge(qubits int) {
 	if qubits < minQubits {
 		return
 	}
-	q.mergeRound(func(a, b, g Gate, _ int) verdict {
+	q.mergeRound(func(a, b *Gate) verdict {
+		g := outline(a, b)
 		if mask.Count(g.Targets) > maxTargets || mask.Count(g.Selects) > min(qubits/qubitsPerSelect, 3) ||
-			g.Targets == 0 && !covers(a, g) && !covers(b, g) {
+			g.Targets == 0 && !covers(a, b) && !covers(b, a) {
 			return never
 		}
 		return ifCheaper
 	})
 }
 
-// covers reports whether g has all the qubits and the targets of an outline.
-func covers(g, outline Gate) bool {
-	return g.qubits() == outline.qubits() && g.Targets == outline.Targets
+// covers reports whether g has all the other's qubits, and all its targets as such.
+func covers(g, other *Gate) bool {
+	return other.qubits()&^g.qubits() == 0 && other.Targets&^g.Targets == 0
 }
 
-// findRepeats marks each gate on two qubits whose pair meets again before either
-// meets a third. Such a run is merged whole, though its first steps cost more.
+// findRepeats marks the runs of gates on one pair of qubits. Such a run is merged
+// whole, though its first steps may cost more than they save.
 func (q *Queue) findRepeats() {
-	q.repeats = append(q.repeats[:0], make([]bool, len(q.gates))...)
 	var next [64]uint64
 	for i := len(q.gates) - 1; i >= 0; i-- {
-		qubits := q.gates[i].qubits()
+		g := &q.gates[i]
+		qubits := g.qubits()
 		if mask.Count(qubits) < 2 {
 			continue
 		}
-		q.repeats[i] = mask.Count(qubits) == 2
+		g.repeats = mask.Count(qubits) == 2
 		for qubit := range mask.Members(qubits) {
-			q.repeats[i] = q.repeats[i] && next[qubit] == qubits
+			g.repeats = g.repeats && next[qubit] == qubits
 			next[qubit] = qubits
 		}
 	}
@@ -166,7 +170,7 @@ func (r *round) join(first, second, into int) bool {
 	if a.Matrices == nil {
 		return false
 	}
-	verdict := r.judge(*a, *b, outline(a, b), second)
+	verdict := r.judge(a, b)
 	if verdict == never {
 		return false
 	}
@@ -176,6 +180,7 @@ func (r *round) join(first, second, into int) bool {
 		r.entries.rewind(mark)
 		return false
 	}
+	g.repeats = b.repeats || a.repeats && mask.Count(b.qubits()) < 2
 	*a, *b = Gate{}, Gate{}
 	r.gates[into] = g
 	return true

@@ -109,11 +109,13 @@ func (p *planner) pass(chosen choice) (pass Pass, next choice) {
 
 // admit makes the chosen qubits resident, and fills out a block with the lowest.
 func (p *planner) admit(chosen choice) (block uint64) {
-	for qubit := range mask.Members(chosen.qubits & p.fresh) {
+	// A state too small for its gates takes in real qubits before any spares.
+	joining := mask.Fill(p.layout.Resident|chosen.qubits, p.fresh, p.Least(p.widest)) & p.fresh
+	for qubit := range mask.Members(joining) {
 		p.layout.Push(qubit)
 	}
-	p.layout.Pad(min(p.Least(p.widest), chosen.size))
-	block, p.fresh = chosen.qubits, p.fresh&^chosen.qubits
+	p.layout.Pad(p.Least(p.widest))
+	block, p.fresh = chosen.qubits, p.fresh&^joining
 	for position := 0; position < p.layout.Bits && mask.Count(block) < chosen.size; position++ {
 		block |= 1 << p.layout.Qubit(position)
 	}

@@ -41,9 +41,10 @@ func (p *planner) pair(stage []Step, s *Step) bool {
 	}
 	for i := len(stage) - 1; i >= max(len(stage)-reach, 0); i-- {
 		before := &stage[i]
-		if p.light(before) && before.Layout == s.Layout && mask.Count(outline(before.Gate, s.Gate).Selects) <= 2 {
+		if p.light(before) && s.Layout.agrees(before.Layout, before.Gate.qubits()) &&
+			mask.Count(outline(before.Gate, s.Gate).Selects) <= 2 {
 			if g := p.product(before.Gate, s.Gate); p.cost(&g) < p.cost(before.Gate)+p.cost(s.Gate) {
-				before.Gate, before.Empty = &g, before.Empty&s.Empty
+				before.Gate, before.Layout, before.Empty = new(g), s.Layout, before.Empty&s.Empty
 				before.writes, before.reads = before.writes|s.writes, before.reads|s.reads
 				return true
 			}

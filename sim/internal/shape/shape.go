@@ -61,6 +61,10 @@ func (s *Splitter) Split(order int, matrices ...[]complex128) []Part {
 			continue
 		}
 		rows := s.connected(row)
+		if order == 4 && len(rows) == 3 { // a quad's routine beats the general one
+			s.rows = append(s.rows[:0], 0, 1, 2, 3)
+			return append(s.parts[:0], Part{s.kind(s.rows), s.rows})
+		}
 		if len(rows) > 1 || s.at(row, row)&notOne != 0 {
 			s.parts = append(s.parts, Part{s.kind(rows), rows})
 		}

@@ -2,6 +2,8 @@ package vector
 
 import (
 	"math/bits"
+	"slices"
+	"sort"
 
 	"github.com/qlab/qlab/sim/internal/mask"
 )
@@ -12,10 +14,11 @@ const (
 	// runBits is the length of the runs that are weighed.
 	runBits = 11
 	// shotsPerTask is enough to be worth a thread.
-	shotsPerTask = 1 << 10
+	shotsPerTask = 1 << 11
 )
 
-// Sample replaces each draw of random bits with a measurement of all the qubits.
+// Sample replaces draws of random bits with measurements of all the qubits, which
+// it leaves in rising order.
 //
 // A draw picks a point along the basis states laid end to end in index order, so
 // that, but for rounding, its result is the same however the state lies in memory:
@@ -28,14 +31,36 @@ func (v *Vector) Sample(draws []uint64) {
 	resident := v.resident()
 	n := mask.Count(resident)
 	// Both the bins and the searches within them cost a cache miss an entry.
-	inner := mask.Fill(0, resident, max((n-bits.Len(uint(len(draws))))/2+1, n-maxBinBits))
+	inner := mask.Fill(0, resident, max((n-bits.Len(uint(len(draws)))+1)/2, n-maxBinBits))
 	s := sampler{Vector: v, inner: inner, outer: resident &^ inner, cursor: v.cursor(inner), ones: v.ones()}
 	s.weigh()
+	sortUniform(draws)
 	v.space.parallel((len(draws)+shotsPerTask-1)/shotsPerTask, func(_, task int) {
-		for i := task * shotsPerTask; i < min((task+1)*shotsPerTask, len(draws)); i++ {
-			draws[i] = s.draw(draws[i])
-		}
+		s.draw(draws[task*shotsPerTask : min((task+1)*shotsPerTask, len(draws))])
 	})
+}
+
+// sortUniform sorts evenly spread numbers in linear time: into about as many buckets
+// as there are numbers, and then by insertion.
+func sortUniform(numbers []uint64) {
+	shift := 64 - bits.Len(uint(len(numbers)))
+	starts := make([]int32, 1<<(64-shift)+1)
+	for _, n := range numbers {
+		starts[n>>shift+1]++
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	for _, n := range slices.Clone(numbers) {
+		numbers[starts[n>>shift]] = n
+		starts[n>>shift]++
+	}
+	for i, n := range numbers {
+		for ; i > 0 && numbers[i-1] > n; i-- {
+			numbers[i] = numbers[i-1]
+		}
+		numbers[i] = n
+	}
 }
 
 type sampler struct {
@@ -117,25 +142,33 @@ func (s *sampler) fillBins(bins []float64, binOf *[64]uint64) {
 	})
 }
 
-func (s *sampler) draw(random uint64) uint64 {
-	bins := len(s.starts) - 1
-	target := Uniform(random) * s.starts[bins]
-	bin := 0
-	for step := bins / 2; step > 0; step /= 2 {
-		if s.starts[bin+step] <= target {
-			bin += step
+// draw replaces rising draws with their basis states.
+func (s *sampler) draw(draws []uint64) {
+	last := len(s.starts) - 2
+	total := s.starts[last+1]
+	bin := sort.Search(last, func(i int) bool { return s.starts[i+1] > Uniform(draws[0])*total })
+	for i, random := range draws {
+		target := Uniform(random) * total
+		for bin < last && s.starts[bin+1] <= target {
+			bin++
+		}
+		draws[i] = s.ones | s.states.at(bin)
+		if s.inner != 0 {
+			draws[i] |= s.search(s.indices.at(bin), target-s.starts[bin])
 		}
 	}
-	// Should rounding carry the target past the bin's end, the last state that has
-	// any weight takes it.
-	set, state, index := s.space.set, s.amplitudes(), s.indices.at(bin)
+}
+
+// search returns the inner qubits of the state that lies so far into a bin. Should
+// rounding carry that past the end, the last state with any weight takes it.
+func (s *sampler) search(index uint64, target float64) uint64 {
+	set, state := s.space.set, s.amplitudes()
 	var found uint64
-	target -= s.starts[bin]
 	for count := uint64(0); count < 1<<mask.Count(s.inner) && target >= 0; count++ {
 		if weight := squaredSize(set.Get(state, index)); weight > 0 {
 			found, target = count, target-weight
 		}
 		index = s.cursor.after(index, count)
 	}
-	return s.ones | s.states.at(bin) | mask.Deposit(found, s.inner)
+	return mask.Deposit(found, s.inner)
 }

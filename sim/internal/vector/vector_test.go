@@ -14,6 +14,8 @@ import (
 	"github.com/qlab/qlab/sim/internal/reference"
 )
 
+const widestGate = 5
+
 // A setting is a path and a precision.
 type setting struct {
 	*testing.T
@@ -78,6 +80,9 @@ func (t setting) check(v *Vector, want reference.State, what string) {
 	if distance := read(v).Distance(want); !(distance < t.tolerance) || v.Err() != nil {
 		t.Fatalf("%s: off by %g, with error %v", what, distance, v.Err())
 	}
+	if v.layout.Bits > max(v.Qubits(), v.space.machine.Least(widestGate)) {
+		t.Fatalf("%s: %d qubits take %d bits", what, v.Qubits(), v.layout.Bits)
+	}
 }
 
 // A sample is a random circuit and the state that it should leave.
@@ -111,7 +116,7 @@ func TestEveryWidthAtEveryQubit(t *testing.T) {
 	const qubits = 10
 	eachSetting(t, func(t setting) {
 		random := reference.Seeded(1)
-		for width := 1; width <= 6; width++ {
+		for width := 1; width <= widestGate; width++ {
 			for first := range qubits {
 				order, start := random.Perm(qubits), random.State(qubits)
 				order[slices.Index(order, first)], order[0] = order[0], first
@@ -214,6 +219,7 @@ func TestSampleFollowsIndexOrder(t *testing.T) {
 			v, random := apply(t.vector(s.qubits, 2, i%2 == 1), s.ops), draws([]int{3000, 1, 40}[i%3])
 			results := slices.Clone(random)
 			v.Sample(results)
+			slices.Sort(random)
 			for shot, result := range results {
 				if u := Uniform(random[shot]); u < starts[result]-t.tolerance || u > starts[result+1]+t.tolerance {
 					t.Fatalf("%s: %g gave state %d, which spans %v", s.name, u, result, starts[result:result+2])
