@@ -48,7 +48,7 @@ class Lab:
     def run(self, *args: str, check: bool = True, stdin: bytes = b"") -> bytes:
         return subprocess.run([self.binary, *args], env=self.env, check=check, input=stdin, stdout=subprocess.PIPE).stdout
 
-    def call(self, tool: str, **arguments: object) -> Object:
+    def call(self, tool: str, /, **arguments: object) -> Object:
         reply: Object = json.loads(self.run("call", tool, json.dumps(arguments), check=False))
         return reply
 
@@ -101,8 +101,10 @@ def check_rows(reader: str, rows: list[Object], records: list[Object]) -> None:
         assert pd.Timestamp(row["timestamp"]) == pd.Timestamp(record["timestamp"]), reader
         for name, want in columns(record).items():
             got = row[name]
-            if isinstance(want, list | dict):
-                got = json.loads(got) if isinstance(got, str) else list(got)
+            if isinstance(got, np.ndarray):
+                got = list(got)
+            elif isinstance(want, list | dict) and isinstance(got, str):
+                got = json.loads(got)
             elif "csv" in reader and name == "notes" and record["notes"][0] in "=@":
                 want = f"'{want}"
             assert got == want, f"{reader}: {name} is {got!r}, not {want!r}"

@@ -33,6 +33,9 @@ func prepare(ctx context.Context, path string) error {
 
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return create(ctx, path)
+	} else if err == nil && info.Mode()&0o200 == 0 {
+		// SQLite would leave a log with the same mode, in the way even once this is mended.
+		return fmt.Errorf("%s is read-only: make it writable, or choose another --data-dir", path)
 	}
 	version, err := inspect(ctx, path)
 	if err != nil {

@@ -7,8 +7,10 @@ const unwantedArrays = "SELECT id FROM arrays WHERE record IS NULL AND owner IS 
 // Sweep deletes the arrays that have neither a record nor an owner, and gives
 // their room back to the disk.
 func (s *Store) Sweep(ctx context.Context) error {
+	// Many free pages are the sign of a sweep that was stopped halfway.
 	var needed bool
-	if err := s.get(ctx, &needed, "SELECT EXISTS ("+unwantedArrays+")"); err != nil || !needed {
+	err := s.get(ctx, &needed, "SELECT EXISTS ("+unwantedArrays+") OR (SELECT * FROM pragma_freelist_count) > 256")
+	if err != nil || !needed {
 		return err
 	}
 	return s.shrinkBy(ctx, (*Tx).dropUnwantedArrays)
