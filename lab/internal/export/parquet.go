@@ -29,6 +29,9 @@ func Parquet(ctx context.Context, w io.Writer, records Records) error {
 	out := &parquetWriter{
 		Writer: parquet.NewWriter(w, parquetOptions(t.columns)...), columns: t.columns, batch: make([][]parquet.Value, len(t.columns)),
 	}
+	for i := range t.columns {
+		out.nulls = append(out.nulls, parquet.NullValue().Level(0, 0, i))
+	}
 	if err := t.eachRow(ctx, out.add); err != nil {
 		return err
 	}
@@ -44,6 +47,7 @@ type parquetWriter struct {
 	*parquet.Writer
 	columns []*column
 	batch   [][]parquet.Value
+	nulls   []parquet.Value // one for each column
 	// held has the bytes that batch refers to.
 	held []byte
 	// rows and size are those of the row group.
@@ -52,10 +56,12 @@ type parquetWriter struct {
 
 func (w *parquetWriter) add(values [][]byte) (err error) {
 	for i, value := range values {
-		if len(value) > 0 {
-			w.held = append(w.held, value...)
-			value, w.size = w.held[len(w.held)-len(value):], w.size+len(value)
+		if value == nil || w.columns[i].typ == textList && string(value) == "[]" {
+			w.batch[i] = append(w.batch[i], w.nulls[i])
+			continue
 		}
+		w.held = append(w.held, value...)
+		value, w.size = w.held[len(w.held)-len(value):], w.size+len(value)
 		if w.batch[i], err = appendParquetValue(w.batch[i], i, w.columns[i].typ, value); err != nil {
 			return err
 		}
@@ -114,9 +120,6 @@ func parquetOptions(columns []*column) []parquet.WriterOption {
 }
 
 func appendParquetValue(values []parquet.Value, column int, typ valueType, raw []byte) ([]parquet.Value, error) {
-	if raw == nil || typ == textList && string(raw) == "[]" {
-		return append(values, parquet.NullValue().Level(0, 0, column)), nil
-	}
 	// The numbers and times were checked or made by the layout, so they parse.
 	var value parquet.Value
 	switch typ {

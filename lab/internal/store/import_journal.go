@@ -59,7 +59,7 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 		if _, err := io.Copy(io.Discard, copied); err != nil {
 			return err
 		}
-		return s.checkRoom(copied.size)
+		return s.checkRoom(max(copied.size, chunkSize)) // even a small one must not be left pending
 	})
 	if err != nil {
 		return err

@@ -92,7 +92,13 @@ func (t Tags) Value() (driver.Value, error) {
 }
 
 // Scan implements [database/sql.Scanner].
-func (t *Tags) Scan(value any) error { return json.Unmarshal(fmt.Append(nil, value), t) }
+func (t *Tags) Scan(value any) error {
+	if value == "[]" { // as most are
+		*t = Tags{}
+		return nil
+	}
+	return json.Unmarshal(fmt.Append(nil, value), t)
+}
 
 const (
 	headerColumns = "seq, id, created, kind, type, target, status, progress, summary, tags"

@@ -93,7 +93,7 @@ func (tx *Tx) releasePages() (bool, error) {
 	if err := tx.get(&before, "PRAGMA freelist_count"); err != nil {
 		return false, err
 	}
-	if _, err := tx.exec("PRAGMA incremental_vacuum(1024)"); err != nil {
+	if _, err := tx.exec("PRAGMA incremental_vacuum(512)"); err != nil {
 		return false, err
 	}
 	err := tx.get(&after, "PRAGMA freelist_count")
