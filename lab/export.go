@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"slices"
 	"time"
 
@@ -32,10 +31,15 @@ func (l *Lab) Export(ctx context.Context, w io.Writer, request ExportRequest) (e
 		return err
 	}
 	defer leave()
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = AsError(context.Cause(ctx))
+		}
+	}()
 	if request.ID != "" {
 		return l.exportRecord(ctx, w, file.Format, request)
 	}
-	pages, err := l.chosenPages(ctx, request, file.Format == formatArchive)
+	pages, err := l.chosenPages(ctx, request.Filter, request.IDs, file.Format == formatArchive)
 	if err != nil {
 		return err
 	}
@@ -43,38 +47,6 @@ func (l *Lab) Export(ctx context.Context, w io.Writer, request ExportRequest) (e
 		return l.exportArchive(ctx, w, pages)
 	}
 	return exportTable(ctx, w, file.Format, pages)
-}
-
-// chosenPages reads the records of a list. Their setups are large, so they come
-// only with frozen.
-func (l *Lab) chosenPages(ctx context.Context, request ExportRequest, frozen bool) (store.Pages, error) {
-	if len(request.IDs) > 0 {
-		return l.namedPages(ctx, request.IDs)
-	}
-	filter, err := l.checkedFilter(request.Filter)
-	if frozen {
-		return l.store.FrozenPages(ctx, filter), err
-	}
-	return l.store.Pages(ctx, filter), err
-}
-
-// namedPages refuses an unknown id before anything is read.
-func (l *Lab) namedPages(ctx context.Context, ids []string) (store.Pages, error) {
-	bySeq := map[int64]string{}
-	for _, id := range ids {
-		h, err := l.header(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		bySeq[h.Seq] = h.ID
-	}
-	return func(yield func([]store.Record, error) bool) {
-		for _, seq := range slices.Sorted(maps.Keys(bySeq)) {
-			if r, err := l.record(ctx, bySeq[seq]); !yield([]store.Record{*r}, err) || err != nil {
-				return
-			}
-		}
-	}, nil
 }
 
 func exportTable(ctx context.Context, w io.Writer, format string, pages store.Pages) error {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/lab/internal/schema"
-	"github.com/qlab/qlab/lab/internal/store"
 )
 
 const (
@@ -82,7 +81,7 @@ func (r ExportRequest) File() (ExportFile, error) {
 	case r.ID != "" && len(r.IDs) > 0:
 		return ExportFile{}, refuse(codeInvalidArgument, "give either one record's id or a list of them, not both")
 	case (r.ID != "" || len(r.IDs) > 0) && r.Filter != Filter{}:
-		return ExportFile{}, refuse(codeInvalidArgument, "give either ids or filters, not both")
+		return ExportFile{}, idsAndFilters()
 	case r.Array != "":
 		of, what, usual, name = ofArray, "an array", formatNPY, r.ID+"-"+r.Array
 	case r.ID != "":
@@ -123,16 +122,4 @@ func ParseExportQuery(id string, query url.Values) (ExportRequest, error) {
 	}
 	err := schema.Decode(given, &request)
 	return request, err
-}
-
-// checkedFilter is for a filter that has not come through the table of tools.
-func (l *Lab) checkedFilter(f Filter) (store.Filter, error) {
-	given, err := schema.Parse(mustEncode(f))
-	if err == nil {
-		err = schema.Decode(given, &f)
-	}
-	if err != nil {
-		return store.Filter{}, AsError(err)
-	}
-	return l.storeFilter(f)
 }

@@ -13,9 +13,11 @@ func (l *Lab) Backup(ctx context.Context, path string) error {
 	return l.store.Backup(ctx, path)
 }
 
-// A PruneRequest says what to delete. An empty filter matches every record.
+// A PruneRequest says what to delete, by a filter or by IDs. With neither it
+// matches every record.
 type PruneRequest struct {
 	Filter
+	IDs []string
 	// ArraysOnly keeps the records, with their parameters and results.
 	ArraysOnly bool
 	// DryRun only counts.
@@ -39,17 +41,17 @@ type Pruned struct {
 // Prune deletes records or their arrays, and returns their room to the disk.
 // Calibration and learners' progress stay.
 func (l *Lab) Prune(ctx context.Context, request PruneRequest) (*Pruned, error) {
-	filter, err := l.checkedFilter(request.Filter)
-	if err != nil {
-		return nil, err
-	}
 	ctx, leave, err := l.enter(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
+	pages, err := l.chosenPages(ctx, request.Filter, request.IDs, false)
+	if err != nil {
+		return nil, err
+	}
 	before := l.store.Size()
-	p, err := l.store.Prune(ctx, filter, request.ArraysOnly, request.DryRun)
+	p, err := l.store.Prune(pages, request.ArraysOnly, request.DryRun)
 	if err == nil && !request.DryRun {
 		err = l.store.Shrink(ctx)
 	}

@@ -196,8 +196,9 @@ func TestPruneAndBackupWhileServing(t *testing.T) {
 		return parseObject(t, s.output(slices.Concat([]string{"prune", "--json"}, args)...))
 	}
 	prune("--older-than", "1d").expect(t, object{"records": 0})
+	prune("--older-than", c.call("history_list", nil).text("records.1.timestamp")[:10]).expect(t, object{"records": 0})
 	prune("--older-than", "0s", "--dry-run").expect(t, object{"records": 2, "arrays": 3})
-	if pruned := prune("--all", "--arrays-only"); pruned.number("arrays") != 3 || pruned.number("bytes_after") > 1<<20 {
+	if pruned := prune(large, "--arrays-only"); pruned.number("arrays") != 3 || pruned.number("bytes_after") > 1<<20 {
 		t.Errorf("the room did not come back: %v", pruned)
 	}
 	c.refusal("qca_get_array", object{"experiment_id": large, "array_name": "statevector"}, "NOT_FOUND")

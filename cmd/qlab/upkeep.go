@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -36,7 +37,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	var request lab.PruneRequest
 	var all bool
 	cmd := &cobra.Command{
-		Use: "prune", Short: "Delete old records or their arrays, and return the disk space", Args: cobra.NoArgs,
+		Use: "prune [ID...]", Short: "Delete old records or their arrays, and return the disk space",
 		Long: "Prune deletes the records that match. It spares those that are unfinished, and those that a\n" +
 			"calibration was taken from. Calibration and learners' progress stay.",
 		Example: "  qlab prune --older-than 30d --arrays-only\n  qlab prune --kind validation --dry-run",
@@ -49,12 +50,15 @@ func (a *app) pruneCommand() *cobra.Command {
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would be deleted, and delete nothing")
 	cmd.MarkFlagsMutuallyExclusive("older-than", "until")
 	asJSON := addJSONFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		if _, err := time.Parse(time.DateOnly, request.Until); err == nil && flags.Changed("older-than") {
+			request.Until += "T00:00:00Z" // as --until, a date would take in its whole day
+		}
 		if name := blankFlag(cmd); name != "" {
 			return usagef("--%s is empty, and so would match every record", name)
 		}
-		if request.Filter == (lab.Filter{}) && !all && !request.DryRun {
-			return usagef("say what to prune: --older-than 30d, another filter, or --all")
+		if request.IDs = ids; len(ids) == 0 && request.Filter == (lab.Filter{}) && !all && !request.DryRun {
+			return usagef("say what to prune: --older-than 30d, another filter, ids, or --all")
 		}
 		return a.withLab(cmd.Context(), func(l *lab.Lab) error {
 			pruned, err := l.Prune(cmd.Context(), request)
@@ -105,7 +109,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				err = report(a, *asJSON, checkup, a.printCheckup)
 			}
 			if err == nil && !checkup.OK {
-				err = errors.New("the lab is damaged: restore a backup, or delete damaged arrays with `qlab prune --arrays-only` " +
+				err = errors.New("the lab is damaged: restore a backup, or delete damaged arrays with `qlab prune ID --arrays-only` " +
 					"and import them again from an archive")
 			}
 			return err

@@ -179,5 +179,6 @@ func isSound(info array.Info) bool {
 		}
 	}
 	widthFits := info.Width == valueWidths[info.DType] || info.DType == array.String && info.Width <= maxWidth
-	return info.Name != "" && len(info.Shape) > 0 && info.Width > 0 && widthFits && size <= maxArraySize
+	// The name becomes that of a file, in a download or in an npz.
+	return info.Name != "" && !strings.ContainsAny(info.Name, "/\\\x00") && len(info.Shape) > 0 && info.Width > 0 && widthFits && size <= maxArraySize
 }

@@ -83,6 +83,8 @@ func TestMalformedRecordsAreRefused(t *testing.T) {
 		"malformed id":         func(e *Entry) { e.ID = "../a" },
 		"malformed parameters": func(e *Entry) { e.Params = "[]" },
 		`array "counts"`:       func(e *Entry) { e.Arrays[0].Name = "counts" },
+		`array "../a"`:         func(e *Entry) { e.Arrays[0].Name = "../a" },
+		"unfinished":           func(e *Entry) { e.Status = "running" },
 		`array "outcomes"`:     func(e *Entry) { e.Arrays[0].DType = array.Float64 },
 	} {
 		entries := sampleEntries()

@@ -1,7 +1,5 @@
 package store
 
-import "context"
-
 // reliedOn lists the ids of the records that the lab's state refers to: those
 // that measured a value in any version of the calibration, since any can be restored.
 const reliedOn = `SELECT DISTINCT atom FROM calibrations, json_tree(calibration) WHERE key = 'experiment_id' AND type = 'text'`
@@ -15,12 +13,12 @@ type Pruned struct {
 	Kept int
 }
 
-// Prune deletes the records that match, or only their arrays, a page in each
+// Prune deletes the records of pages, or only their arrays, a page in each
 // transaction. [Store.Shrink] then returns the room to the disk.
-func (s *Store) Prune(ctx context.Context, f Filter, arraysOnly, dryRun bool) (Pruned, error) {
+func (s *Store) Prune(pages Pages, arraysOnly, dryRun bool) (Pruned, error) {
 	var total Pruned
 	var spare sparedRecords
-	for page, err := range s.Pages(ctx, f) {
+	for page, err := range pages {
 		if err != nil {
 			return total, err
 		}

@@ -63,7 +63,7 @@ func TestPruneReturnsRoomAndSparesWhatIsNeeded(t *testing.T) {
 		{true, false, Pruned{1, 1, 4 * chunkSize, 3}, 5, 0},
 		{false, false, Pruned{2, 0, 0, 3}, 3, 0},
 	} {
-		got, err := s.Prune(t.Context(), Filter{}, c.arraysOnly, c.dryRun)
+		got, err := s.Prune(s.Pages(t.Context(), Filter{}), c.arraysOnly, c.dryRun)
 		must(t, errors.Join(err, s.Shrink(t.Context())))
 		if n := number(t, s, "SELECT count(*) FROM texts"); got != c.want || n != c.records || int(s.Size()>>20) != c.mebibytes {
 			t.Errorf("%+v: got %+v, leaving %d sources in %d bytes", c, got, n, s.Size())

@@ -47,10 +47,12 @@ func Write(path string, perm fs.FileMode, write func(io.Writer) error) error {
 		keepOwner(temp, old)
 		_ = temp.Chmod(perm) // undoes the umask, where the file system has permissions
 	}
-	if err := write(temp); err != nil {
-		return err
+	if err = write(temp); err == nil {
+		err = errors.Join(temp.Sync(), temp.Close())
 	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+	if own, ok := errors.AsType[*fs.PathError](err); ok && own.Path == temp.Name() {
+		return fmt.Errorf("cannot write %s: %w", path, own.Err)
+	} else if err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), target)
