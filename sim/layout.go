@@ -6,10 +6,11 @@ import (
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
+// snapshotBytes bounds the copies of the state kept at open forks. A fork without
+// one is reached again by running the circuit from its start.
+var snapshotBytes int64 = 1 << 30
+
 const (
-	// snapshotBytes bounds the copies of the state kept at open forks. A fork
-	// without one is reached again by running the circuit from its start.
-	snapshotBytes = 1 << 30
 	// maxMixedQubits bounds a density matrix, which is a state of twice as many.
 	maxMixedQubits = 12
 	// alwaysMixedQubits is the size up to which a density matrix costs less than
