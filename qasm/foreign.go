@@ -15,7 +15,7 @@ var foreignTexts = []struct {
 	message string
 }{
 	{
-		regexp.MustCompile(`(?m)^[ \t]*(from [\w.]+ import\b|import (?:qiskit|cirq|pennylane|numpy|math|braket|pytket)\b|\w+ *= *(?:[\w.]+\.)?(?:Quantum)?Circuit\(|\w+\.(?:h|x|cx|cnot|measure|measure_all|append)\()`),
+		regexp.MustCompile(`(?m)^[ \t]*(from [\w.]+ import\b|import (?:qiskit|cirq|pennylane|numpy|math|braket|pytket)\b|\w+ *= *(?:[\w.]+\.)?(?:Quantum)?Circuit\(|\w+ *= *f?(?:"{3}|'{3})|\w+\.(?:h|x|cx|cnot|measure|measure_all|append)\()`),
 		"this is Python, not OpenQASM: export the circuit, as with qiskit.qasm3.dumps(circuit), or write it as " + sample,
 	},
 	{

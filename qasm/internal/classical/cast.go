@@ -12,7 +12,7 @@ func Cast(v Value, to Type) (Value, error) {
 	if v.Known() {
 		return cast(v, to)
 	}
-	if v.Type == to && v.formula.stored {
+	if v.Type == to && v.formula().stored {
 		return v, nil
 	}
 	return postpone(to.String()+"(%s)", func(a, _ Value) (Value, error) { return cast(a, to) }, v)
@@ -43,7 +43,7 @@ func cast(v Value, to Type) (Value, error) {
 		if to.Width > 0 && to.Width <= 32 {
 			z = complex128(complex64(z))
 		}
-		return finite(Value{Type: to, number: z})
+		return finite(ofNumber(to, z))
 	case to.single():
 		return Value{Type: to, small: OfBool(v.True()).small}, nil
 	case to.Kind == Angle:
@@ -78,7 +78,7 @@ func toAngle(v Value, to Type) (Value, error) {
 // wrap keeps the low bits of a known pattern that a type has room for.
 func wrap(v Value, to Type) Value {
 	width := to.Bits()
-	if v.wide == nil {
+	if v.wide() == nil {
 		switch spare := max(64-width, 0); {
 		case to.Kind == Int:
 			return Value{Type: to, small: v.small << spare >> spare}

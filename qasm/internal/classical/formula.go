@@ -32,15 +32,15 @@ func pending(t Type, format string, eval func(Env) (Value, error), operands ...V
 	for _, v := range operands {
 		f.size += v.Cost()
 	}
-	return Value{Type: t, formula: f}
+	return Value{Type: t, rare: &rare{formula: f}}
 }
 
 // Eval returns v's known value.
 func (v Value) Eval(env Env) (Value, error) {
-	if v.formula == nil {
+	if v.formula() == nil {
 		return v, nil
 	}
-	return v.formula.eval(env)
+	return v.formula().eval(env)
 }
 
 // Holds evaluates v as a condition.
@@ -51,7 +51,7 @@ func (v Value) Holds(bits circuit.Bits) (bool, error) {
 
 // Uses reports whether v may read a bit of storage.
 func (v Value) Uses(bit int) bool {
-	f := v.formula
+	f := v.formula()
 	return f != nil && (f.offset <= bit && bit < f.end || slices.ContainsFunc(f.operands, func(o Value) bool { return o.Uses(bit) }))
 }
 
@@ -64,7 +64,7 @@ func (f *formula) String() string {
 	for i, v := range f.operands {
 		text := v.String()
 		compound := v.Known() && (v.Kind == Complex || text[0] == '-')
-		if inner := v.formula; inner != nil && inner.op != "" {
+		if inner := v.formula(); inner != nil && inner.op != "" {
 			compound = i > 0 || inner.op != f.op || f.op == "**"
 		} else if inner != nil {
 			compound = f.op == "**" && strings.ContainsAny(text[:1], "-+~!")
@@ -122,7 +122,7 @@ func postponeOperator(op string, a, b Value) (Value, error) {
 	format := "%s " + strings.ReplaceAll(op, "%", "%%") + " %s"
 	v, err := postpone(format, func(x, y Value) (Value, error) { return Binary(op, x, y) }, a, b)
 	if err == nil {
-		v.formula.op = op
+		v.formula().op = op
 	}
 	return v, err
 }
@@ -141,7 +141,7 @@ func logical(op string, a, b Value) Value {
 		return v
 	}
 	v := pending(Type{Kind: Bool}, "%s "+op+" %s", eval, a, b)
-	v.formula.op = op
+	v.formula().op = op
 	return v
 }
 

@@ -49,7 +49,7 @@ func analytic(onReal func(float64) float64, onComplex func(complex128) complex12
 		case a.Kind < Complex:
 			return finite(OfFloat(onReal(a.Float())))
 		case a.Kind == Complex && onComplex != nil:
-			return finite(OfComplex(onComplex(a.number)))
+			return finite(OfComplex(onComplex(a.complex())))
 		}
 		return Value{}, fmt.Errorf("this function takes a real number, not %s", a.Type)
 	}}

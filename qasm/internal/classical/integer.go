@@ -13,7 +13,7 @@ func integers(op string, a, b Value) (Value, error) {
 		return Value{}, errDivision
 	case op == "**":
 		return power(a, b)
-	case a.wide != nil || b.wide != nil || a.small != int64(int32(a.small)) || b.small != int64(int32(b.small)):
+	case a.wide() != nil || b.wide() != nil || a.small != int64(int32(a.small)) || b.small != int64(int32(b.small)):
 		return checked(Type{Kind: Int}, bigOperators[op](new(big.Int), a.big(), b.big()))
 	}
 	switch x, y := a.small, b.small; op {
@@ -47,7 +47,7 @@ func power(a, b Value) (Value, error) {
 		return floats("**", a.Float(), b.Float())
 	}
 	base := a.big()
-	if b.wide != nil || float64(base.BitLen()-1)*b.Float() > MaxWidth {
+	if b.wide() != nil || float64(base.BitLen()-1)*b.Float() > MaxWidth {
 		return Value{}, errTooWide
 	}
 	return checked(Type{Kind: Int}, new(big.Int).Exp(base, b.big(), nil))

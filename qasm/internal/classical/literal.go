@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"math/cmplx"
 	"strconv"
 	"strings"
 )
@@ -67,7 +68,7 @@ func ParseDuration(text string) (Value, error) {
 		return Value{}, errors.New("a duration needs a unit, as in 100ns")
 	}
 	v, err := ParseFloat(number)
-	return Value{Type: Type{Kind: Duration}, number: v.number * complex(unit, 0)}, err
+	return Value{Type: Type{Kind: Duration}, number: v.number * unit}, err
 }
 
 // ParseBits reads a bit string, whose last digit is bit 0.
@@ -84,7 +85,7 @@ func ParseBits(text string) (Value, error) {
 }
 
 func finite(v Value) (Value, error) {
-	if re, im := real(v.number), imag(v.number); re-re != 0 || im-im != 0 {
+	if z := v.complex(); cmplx.IsInf(z) || cmplx.IsNaN(z) {
 		return Value{}, errors.New("the value is not finite: it is undefined, or exceeds a float's limit of 1.8e308")
 	}
 	return v, nil

@@ -20,8 +20,7 @@ func Unary(op string, v Value) (Value, error) {
 	case op == "!":
 		return OfBool(!v.True()), nil
 	case op == "-" && v.Kind > Angle:
-		v.number = 0 - v.number
-		return v, nil
+		return ofNumber(v.Type, 0-v.complex()), nil
 	case op == "-":
 		return Binary("*", v, OfInt(-1))
 	case v.Kind > Angle:
@@ -88,7 +87,7 @@ func compare(op string, a, b Value) (Value, error) {
 	case kind == Complex:
 		order = int(OfBool(a.complex() != b.complex()).small)
 	case kind <= Uint || a.Kind == Angle && a.Type == b.Type:
-		if order = cmp.Compare(a.small, b.small); a.wide != nil || b.wide != nil {
+		if order = cmp.Compare(a.small, b.small); a.wide() != nil || b.wide() != nil {
 			order = a.big().Cmp(b.big())
 		}
 	case equality && (a.Kind == Angle || b.Kind == Angle):

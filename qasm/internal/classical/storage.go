@@ -26,7 +26,7 @@ func (s Slot) Bit(i int) Slot {
 // Value returns the formula that reads the slot.
 func (s Slot) Value() Value {
 	v := pending(s.Type, s.Name, func(env Env) (Value, error) { return s.Load(env.Bits), nil })
-	v.formula.stored, v.formula.offset, v.formula.end = true, s.Offset, s.Offset+s.Bits()
+	v.formula().stored, v.formula().offset, v.formula().end = true, s.Offset, s.Offset+s.Bits()
 	return v
 }
 
@@ -38,7 +38,7 @@ func (s Slot) Load(bits circuit.Bits) Value {
 		for i := range width / 64 {
 			parts[i] = math.Float64frombits(loadWord(bits, s.Offset+64*i, 64))
 		}
-		return Value{Type: s.Type, number: complex(parts[0], parts[1])}
+		return ofNumber(s.Type, complex(parts[0], parts[1]))
 	case width <= 64:
 		return wrap(Value{small: int64(loadWord(bits, s.Offset, width))}, s.Type)
 	default:
@@ -56,11 +56,11 @@ func (s Slot) Load(bits circuit.Bits) Value {
 func (s Slot) store(bits circuit.Bits, v Value) {
 	switch width := s.Bits(); {
 	case s.Kind > Angle:
-		parts := [2]float64{real(v.number), imag(v.number)}
+		parts := [2]float64{v.number, imag(v.complex())}
 		for i := range width / 64 {
 			storeWord(bits, s.Offset+64*i, 64, math.Float64bits(parts[i]))
 		}
-	case width <= 64 && v.wide == nil:
+	case width <= 64 && v.wide() == nil:
 		storeWord(bits, s.Offset, width, uint64(v.small))
 	default:
 		for i := range width {

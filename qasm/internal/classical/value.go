@@ -11,23 +11,52 @@ import (
 // A Value is a scalar. The zero Value of any Type is that type's zero.
 type Value struct {
 	Type
-	// A pattern of bits is the integer small, or wide if that does not fit. An
-	// angle counts parts of a turn.
+	// small is a pattern of bits, as an integer. An angle counts parts of a turn.
 	small int64
-	wide  *big.Int
-	// number is a float, a complex number or a duration in seconds.
-	number  complex128
-	formula *formula
+	// number is a float, a real part or a duration in seconds.
+	number float64
+	// rare keeps a Value to four words, which Go passes in registers.
+	rare *rare
+}
+
+// rare is one of: a formula, a pattern that does not fit small, or an imaginary
+// part that is not 0.
+type rare struct {
+	formula   *formula
+	wide      *big.Int
+	imaginary float64
+}
+
+func (v Value) formula() *formula {
+	if v.rare == nil {
+		return nil
+	}
+	return v.rare.formula
+}
+
+func (v Value) wide() *big.Int {
+	if v.rare == nil {
+		return nil
+	}
+	return v.rare.wide
 }
 
 // OfInt returns an int.
 func OfInt(n int64) Value { return Value{Type: Type{Kind: Int}, small: n} }
 
 // OfFloat returns a float.
-func OfFloat(x float64) Value { return Value{Type: Type{Kind: Float}, number: complex(x, 0)} }
+func OfFloat(x float64) Value { return Value{Type: Type{Kind: Float}, number: x} }
 
 // OfComplex returns a complex number.
-func OfComplex(z complex128) Value { return Value{Type: Type{Kind: Complex}, number: z} }
+func OfComplex(z complex128) Value { return ofNumber(Type{Kind: Complex}, z) }
+
+func ofNumber(t Type, z complex128) Value {
+	v := Value{Type: t, number: real(z)}
+	if imag(z) != 0 {
+		v.rare = &rare{imaginary: imag(z)}
+	}
+	return v
+}
 
 // OfBool returns a bool.
 func OfBool(b bool) Value {
@@ -41,76 +70,85 @@ func ofBig(t Type, n *big.Int) Value {
 	if n.IsInt64() {
 		return Value{Type: t, small: n.Int64()}
 	}
-	return Value{Type: t, wide: n}
+	return Value{Type: t, rare: &rare{wide: n}}
 }
 
 // Known reports whether v is a value and not a formula.
-func (v Value) Known() bool { return v.formula == nil }
+func (v Value) Known() bool { return v.formula() == nil }
 
 // True reports whether v is known and is not zero.
-func (v Value) True() bool { return v.small != 0 || v.wide != nil || v.number != 0 }
+func (v Value) True() bool {
+	return v.small != 0 || v.number != 0 || v.rare != nil && v.rare.formula == nil
+}
 
 // False reports whether v is known and is zero.
-func (v Value) False() bool { return v.Known() && !v.True() }
+func (v Value) False() bool { return v.small == 0 && v.number == 0 && v.rare == nil }
 
 // Int returns a known whole number that fits in 64 bits.
 func (v Value) Int() (int64, bool) {
-	if x := real(v.number); v.Kind == Float {
+	if x := v.number; v.Kind == Float {
 		return int64(x), v.Known() && x == math.Trunc(x) && math.Abs(x) < 1<<63
 	}
-	return v.small, v.Known() && v.integral() && v.wide == nil
+	return v.small, v.Known() && v.integral() && v.wide() == nil
 }
 
 // Float returns a known value as a real number, and an angle in radians.
 func (v Value) Float() float64 {
 	switch {
 	case v.Kind > Angle:
-		return real(v.number)
+		return v.number
 	case v.Kind == Angle:
 		exact := new(big.Float).SetInt(v.big())
 		turns, _ := exact.SetMantExp(exact, -v.Bits()).Float64()
 		return 2 * math.Pi * turns
-	case v.wide != nil:
-		x, _ := v.wide.Float64()
+	case v.wide() != nil:
+		x, _ := v.wide().Float64()
 		return x
 	}
 	return float64(v.small)
 }
 
 func (v Value) complex() complex128 {
-	if v.Kind == Complex {
-		return v.number
+	if v.Kind == Complex && v.rare != nil {
+		return complex(v.number, v.rare.imaginary)
 	}
 	return complex(v.Float(), 0)
 }
 
 // big returns v's integer, which the caller must not change.
 func (v Value) big() *big.Int {
-	if v.wide != nil {
-		return v.wide
+	if v.wide() != nil {
+		return v.wide()
 	}
 	return big.NewInt(v.small)
 }
 
-func (v Value) negative() bool { return v.small < 0 || v.wide != nil && v.wide.Sign() < 0 }
+func (v Value) negative() bool { return v.small < 0 || v.wide() != nil && v.wide().Sign() < 0 }
 
 // bit reads a known pattern in two's complement.
 func (v Value) bit(i int) bool {
-	if v.wide != nil {
-		return v.wide.Bit(i) == 1
+	if v.wide() != nil {
+		return v.wide().Bit(i) == 1
 	}
 	return v.small>>min(i, 63)&1 == 1
 }
 
 // Cost estimates the work of computing with v, in plain operations.
 func (v Value) Cost() int {
-	if v.formula != nil {
-		return v.formula.size
-	}
-	if v.wide == nil {
+	if v.rare == nil {
 		return 1
 	}
-	words := len(v.wide.Bits())
+	return v.rare.cost()
+}
+
+func (r *rare) cost() int {
+	if r.formula != nil {
+		return r.formula.size
+	}
+	words := 0
+	if r.wide != nil {
+		words = len(r.wide.Bits())
+	}
 	return 8 + words + words*words/32
 }
 
@@ -126,7 +164,7 @@ func (v Value) Plain() string {
 	case Int, Uint:
 		return v.big().String()
 	case Complex:
-		return fmt.Sprintf("%g%+gim", real(v.number), imag(v.number))
+		return fmt.Sprintf("%g%+gim", v.number, imag(v.complex()))
 	case Duration:
 		return fmt.Sprintf("%gs", v.Float())
 	}
@@ -135,15 +173,15 @@ func (v Value) Plain() string {
 
 // String writes v as an OpenQASM 3 expression.
 func (v Value) String() string {
-	if v.formula != nil {
-		return v.formula.String()
+	if v.formula() != nil {
+		return v.formula().String()
 	}
 	text := v.Plain()
 	switch {
 	case v.Kind == Bit && v.Width > 0:
 		return `"` + text + `"`
 	case v.Kind == Angle:
-		return fmt.Sprintf(`%s("%s")`, v.Type, Value{Type: Type{Bit, int32(v.Bits())}, small: v.small, wide: v.wide}.Plain())
+		return fmt.Sprintf(`%s("%s")`, v.Type, Value{Type: Type{Bit, int32(v.Bits())}, small: v.small, rare: v.rare}.Plain())
 	case v.Kind == Float && !strings.ContainsAny(text, ".e"):
 		return text + ".0"
 	}

@@ -180,16 +180,23 @@ func (c *compiler) haltf(at syntax.Span, format string, args ...any) {
 
 // check reports an error at a place. One about a limit ends the program.
 func (c *compiler) check(at syntax.Span, err error) {
-	switch {
-	case err == nil:
-	case errors.As(err, new(expand.LimitError)):
-		c.haltf(at, "%v", err)
-	default:
-		c.failf(at, "%v", err)
+	if err != nil {
+		c.refuse(at, err)
 	}
 }
 
-func (c *compiler) spend(effort int) { c.check(c.at, c.out.Spend(effort)) }
+func (c *compiler) refuse(at syntax.Span, err error) {
+	if errors.As(err, new(expand.LimitError)) {
+		c.haltf(at, "%v", err)
+	}
+	c.failf(at, "%v", err)
+}
+
+func (c *compiler) spend(effort int) {
+	if err := c.out.Spend(effort); err != nil {
+		c.refuse(c.at, err)
+	}
+}
 
 func (c *compiler) step(at syntax.Span) {
 	if c.steps++; c.steps > maxSteps {

@@ -15,6 +15,11 @@ const maxFormula = 1 << 22
 
 // value computes an expression, or makes a formula of it.
 func (c *compiler) value(e *syntax.Expr) classical.Value {
+	if e.Kind == syntax.Name {
+		if v := c.named(e).scalar(); v != nil {
+			return v.value
+		}
+	}
 	c.descend(e.Span)
 	v, err := c.evaluate(e)
 	c.check(e.Span, err)
@@ -81,7 +86,7 @@ func (c *compiler) wholeValue(e *syntax.Expr, what string) classical.Value {
 	if _, whole := v.Int(); whole || v.Kind <= classical.Uint || !v.Known() && v.Kind == classical.Float {
 		return v
 	}
-	c.failf(e.Span, "%s must be a whole number, but '%s' is %s %s", what, c.Quote(e.Span), v.Type, syntax.Clip(v.String()))
+	c.failf(e.Span, "%s must be a whole number, not the %s %s", what, v.Type, syntax.Clip(v.String()))
 	return v
 }
 
@@ -153,7 +158,7 @@ func (c *compiler) questionIntegers(e *syntax.Expr, a, b, result classical.Value
 			if a.Kind == classical.Int {
 				advice = "; int is signed, so use uint to read bits as a count"
 			}
-			c.Warnf(e.Span, syntax.Suspicious, "'%s' is %s and can never equal %s%s", c.Quote(e.Args[0].Span), a.Type, syntax.Clip(b.Plain()), advice)
+			c.Warnf(e.Span, syntax.Suspicious, "'%s' can never equal %s, which is out of range for %s%s", c.Quote(e.Args[0].Span), syntax.Clip(b.Plain()), a.Type, advice)
 		}
 	}
 }

@@ -99,18 +99,16 @@ func (c *compiler) guard(body func()) {
 
 // running is the condition that no flag is set.
 func (c *compiler) running() classical.Value {
-	running := unset(classical.OfBool(true), c.frame.returned)
+	flags, running := [3]*variable{c.frame.returned}, classical.OfBool(true)
 	if l := c.frame.loop; l != nil {
-		running = unset(unset(running, l.broke), l.continued)
+		flags[1], flags[2] = l.broke, l.continued
+	}
+	for _, flag := range flags {
+		if flag != nil && !flag.value.False() {
+			running = classical.And(running, classical.Not(flag.value))
+		}
 	}
 	return running
-}
-
-func unset(condition classical.Value, flag *variable) classical.Value {
-	if flag == nil || flag.value.False() {
-		return condition
-	}
-	return classical.And(condition, classical.Not(flag.value))
 }
 
 func (c *compiler) block(list []syntax.Stmt) {

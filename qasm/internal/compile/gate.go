@@ -1,21 +1,17 @@
 package compile
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
-	"github.com/qlab/qlab/sim/circuit"
 )
 
 // gateScratch is memory that one gate call leaves for the next.
 type gateScratch struct {
-	params   []classical.Value
-	operands []place
-	qubits   []int
+	params []classical.Value
+	qubits [len(wires)]int
 }
 
 func (c *compiler) gateDef(s *syntax.GateDef) {
@@ -62,55 +58,32 @@ func (c *compiler) gateCall(s *syntax.GateCall) {
 		panic(abandon{})
 	}
 	call := expand.Call{Gate: sym.gate}
-	c.modify(&call, s.Modifiers)
-	if need := len(call.Controls) + sym.gate.Qubits; len(s.Operands) != need && (sym.gate.Qubits > 0 || len(s.Operands) < need) {
-		c.refuseOperands(s, &call)
+	if s.Modifiers != nil {
+		c.modify(&call, s)
 	}
 	c.duration(s.Duration)
-
-	// A subroutine called for an angle may apply gates too, so the scratch is taken out.
-	scratch, failures := c.scratch, c.failures
-	c.scratch = gateScratch{}
-	call.Params, call.Qubits, scratch.operands = scratch.params[:0], scratch.qubits, scratch.operands[:0]
-	for _, e := range s.Params {
-		c.try(func() { call.Params = append(call.Params, c.angle(e)) })
+	if params := c.scratch.params; len(s.Params) > 0 {
+		c.scratch.params = nil // a subroutine that gives an angle may apply gates too
+		call.Params = c.angles(params[:0], s.Params)
+		c.scratch.params = call.Params
 	}
-	open := false
-	for _, e := range s.Operands {
-		c.try(func() {
-			scratch.operands = append(scratch.operands, c.qubits(e))
-			open = open || scratch.operands[len(scratch.operands)-1].choice != nil
-		})
+	if call.Qubits = c.plainQubits(s.Operands); len(call.Qubits) == len(call.Controls)+sym.gate.Qubits && len(call.Qubits) == len(s.Operands) {
+		c.apply(&call)
+		return
 	}
-	switch {
-	case c.failures > failures:
-	case open:
-		c.chooseOperands(s, call, scratch.operands)
-	default:
-		c.broadcast(s, &call, scratch.operands, false)
-	}
-	c.scratch = gateScratch{call.Params, scratch.operands, call.Qubits}
+	call.Params = slices.Clone(call.Params)
+	c.applyToPlaces(s, call)
 }
 
-func (c *compiler) chooseOperands(s *syntax.GateCall, call expand.Call, operands []place) {
-	c.choose(operands, func(chosen []place) { c.broadcast(s, &call, chosen, true) })
+func (c *compiler) angles(into []classical.Value, list []*syntax.Expr) []classical.Value {
+	for _, e := range list {
+		into = append(into, c.angle(e))
+	}
+	return into
 }
 
-func (c *compiler) refuseOperands(s *syntax.GateCall, call *expand.Call) {
-	gate, given := call.Gate, len(s.Operands)
-	if controls := len(call.Controls); controls > 0 {
-		c.failf(s.Name.Span, "gate '%s' with %s takes %s, but is given %d; ctrl(n) @ adds n controls, which come first",
-			s.Name.Text, count(controls, "control"), count(controls+gate.Qubits, "qubit"), given)
-	}
-	advice := ""
-	if gate.Qubits == 1 && given > 1 {
-		advice = " once for each qubit, or give it a whole register"
-	}
-	c.failf(s.Name.Span, "gate '%s' takes %s, but is given %d; write it as %s%s", s.Name.Text, count(gate.Qubits, "qubit"), given, usage(gate), advice)
-}
-
-func (c *compiler) modify(call *expand.Call, modifiers []syntax.Modifier) {
-	for _, m := range modifiers {
+func (c *compiler) modify(call *expand.Call, s *syntax.GateCall) {
+	for _, m := range s.Modifiers {
 		switch m.Word {
 		case "inv":
 			call.Powers = append(call.Powers, classical.OfInt(-1))
@@ -125,6 +98,11 @@ func (c *compiler) modify(call *expand.Call, modifiers []syntax.Modifier) {
 		}
 	}
 	slices.Reverse(call.Powers)
+	need, given := len(call.Controls)+call.Gate.Qubits, len(s.Operands)
+	if given < need || given > need && call.Gate.Qubits > 0 {
+		c.failf(s.Name.Span, "gate '%s' with %s takes %s, but is given %d; ctrl(n) @ adds n controls, which come first",
+			s.Name.Text, count(len(call.Controls), "control"), count(need, "qubit"), given)
+	}
 }
 
 func (c *compiler) angle(e *syntax.Expr) classical.Value {
@@ -133,47 +111,6 @@ func (c *compiler) angle(e *syntax.Expr) classical.Value {
 		c.failf(e.Span, "a gate's parameter must be a real number, not %s", v.Type)
 	}
 	return v
-}
-
-// broadcast applies a call once, or once for each qubit of its registers.
-func (c *compiler) broadcast(s *syntax.GateCall, call *expand.Call, operands []place, chosen bool) {
-	widest := -1
-	for i := range operands {
-		if p := &operands[i]; p.single {
-			continue
-		} else if widest >= 0 && len(p.qubits) != len(operands[widest].qubits) {
-			c.failf(s.Operands[i].Span, "the sizes differ: '%s' has %s and '%s' has %d; registers in one gate are paired qubit by qubit",
-				c.Quote(s.Operands[widest].Span), count(len(operands[widest].qubits), "qubit"), c.Quote(s.Operands[i].Span), len(p.qubits))
-		}
-		widest = i
-	}
-	rounds := 1
-	if widest >= 0 && len(call.Controls)+call.Gate.Qubits > widest {
-		rounds = len(operands[widest].qubits)
-	}
-	for round := range rounds {
-		call.Qubits = call.Qubits[:0]
-		for i := range len(call.Controls) + call.Gate.Qubits {
-			call.Qubits = append(call.Qubits, operands[i].qubits[min(round, len(operands[i].qubits)-1)])
-		}
-		if q, twice := repeated(call.Qubits); twice {
-			c.refuseRepeated(s, call, q, chosen)
-			return
-		}
-		c.apply(call)
-	}
-}
-
-// refuseRepeated reports a qubit that a gate is given twice. If a measurement
-// chose it, that is an error only in a shot that comes to it.
-func (c *compiler) refuseRepeated(s *syntax.GateCall, call *expand.Call, q int, chosen bool) {
-	message := fmt.Sprintf("gate '%s' is given %s twice, but its qubits must all differ", s.Name.Text, c.qubitName(q))
-	if chosen {
-		c.emitStep(failure(message), 0)
-		return
-	}
-	first := slices.Index(call.Qubits, q) + 1
-	c.failf(s.Operands[first+slices.Index(call.Qubits[first:], q)].Span, "%s", message)
 }
 
 func (c *compiler) apply(call *expand.Call) {
@@ -191,12 +128,3 @@ func (c *compiler) apply(call *expand.Call) {
 		c.emitStep(step, call.Size())
 	}
 }
-
-// A failure is the step that stops a shot with an error.
-type failure string
-
-func (f failure) Run(circuit.Bits) ([]circuit.Op, error) { return nil, errors.New(string(f)) }
-func (f failure) Uses(int) bool                          { return false }
-func (f failure) Touches() uint64                        { return 0 }
-func (f failure) Measures() bool                         { return false }
-func (f failure) String() string                         { return "end; // " + string(f) }

@@ -18,6 +18,9 @@ func (c *compiler) place(e *syntax.Expr) place {
 	case e.Kind == syntax.Index:
 		c.descend(e.Span)
 		p, axis := c.place(e.Args[0]), 0
+		if len(e.Args)-1 > max(len(p.first().dims), 1) {
+			c.failf(e.Span, "'%s' has too many indices; several items are picked with braces, as in q[{0, 2}]", c.Quote(e.Span))
+		}
 		for _, index := range e.Args[1:] {
 			p, axis = c.index(p, axis, e.Args[0], index)
 		}
@@ -42,14 +45,26 @@ func (c *compiler) named(e *syntax.Expr) *place {
 		panic(abandon{})
 	}
 	if c.template != nil && sym.level == 0 {
-		if sym.place.kind == qubitPlace || sym.place.choice != nil {
-			c.failf(e.Span, "gate '%s' can act only on its own qubits", c.template.Name)
-		}
-		for _, v := range sym.place.cells {
-			c.needKnown(v.value, e.Span, "a variable that a gate's body uses")
-		}
+		return c.capture(*sym.place, e.Span)
 	}
 	return sym.place
+}
+
+// capture lets a gate's body, or a subroutine that it calls, read a global.
+func (c *compiler) capture(p place, at syntax.Span) *place {
+	if p.choice != nil || p.kind != cellPlace {
+		c.refuseOutsideGate(at)
+	}
+	c.spend(len(p.cells))
+	for _, v := range p.cells {
+		c.needKnown(v.value, at, "a variable that a gate's body uses")
+	}
+	p.readOnly = true
+	return &p
+}
+
+func (c *compiler) refuseOutsideGate(at syntax.Span) {
+	c.failf(at, "gate '%s' can act only on its own qubits: add one to its definition in place of '%s'", c.template.Name, c.Quote(at))
 }
 
 // An indexing is what an index picks from.
@@ -64,8 +79,6 @@ func (c *compiler) index(p place, axis int, base, e *syntax.Expr) (place, int) {
 	first := p.first()
 	of := indexing{base, first.length(), first.kind == qubitPlace}
 	switch {
-	case axis > 0 && axis >= len(first.dims):
-		c.failf(e.Span, "'%s' has too many indices; several items are picked with braces, as in q[{0, 2}]", c.Quote(base.Span))
 	case axis > 0:
 		of.length = first.dims[axis]
 	case !first.indexable():

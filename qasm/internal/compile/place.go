@@ -79,6 +79,14 @@ func (p place) mask() (mask uint64) {
 	return mask
 }
 
+// scalar returns the one whole variable that p is, or nil.
+func (p *place) scalar() *variable {
+	if p == nil || len(p.cells) != 1 || len(p.dims) > 0 {
+		return nil
+	}
+	return p.cells[0]
+}
+
 func (p *place) indexable() bool {
 	return !p.single && (p.kind != cellPlace || len(p.dims) > 0 || p.cells[0].value.Indexable())
 }

@@ -73,6 +73,9 @@ func (c *compiler) refuseMixedQubits(at syntax.Span) {
 
 // physicalQubit numbers $n as qubit n, unless the plan renumbers them.
 func (c *compiler) physicalQubit(e *syntax.Expr) place {
+	if c.template != nil {
+		c.refuseOutsideGate(e.Span)
+	}
 	if c.declared {
 		c.refuseMixedQubits(e.Span)
 	}

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"strings"
+
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
@@ -151,7 +153,9 @@ func (r *resolver) onlyGlobal(at syntax.Span, what string) bool {
 }
 
 func (r *resolver) excuse(at syntax.Span) {
-	r.broken = true
+	if r.broken = true; strings.Contains(r.Text[at.Start:at.End], ".inc") {
+		r.included |= unreadFile
+	}
 	for name := range syntax.Words(r.Text[at.Start:at.End]) {
 		r.excused[name] = true
 	}

@@ -31,7 +31,7 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 		r.call(s.Name, s.Params)
 		return
 	case sym == r.routine:
-		r.errorf(s.Name.Span, "gate '%s' is recursive: it calls itself, so its expansion would pass every limit", sym.name)
+		r.errorf(s.Name.Span, "gate '%s' is recursive: it calls itself, so its nesting exceeds the limit of %d levels", sym.name, syntax.MaxNesting)
 	case len(s.Operands) == 0 && sym.gate.Qubits > 0 && (len(s.Params) > len(sym.gate.Params) || s.Duration != nil):
 		r.errorf(s.Name.Span, "a gate's qubits follow it with no brackets of their own, as in %s", usage(sym.gate))
 		return
@@ -40,6 +40,9 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 			sym.name, count(len(sym.gate.Params), "parameter"), len(s.Params), usage(sym.gate))
 		return
 	}
+	if given := len(s.Operands); s.Modifiers == nil && given != sym.gate.Qubits && sym.gate.Qubits > 0 {
+		r.refuseOperands(s, sym.gate)
+	}
 	s.Name.Symbol = sym.id
 	for _, m := range s.Modifiers {
 		r.expressions(m.Arg)
@@ -47,6 +50,15 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	r.expressions(s.Duration)
 	r.expressions(s.Params...)
 	r.expressions(s.Operands...)
+}
+
+func (r *resolver) refuseOperands(s *syntax.GateCall, gate *expand.Gate) {
+	advice := ""
+	if gate.Qubits == 1 && len(s.Operands) > 1 {
+		advice = " once for each qubit, or give it a whole register"
+	}
+	r.errorf(s.Name.Span, "gate '%s' takes %s, but is given %d; write it as %s%s",
+		s.Name.Text, count(gate.Qubits, "qubit"), len(s.Operands), usage(gate), advice)
 }
 
 // usage shows how a gate is called.
@@ -123,24 +135,35 @@ func (r *resolver) braketGate(s *syntax.GateCall) *expand.Gate {
 	return gate
 }
 
+// misspeltDeclaration finds the keyword meant by a "gate" on one undeclared name.
+func (r *resolver) misspeltDeclaration(s *syntax.GateCall) string {
+	if len(s.Operands) != 1 || s.Operands[0].Root().Kind != syntax.Name || r.visible[s.Operands[0].Root().Text] != nil {
+		return ""
+	}
+	return circuit.Nearest(s.Name.Text, strings.Fields("qubit qreg creg bit bool int uint float angle"))
+}
+
 func (r *resolver) unknownGate(s *syntax.GateCall) {
 	r.broken = true
 	name := s.Name.Text
-	if r.excused[name] || r.included&unreadFile != 0 || r.Full() {
+	if r.excused[name] || r.Full() {
 		return
 	}
 	if at, ok := r.findLater(`\b(?:gate|def)\s+`, name); ok {
-		r.CodedErrorf(s.Name.Span, syntax.InvalidGate, "gate '%s' is not supported before its definition: move that up from %s; gates cannot be recursive", name, r.Position(at))
+		r.CodedErrorf(s.Name.Span, syntax.InvalidGate, "gate '%s' is not supported before its definition: move that up from %s (no gate may be recursive)", name, r.Position(at))
 		return
 	}
-	own := slices.Sorted(maps.Keys(r.callables))
-	gates := gateNames()
-	near := cmp.Or(spokenNames[strings.ToLower(name)], circuit.Nearest(name, slices.Concat(own, gates, gateAliases(), syntax.StatementWords)))
-	if slices.Contains(syntax.StatementWords, near) && near != "measure" && near != "reset" && near != "barrier" {
+	if keyword := r.misspeltDeclaration(s); keyword != "" {
 		r.excuse(s.Span)
-		r.Errorf(s.Name.Span, "unknown statement '%s'; did you mean '%s'?", name, near)
+		r.Errorf(s.Name.Span, "unknown statement '%s'; did you mean '%s'?", name, keyword)
 		return
 	}
+	if r.included&unreadFile != 0 {
+		return
+	}
+	gates := gateNames()
+	known := slices.Concat(slices.Sorted(maps.Keys(r.callables)), gates, gateAliases(), []string{"measure", "reset", "barrier"})
+	near := cmp.Or(spokenNames[strings.ToLower(name)], circuit.Nearest(name, known))
 	advice := ""
 	if near != "" {
 		advice = fmt.Sprintf("; did you mean '%s'?", near)

@@ -34,10 +34,6 @@ func (r *resolver) expression(e *syntax.Expr) {
 	case syntax.Measure:
 		r.notInGate(e.Span, "measure")
 		r.expression(e.Args[0])
-	case syntax.Physical:
-		if r.inGate() {
-			r.errorf(e.Span, "gate '%s' can act only on its own qubits, not on %s", r.routine.name, r.Quote(e.Span))
-		}
 	default:
 		r.expressions(e.Args...)
 	}
@@ -73,8 +69,7 @@ func (r *resolver) use(name *syntax.Expr) {
 		return
 	}
 	if r.inGate() && sym.kind != variableSymbol {
-		r.errorf(name.Span, "gate '%s' can act only on its own qubits: add one to its definition in place of '%s'", r.routine.name, sym.name)
-		return
+		return // the compiler refuses it
 	}
 	if sym.captured = sym.captured || r.inGate(); r.First("global " + sym.name) {
 		r.Warnf(name.Span, syntax.NotPortable, "other tools do not let '%s' see the global '%s': pass it as an argument", r.routine.name, sym.name)
@@ -144,7 +139,7 @@ func (r *resolver) finish() {
 			lines = append(lines, "…")
 		}
 		if i := slices.IndexFunc(r.Errors, func(f syntax.Fault) bool { return f.Span == uses[0] }); i >= 0 && len(lines) > 0 {
-			r.Errors[i].Message += fmt.Sprintf(" (also used on %s)", "line "+strings.Join(lines, ", "))
+			r.Errors[i].Message += fmt.Sprintf(" (other lines that use it: %s)", strings.Join(lines, ", "))
 		}
 	}
 }

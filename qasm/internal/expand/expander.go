@@ -83,6 +83,9 @@ func (e *Expander) call(call *Call, f frame) error {
 }
 
 func (e *Expander) numbers(values []classical.Value, env classical.Env) ([]float64, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
 	numbers := e.floats.take(len(values))
 	for i := range values {
 		v, err := values[i].Eval(env)

@@ -80,7 +80,7 @@ func (p *Parser) forLoop() Stmt {
 	}
 	s.Name = p.newName("loop variable")
 	p.expect("in", "after the loop variable")
-	if s.Type == nil {
+	if s.Type == nil && !p.at("range") {
 		p.report.Warnf(s.Name.Span, NotPortable, "other tools need the loop variable's type: for int %s in", Clip(s.Name.Text))
 	}
 	if start := p.tok.Span; p.accept("[") {

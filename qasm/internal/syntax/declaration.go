@@ -8,7 +8,7 @@ func (p *Parser) newName(what string) *Expr {
 	if t.kind != word {
 		p.expected("a name for the " + what)
 	}
-	if Reserved(t.text) || t.text == "nop" {
+	if p.declared[t.text] = true; Reserved(t.text) || t.text == "nop" {
 		p.ownWords[t.text] = what == "gate" || what == "subroutine"
 		if p.Version == 3 && t.text != "nop" && what != "gate" || slices.Contains(version2Words, t.text) {
 			p.report.Errorf(t.Span, "'%s' is a reserved word: give the %s another name, such as %[1]s_", t.text, what)

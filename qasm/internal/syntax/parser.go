@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type Parser struct {
 	// ownWords are keywords that the program has taken as names: true for a
 	// gate or a subroutine, false for a variable.
 	ownWords map[string]bool
+	// declared has the names so far, which are no slips for keywords.
+	declared map[string]bool
 	arena
 }
 
@@ -40,7 +43,7 @@ type abandon struct{}
 
 // NewParser returns a parser of the report's source.
 func NewParser(report *Report) *Parser {
-	p := &Parser{Version: 3, lexer: newLexer(report), ownWords: map[string]bool{}}
+	p := &Parser{Version: 3, lexer: newLexer(report), ownWords: map[string]bool{}, declared: map[string]bool{}}
 	p.advance()
 	return p
 }
@@ -79,11 +82,11 @@ func (p *Parser) peek() token {
 func (p *Parser) at(text string) bool { return p.tok.text == text }
 
 func (p *Parser) accept(text string) bool {
-	if p.tok.text != text {
-		return false
+	found := p.at(text)
+	if found {
+		p.advance()
 	}
-	p.advance()
-	return true
+	return found
 }
 
 func (p *Parser) onNewLine() bool { return p.tok.line > p.prev.line || p.tok.kind == endOfFile }
@@ -103,13 +106,17 @@ func (p *Parser) expected(what string) {
 		p.failf(p.first.Span, "unknown statement '%s'; did you mean '%s'?", p.first.text, keyword)
 	}
 	if p.tok.kind == endOfFile {
-		p.failf(p.prev.Span, "expected %s, but the program ends after '%s'", what, Clip(p.prev.text))
+		p.failf(p.prev.Span, "the program ends after '%s', where it needs %s", Clip(p.prev.text), what)
 	}
 	at := p.tok.Span
 	if p.onNewLine() && p.tok != p.first {
 		at = Span{p.prev.End, p.prev.End}
 	}
-	p.failf(at, "expected %s, found '%s'%s", what, Clip(p.tok.text), foreignTokens[p.tok.text])
+	what, example, _ := strings.Cut(what, ", as in ")
+	if example != "" {
+		example = "; write it as in " + example
+	}
+	p.failf(at, "expected %s, found '%s'%s", what, Clip(p.tok.text), cmp.Or(example, foreignTokens[p.tok.text]))
 }
 
 // foreignTokens has advice on habits from other languages.
@@ -120,7 +127,7 @@ var foreignTokens = map[string]string{
 
 func (p *Parser) misspeltKeyword() string {
 	name := p.first.text
-	if p.first.kind != word || len(name) < 4 || Reserved(name) || name == "opaque" || circuit.Lookup(name) != nil {
+	if p.first.kind != word || len(name) < 4 || p.declared[name] || Reserved(name) || name == "opaque" || circuit.Lookup(name) != nil {
 		return ""
 	}
 	return circuit.Nearest(name, StatementWords)
@@ -205,44 +212,4 @@ func (p *Parser) continuesAfter(text string) bool {
 func (p *Parser) startsStatement() bool {
 	unfinished := p.prev.kind == symbol && !strings.Contains(")]:.", p.prev.text)
 	return p.onNewLine() && p.tok.kind == word && !unfinished && !p.at("else")
-}
-
-// An arena holds a statement's tree, so that the next one can use its memory.
-type arena struct {
-	nodes []Expr
-	lists []*Expr
-	// pending is a stack of the lists that are being read.
-	pending []*Expr
-	call    GateCall
-}
-
-const arenaChunk = 64
-
-func (a *arena) recycle() { a.nodes, a.lists, a.pending = a.nodes[:0], a.lists[:0], a.pending[:0] }
-
-func (a *arena) node(kind ExprKind, at Span, text string, args ...*Expr) *Expr {
-	if len(a.nodes) == cap(a.nodes) {
-		a.nodes = make([]Expr, 0, arenaChunk)
-	}
-	a.nodes = append(a.nodes, Expr{Span: at, Kind: kind, Text: text, Args: a.keep(args)})
-	return &a.nodes[len(a.nodes)-1]
-}
-
-func (a *arena) keep(list []*Expr) []*Expr {
-	if len(list) == 0 {
-		return nil
-	}
-	if len(a.lists)+len(list) > cap(a.lists) {
-		a.lists = make([]*Expr, 0, max(arenaChunk, len(list)))
-	}
-	start := len(a.lists)
-	a.lists = append(a.lists, list...)
-	return slices.Clip(a.lists[start:])
-}
-
-// take returns the pending expressions from mark on.
-func (a *arena) take(mark int) []*Expr {
-	list := a.keep(a.pending[mark:])
-	a.pending = a.pending[:mark]
-	return list
 }

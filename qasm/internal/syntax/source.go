@@ -99,7 +99,7 @@ func (s *Source) addRun(mark string) {
 // FirstLine returns text up to its first line break of any kind.
 func FirstLine(text string) string {
 	for i := range len(text) {
-		if text[i] == '\n' || text[i] == '\r' {
+		if c := text[i]; c <= '\r' && (c == '\n' || c == '\r') {
 			return text[:i]
 		}
 	}
