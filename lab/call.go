@@ -75,7 +75,9 @@ func callOf(ctx context.Context) *call {
 func (l *Lab) Call(ctx context.Context, request Request) (Reply, error) {
 	reply, err := l.call(ctx, request)
 	if err != nil {
-		return Reply{}, AsError(err)
+		refusal := *AsError(err)
+		refusal.Message = compute.Clip(refusal.Message, longestMessage)
+		return Reply{}, &refusal
 	}
 	return reply, nil
 }
@@ -106,7 +108,10 @@ func (l *Lab) call(ctx context.Context, request Request) (_ Reply, err error) {
 	}
 	schema.Fill(result)
 	var reply Reply
-	if reply.JSON, err = encode(result); err == nil && c.plotted != "" {
+	if reply.JSON, err = encode(result); err == nil && c.tool.kind != "" && arguments["limit"] == nil {
+		reply.JSON, err = abridge(reply.JSON)
+	}
+	if err == nil && c.plotted != "" {
 		reply.PNG, err = l.plotPNG(ctx, c.plotted)
 	}
 	return reply, err

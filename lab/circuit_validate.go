@@ -84,7 +84,7 @@ func (l *Lab) prepareCircuitCheck(r *store.Record) (*work, error) {
 
 // fewDiagnostics keeps as many as fit in a reply, errors before warnings.
 func fewDiagnostics(all []qasm.Diagnostic) []qasm.Diagnostic {
-	const budget = replyBudget - 2000
+	const budget = replyBudget - longestMessage
 	if sizeOf(all) <= budget {
 		return all
 	}

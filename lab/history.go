@@ -24,7 +24,7 @@ func historyTools() []Tool {
 		Name: "history_compare", Title: "Compare records", ReadOnly: true, Idempotent: true,
 		Description: "Compare records with the first of them: the settings that differ, the distance between counts, " +
 			"the fidelity between statevectors, and how many standard errors apart fitted values are.",
-		method: typed((*Lab).Compare),
+		method: typed((*Lab).compare),
 	}, {
 		Name: "history_replay", Title: "Replay a record",
 		Description: "Run a record again as it was frozen, with its source, seed, device state and calibration, " +

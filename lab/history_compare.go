@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"math/cmplx"
 	"reflect"
@@ -27,6 +28,7 @@ type Comparison struct {
 	Differences map[string][]any `json:"differences"`
 	// Pairs compares each later record with the first.
 	Pairs []Pair `json:"pairs"`
+	Truncation
 }
 
 // A Pair measures how far record B's results are from record A's. A measure is
@@ -73,6 +75,27 @@ func (l *Lab) Compare(ctx context.Context, query CompareQuery) (*Comparison, err
 	var err error
 	comparison.Differences, err = differingSettings(records)
 	return comparison, err
+}
+
+// compare is Compare within a reply's budget.
+func (l *Lab) compare(ctx context.Context, query CompareQuery) (*Comparison, error) {
+	c, err := l.Compare(ctx, query)
+	if err != nil || sizeOf(c) <= replyBudget {
+		return c, err
+	}
+	c.cut("qca_history_show gives each record's tags and settings whole")
+	for i := range c.Records {
+		c.Records[i].Tags = firstOf(c.Records[i].Tags, 2)
+	}
+	all := c.Differences
+	c.Differences = map[string][]any{}
+	room := replyBudget - sizeOf(c)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if size := sizeOf(name) + sizeOf(all[name]) + 2; size <= room {
+			c.Differences[name], room = all[name], room-size
+		}
+	}
+	return c, nil
 }
 
 func differingSettings(records []*store.Record) (map[string][]any, error) {

@@ -3,7 +3,7 @@ package lab
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/qlab/qlab/experiments"
@@ -119,84 +119,17 @@ func (l *Lab) describe(r *store.Record, arrays []store.Stored) (*Record, error) 
 }
 
 func (whole *Record) cutTo(a limited) (*Record, error) {
+	part := *whole
 	var params, results any
-	if err := decode(whole.Params, &params); err != nil {
+	if err := errors.Join(decode(whole.Params, &params), decode(whole.Results, &results)); err != nil {
 		return nil, err
 	}
-	if err := decode(whole.Results, &results); err != nil {
-		return nil, err
+	part.Params, part.Results = nil, nil
+	short, shortened := shorten(map[string]any{"params": params, "results": results}, a.limit(), a.budget()*2/3-sizeOf(&part))
+	if part.Params, part.Results = mustEncode(short["params"]), mustEncode(short["results"]); shortened {
+		part.cut("a larger limit gives the rest of params and results")
 	}
-	for limit := a.limit(); ; limit /= 2 {
-		part, s := *whole, shortener{limit: limit}
-		part.Params, part.Results = mustEncode(s.shorten("", params)), mustEncode(s.shorten("", results))
-		if s.shortened {
-			part.cut("a larger limit gives the rest of params and results")
-		}
-		if limit <= 1 || sizeOf(&part) <= a.budget()*2/3 {
-			return &part, nil
-		}
-	}
-}
-
-// A shortener copies decoded JSON with no long list, table of counts or string.
-type shortener struct {
-	limit     int
-	shortened bool
-}
-
-func (s *shortener) shorten(key string, value any) any {
-	// Short lists, such as registers and ranges, are structure and not data.
-	const structure = 8
-	switch value := value.(type) {
-	case string:
-		short := compute.Clip(value, 64*max(s.limit, structure))
-		s.shortened = s.shortened || short != value
-		return short
-	case []any:
-		short := make([]any, min(len(value), max(s.limit, structure)))
-		for i := range short {
-			short[i] = s.shorten("", value[i])
-		}
-		s.shortened = s.shortened || len(short) < len(value)
-		return short
-	case map[string]any:
-		if counts, ok := asCounts(value); ok && (key == "counts" || len(counts) > 4*structure) {
-			s.shortened = s.shortened || len(counts) > s.limit
-			return mostFrequent(counts, s.limit)
-		}
-		short := make(map[string]any, len(value))
-		for key, inner := range value {
-			short[key] = s.shorten(key, inner)
-		}
-		return short
-	}
-	return value
-}
-
-func asCounts(object map[string]any) (map[string]int, bool) {
-	counts := make(map[string]int, len(object))
-	for key, value := range object {
-		number, _ := value.(json.Number)
-		n, err := number.Int64()
-		if err != nil {
-			return nil, false
-		}
-		counts[key] = int(n)
-	}
-	return counts, true
-}
-
-// fitText returns as much of text as takes room bytes in JSON.
-func (t *Truncation) fitText(name, text string, room int) string {
-	room = max(room, 200)
-	short := compute.Clip(text, room)
-	for size := room; sizeOf(short) > room+len(`"…"`); size = size * 7 / 8 {
-		short = compute.Clip(text, size)
-	}
-	if short != text {
-		t.cut(fmt.Sprintf("qca_history_show with full_text gives all %d bytes of the %s", len(text), name))
-	}
-	return short
+	return &part, nil
 }
 
 func (reply *Record) addArrays(ctx context.Context, arrays []store.Stored, limit, room int) error {

@@ -10,6 +10,8 @@ const (
 	mostValues   = 1 << 20
 	// replyBudget is a default reply's size in bytes, with room to spare below 20 KB.
 	replyBudget = 19_000
+	// longestMessage is the part of that which a refusal's message may take.
+	longestMessage = 2000
 	// largestReply holds whatever the limit: MCP carries a reply twice, and
 	// common clients drop a message above 10 MiB.
 	largestReply = 4_700_000
