@@ -117,6 +117,11 @@ func (s *Store) explain(err error) error {
 	return &Fault{fmt.Sprintf(advice, s.path), err}
 }
 
+func isDamage(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && cause.Code()&0xff == sqlite3.SQLITE_CORRUPT
+}
+
 // get reads one row. Once a statement's first row is in, the driver cannot be
 // interrupted, so every query is written to be short.
 func (s *Store) get(ctx context.Context, dest any, query string, args ...any) error {

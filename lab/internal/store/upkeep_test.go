@@ -85,12 +85,29 @@ func TestExamineNamesEachKindOfDamage(t *testing.T) {
 		execute(t, s, damage)
 		wantError(t, errors.New(problems(t, s)), want)
 	}
+	const pointerMap = "SELECT 2"
+	for _, page := range []string{pointerMap, "SELECT rootpage FROM sqlite_schema WHERE name = 'records_by_type'"} {
+		if problems(t, withPageOfNoise(t, page)) == "" {
+			t.Errorf("noise went unnoticed in the page %s", page)
+		}
+	}
+}
+
+func withPageOfNoise(t *testing.T, query string) *Store {
+	const pageSize = 16384
 	s := openIn(t, filepath.Dir(closedLab(t)))
-	page := number(t, s, "SELECT rootpage FROM sqlite_schema WHERE name = 'records_by_type'")
+	page := number(t, s, query)
 	must(t, s.Close())
-	overwrite(t, s.path, int64(page-1)*16384, noise(16384))
-	if problems(t, openIn(t, s.dir)) == "" {
-		t.Error("a page of noise went unnoticed")
+	overwrite(t, s.path, int64(page-1)*pageSize, noise(pageSize))
+	return openIn(t, s.dir)
+}
+
+func TestWritingStopsAtTheFirstDamage(t *testing.T) {
+	s := withPageOfNoise(t, "SELECT rootpage FROM sqlite_schema WHERE name = 'chunks'")
+	wantError(t, s.Finish(t.Context(), newRecord("with"), arraysOf(noise(16)), nil), "is damaged")
+	wantError(t, s.Finish(t.Context(), newRecord("without"), nil, nil), "is damaged")
+	if number(t, s, "SELECT count(*) FROM records") != 1 {
+		t.Error("the old record cannot be read, or a new one was written")
 	}
 }
 

@@ -40,9 +40,11 @@ type writeJob struct {
 
 // The writer owns the one connection that writes.
 type writer struct {
-	db                *sqlx.DB
-	tx                Tx
-	logPath           string
+	db      *sqlx.DB
+	tx      Tx
+	logPath string
+	// damage, once a write has met it, refuses the rest: they might spread it.
+	damage            error
 	nextTrim          time.Time
 	jobs              chan writeJob
 	stopping, stopped chan struct{}
@@ -100,9 +102,14 @@ func (w *writer) gather(first writeJob) []writeJob {
 }
 
 func (w *writer) run(batch []writeJob) {
-	_, err := w.tx.exec("BEGIN IMMEDIATE")
+	err := w.damage
 	if err == nil {
-		if err = w.commit(batch); err != nil && len(batch) > 1 {
+		_, err = w.tx.exec("BEGIN IMMEDIATE")
+	}
+	if err == nil {
+		if err = w.commit(batch); isDamage(err) {
+			w.damage = err
+		} else if err != nil && len(batch) > 1 {
 			for i := range batch {
 				w.run(batch[i : i+1])
 			}
