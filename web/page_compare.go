@@ -54,12 +54,12 @@ func (s *server) comparePage(c echo.Context) (page, error) {
 		}
 	}
 	for _, name := range firstOf(slices.Sorted(maps.Keys(overlay.Differences)), mostListed) {
-		if name == "source" || name == "target" && overlay.Differences["params.qubit"] != nil {
+		if name == "source" || name == "target" { // both are shown elsewhere
 			continue
 		}
 		setting := row{Name: clip(80, strings.TrimPrefix(name, "params."))}
 		for _, value := range overlay.Differences[name] {
-			setting.Cells = append(setting.Cells, plain(json.RawMessage(jsonText(value))))
+			setting.Cells = append(setting.Cells, brief(json.RawMessage(jsonText(value))))
 		}
 		view.Settings = append(view.Settings, setting)
 	}

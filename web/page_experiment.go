@@ -16,6 +16,7 @@ type experimentForm struct {
 	experiments.Schema
 	Catalogue []experiments.Schema
 	Fields    []field
+	Sweep     string
 }
 
 type field struct {
@@ -35,18 +36,15 @@ func (s *server) experimentPage(c echo.Context) (page, error) {
 	if err := lab.Ask(ctx, s.lab, "qca_backend_status", struct{}{}, &status); err != nil {
 		return page{}, err
 	}
-	given, err := s.earlierParams(ctx, c.QueryParam("from"), c.QueryParams().Has("suggested"))
+	given, sweep, err := s.earlierParams(ctx, c.QueryParam("from"), c.QueryParams().Has("suggested"))
 	if err != nil {
 		return page{}, err
 	}
-	form := experimentForm{Schema: schema, Catalogue: experiments.Catalogue()}
+	form := experimentForm{Schema: schema, Catalogue: experiments.Catalogue(), Sweep: sweep}
 	for _, parameter := range schema.Parameters {
 		f := field{Parameter: parameter, Value: plain(json.RawMessage(jsonText(parameter.Default)))}
 		if value, ok := given[f.Name]; ok {
 			f.Value = clip(200, plain(value))
-		}
-		if value := c.QueryParam(f.Name); value != "" {
-			f.Value = value
 		}
 		if f.Name == "qubit" {
 			f.Choices = status.Qubits
@@ -59,16 +57,18 @@ func (s *server) experimentPage(c echo.Context) (page, error) {
 }
 
 // earlierParams are a record's parameters, or those that its bad fit suggested.
-func (s *server) earlierParams(ctx context.Context, id string, suggested bool) (params map[string]json.RawMessage, err error) {
+func (s *server) earlierParams(ctx context.Context, id string, suggested bool) (params map[string]json.RawMessage, sweep string, err error) {
 	if id == "" {
-		return nil, nil
+		return nil, "", nil
 	}
-	r, err := s.lab.Record(ctx, id, 1)
+	r, err := s.lab.View(ctx, id)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
+	single, sweep := unswept(&r.Record)
 	if suggested && r.Fit != nil {
-		r.Params = json.RawMessage(jsonText(r.Fit.SuggestedParams))
+		single = json.RawMessage(jsonText(r.Fit.SuggestedParams))
 	}
-	return params, json.Unmarshal(r.Params, &params)
+	_ = json.Unmarshal(single, &params) // a refused call's params can be anything
+	return params, sweep, nil
 }

@@ -158,10 +158,27 @@ func plain(value json.RawMessage) string {
 	return string(value)
 }
 
+// brief is plain, but for a list: a short one loses its brackets, and a long one all but its ends.
+func brief(value json.RawMessage) string {
+	var items []json.RawMessage
+	if json.Unmarshal(value, &items) != nil || len(items) == 0 {
+		return plain(value)
+	}
+	if len(items) > 6 {
+		return fmt.Sprintf("%s, %.12s to %.12s", count(len(items), "value"), plain(items[0]), plain(items[len(items)-1]))
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = plain(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
 // A fact is a named value in a list of them.
 type fact struct{ Name, Value string }
 
 // factsOf lists an object's members, with those of inner objects as outer.inner.
+// A sweep's arguments go by their own names.
 func factsOf(object json.RawMessage) []fact {
 	const most = 60
 	var members map[string]json.RawMessage
@@ -171,11 +188,11 @@ func factsOf(object json.RawMessage) []fact {
 	var facts []fact
 	for _, name := range firstOf(slices.Sorted(maps.Keys(members)), most) {
 		if members[name][0] != '{' {
-			facts = append(facts, fact{clip(80, name), clip(240, plain(members[name]))})
+			facts = append(facts, fact{clip(80, name), clip(240, brief(members[name]))})
 			continue
 		}
 		for _, inner := range factsOf(members[name]) {
-			facts = append(facts, fact{clip(80, name+"."+inner.Name), inner.Value})
+			facts = append(facts, fact{clip(80, strings.TrimPrefix(name+"."+inner.Name, "arguments.")), inner.Value})
 		}
 	}
 	return firstOf(facts, most)

@@ -79,18 +79,25 @@ func (r *record) Settings() []fact { return factsOf(r.Params) }
 
 // EditURL leads to a form filled in from the record, if there is one for it.
 func (r *record) EditURL() string {
-	from := "?from=" + url.QueryEscape(r.ExperimentID)
-	if _, ok := experiments.Lookup(r.Type); ok && r.Tool != "fit_data" {
-		return "/workbench/" + r.Type + from
+	from, experiment := "?from="+url.QueryEscape(r.ExperimentID), r.Type
+	if r.Type == "sweep" {
+		experiment = r.Target
 	}
-	if r.Attempt != nil {
+	_, known := experiments.Lookup(experiment)
+	switch {
+	case !editable(&r.Record) || r.Tool == "fit_data":
+		return ""
+	case r.Attempt != nil:
 		return "/learn/" + url.PathEscape(r.Type) + "?learner=" + url.QueryEscape(r.Target) + "#exercise-" + r.Type
-	}
-	if r.Program != nil && r.Kind != "workflow" && len(r.Source) <= longestEdited {
+	case known:
+		return "/workbench/" + experiment + from
+	case r.Program != nil:
 		return "/workbench" + from
 	}
 	return ""
 }
+
+func editable(r *lab.Record) bool { return len(r.Source)+len(r.Params) <= longestEdited }
 
 func (r *record) exportURL(query url.Values) string {
 	return exportURL + "/" + url.PathEscape(r.ExperimentID) + "?" + query.Encode()

@@ -51,10 +51,10 @@ type workbench struct {
 	Editor   editor
 	Examples []example
 	// From is the record that the form is filled in from, if any.
-	From                        string
-	Shots                       int
-	Backend, Precision          string
-	Inputs, Observables, Labels string
+	From                               string
+	Shots                              int
+	Backend, Precision                 string
+	Inputs, Sweep, Observables, Labels string
 }
 
 func (s *server) workbenchPage(c echo.Context) (page, error) {
@@ -77,7 +77,7 @@ func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(r.Source) > longestEdited {
+	if !editable(&r.Record) {
 		return "", &lab.Error{Code: "REQUEST_TOO_LARGE", Message: "this program is too long to edit in a page: download its source, and run that with qlab run"}
 	}
 	params := struct {
@@ -86,9 +86,20 @@ func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
 		Inputs             json.RawMessage
 		Observables        []string
 	}{Shots: &w.Shots, Backend: &w.Backend, Precision: &w.Precision}
-	_ = json.Unmarshal(r.Params, &params) // a refused call's params can be anything
+	var single json.RawMessage
+	single, w.Sweep = unswept(&r.Record)
+	_ = json.Unmarshal(single, &params) // a refused call's params can be anything
 	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), strings.Join(params.Observables, ", "), strings.Join(r.Tags, ", ")
 	return r.Source, nil
+}
+
+// unswept returns the params of a single run, and what a sweep varied as its field takes it.
+func unswept(r *lab.Record) (params json.RawMessage, sweep string) {
+	var swept struct{ Arguments, Sweep json.RawMessage }
+	if r.Type != "sweep" || json.Unmarshal(r.Params, &swept) != nil {
+		return r.Params, ""
+	}
+	return swept.Arguments, assignments(swept.Sweep)
 }
 
 // assignments writes an object as the form's field takes it: "a=1, b=[2,3]".

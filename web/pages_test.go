@@ -200,8 +200,8 @@ func TestLargeRecordsAreSummarised(t *testing.T) {
 }
 
 func TestFactsFlattenInnerObjects(t *testing.T) {
-	got := factsOf(json.RawMessage(`{"b":{"y":[1,2],"x":"text"},"a":9007199254740991}`))
-	if want := "[{a 9007199254740991} {b.x text} {b.y [1,2]}]"; fmt.Sprint(got) != want {
+	got := factsOf(json.RawMessage(`{"b":{"y":[1,2],"x":"text"},"a":9007199254740991,"c":[1,2,3,4,5,6,7]}`))
+	if want := "[{a 9007199254740991} {b.x text} {b.y 1, 2} {c 7 values, 1 to 7}]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

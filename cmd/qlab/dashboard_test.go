@@ -25,6 +25,7 @@ func TestDashboardInChromium(t *testing.T) {
 		{name: "first run", play: startFromAnEmptyLab},
 		{name: "workbench", play: editStepAndRun},
 		{name: "experiment", play: mendABadFit},
+		{name: "sweep", play: sweepAndSweepAgain},
 		{name: "live", play: watchAnAgent},
 		{name: "filter and compare", play: filterAndCompare},
 		{name: "exercise", play: solveAnExercise},
@@ -89,6 +90,26 @@ func mendABadFit(b *tab) {
 	b.click("#run [data-tool=set_calibration] button")
 	b.see("#toast", "The calibration now has")
 	b.api(b.url).call("get_calibration", nil).expect(b.t, object{"version": 2, "qubits.Q0.t1_time.source": "fit"})
+}
+
+func sweepAndSweepAgain(b *tab) {
+	b.open("/workbench")
+	b.fill("textarea", stdgates+"input float theta;\nqubit[1] q;\nry(theta) q[0];\n")
+	b.click("footer summary")
+	b.fill("[name=sweep]", "theta=0:3:7")
+	b.see(".ket", "|0⟩")
+	b.click("form .primary")
+	b.see("#run", "7 points over theta")
+	b.click("#run a[href^='/records/']")
+	b.click("#head a[href^='/workbench']")
+	b.click("form[data-preview] .primary")
+	b.see("#run", "7 points over theta")
+
+	b.open("/workbench/t1_measurement")
+	b.click("form summary")
+	b.fill("[name=sweep]", "qubit=[Q1, Q2]")
+	b.click("form .primary")
+	b.see("#run", "2 points over qubit")
 }
 
 func watchAnAgent(b *tab) {

@@ -58,7 +58,7 @@ func (s *scene) addBarGroup(f frame, p Panel, labels []string, g int) {
 			bar.ink = phaseInk(phase)
 			text = tipText(text, "Phase: "+number(round(phase/math.Pi, 3)+0, 4)+"π")
 			s.addDial(point{top.x, top.y - dialRadius - 4}, phase)
-		case group.Phases == nil && float64(len(labels))*groups <= 8:
+		case group.Phases == nil && groups == 1 && len(labels) <= 8:
 			s.write(label{text: number(value, barDigits(p.Y)), x: top.x, y: top.y - 9, anchor: middle, size: tickSize, ink: textInk})
 		}
 		s.draw(bar)
@@ -70,7 +70,7 @@ func barDigits(a Axis) int {
 	if a.Whole {
 		return 7
 	}
-	return 2
+	return 4
 }
 
 // addDial shows a phase as the direction of a hand, for those who cannot use its colour.

@@ -3,45 +3,10 @@
 //   data-open        goes to the new record's page;
 //   data-done="TEXT" says that, and brings the page up to date.
 // data-confirm asks first, and a button with data-stop cancels the call.
+import { toolCall } from "./arguments.js";
 import { on, toast } from "./dom.js";
 import { refresh } from "./live.js";
 import { callTool, getText } from "./server.js";
-
-// "a=1, b=[2, 3]" becomes {a: 1, b: [2, 3]}.
-function assignments(text) {
-  const values = {};
-  for (const item of text.match(/(?:\[.*?\]+|[^,;])+/g) ?? []) {
-    const [name, value = ""] = item.split("=").map((part) => part.trim());
-    if (!name) continue;
-    try {
-      values[name] = JSON.parse(value);
-    } catch {
-      values[name] = value;
-    }
-  }
-  return values;
-}
-
-const readers = {
-  text: (text) => text,
-  list: (text) => text.split(",").map((item) => item.trim()).filter(Boolean),
-  assignments,
-};
-
-// A field's data-as names its reader. An empty field is left out unless it has
-// data-always, and so is an untouched one with data-if-changed. One named "a.b" goes
-// inside the argument a.
-export function toolArguments(form) {
-  const args = {};
-  for (const field of form.elements) {
-    if (!field.name || field.disabled || (field.value === "" && !("always" in field.dataset))) continue;
-    if ("ifChanged" in field.dataset && field.value === field.defaultValue) continue;
-    const value = readers[field.dataset.as ?? "text"](field.value);
-    const [outer, inner] = field.name.split(".");
-    args[outer] = inner ? { ...args[outer], [inner]: value } : value;
-  }
-  return args;
-}
 
 async function finish(form, reply) {
   const record = `/records/${encodeURIComponent(reply.experiment_id)}`;
@@ -72,7 +37,7 @@ on("submit", "form[data-tool]", async (form, event) => {
   problem?.replaceChildren();
   setBusy(true);
   try {
-    await finish(form, await callTool(form.dataset.tool, toolArguments(form), call.signal));
+    await finish(form, await callTool(...toolCall(form), call.signal));
   } catch (error) {
     if (call.signal.aborted) toast("Stopped.");
     else if (problem) problem.textContent = error.message;

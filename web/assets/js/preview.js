@@ -1,7 +1,7 @@
 // <form data-preview="URL"> posts its arguments there as they are typed; nothing is
 // recorded. Each <template data-for="NAME"> in the answer fills the form's data-slot="NAME".
+import { previewArguments } from "./arguments.js";
 import { on } from "./dom.js";
-import { toolArguments } from "./forms.js";
 import { getText } from "./server.js";
 
 const typingPause = 200;
@@ -43,7 +43,7 @@ async function update(form) {
   pending.get(form)?.call?.abort();
   pending.set(form, { ...pending.get(form), call });
   const range = slider(form);
-  const body = { ...toolArguments(form), ...(range && !atEnd(range) && { step: range.valueAsNumber }) };
+  const body = { ...previewArguments(form), ...(range && !atEnd(range) && { step: range.valueAsNumber }) };
   try {
     show(form, await getText(form.dataset.preview, { body, signal: call.signal }));
   } catch (error) {

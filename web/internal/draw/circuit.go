@@ -100,20 +100,30 @@ func symbolWidth(op *circuit.Op) float64 {
 	case circuit.Barrier:
 		return 4
 	case circuit.Apply:
-		title, angles := gateText(op)
-		width := max(boxSize, textWidth(title, largeText)+8, textWidth(angles, smallText)+8)
+		width := boxWidth(gateText(op))
 		if op.Gate.Qubits-op.Gate.Controls > 1 && target(op.Gate) != "swap" {
 			width += 16 // for the operands' numbers
 		}
 		return width
+	case circuit.Compute:
+		title, angles, _ := stepText(op)
+		return boxWidth(title, angles)
 	}
 	return boxSize
 }
 
+func boxWidth(title, angles string) float64 {
+	return max(boxSize, textWidth(title, largeText)+8, textWidth(angles, smallText)+8)
+}
+
 func (p *pen) symbol(s symbol) {
 	class, tip := "other", Describe(p.circuit, s.op)
-	if s.op.Kind == circuit.Apply {
+	var title, angles string
+	switch s.op.Kind {
+	case circuit.Apply:
 		class = family(s.op.Gate)
+	case circuit.Compute:
+		title, angles, class = stepText(s.op)
 	}
 	if s.op.Line > 0 {
 		tip += fmt.Sprintf("\nLine %d", s.op.Line)
@@ -135,7 +145,7 @@ func (p *pen) symbol(s symbol) {
 			p.printf(`<path class="barrier" d="M0 %.0fv%.0f"/>`, p.wire(q)-p.pitch/2, p.pitch)
 		}
 	default:
-		p.box(boxSize, top, bottom, "ƒ", "")
+		p.box(symbolWidth(s.op), top, bottom, title, angles)
 	}
 	p.WriteString(`</g>`)
 }

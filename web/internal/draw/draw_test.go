@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -60,6 +61,13 @@ func TestALongCircuitIsCut(t *testing.T) {
 	}
 	if d := Circuit(c); d.Shown != maxSymbols || len(d.Gates) > 150_000 {
 		t.Errorf("%d operations in %d bytes", d.Shown, len(d.Gates))
+	}
+}
+
+func TestAGateWithAnInputShowsItsName(t *testing.T) {
+	c, _ := qasm.Check("include \"stdgates.inc\";\ninput float theta;\nqubit q;\nry(theta) q;", qasm.Options{})
+	if gates := string(Circuit(c).Gates); !strings.Contains(gates, ">RY<") || !strings.Contains(gates, ">theta<") {
+		t.Error(gates)
 	}
 }
 

@@ -1,8 +1,10 @@
 package draw
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -28,14 +30,29 @@ func target(g *circuit.Gate) string {
 
 // gateText is what a gate's box says: its name, and its angles under it.
 func gateText(op *circuit.Op) (title, angles string) {
-	name := target(op.Gate)
-	if title = gateTitles[name]; title == "" {
-		title = clip(name, 10)
-		if len(name) <= 3 {
-			title = strings.ToUpper(name)
-		}
+	return gateTitle(target(op.Gate)), angleList(op.Params, ",", 3)
+}
+
+func gateTitle(name string) string {
+	if len(name) <= 3 {
+		return cmp.Or(gateTitles[name], strings.ToUpper(name))
 	}
-	return title, angleList(op.Params, ",", 3)
+	return cmp.Or(gateTitles[name], clip(name, 10))
+}
+
+var gateCall = regexp.MustCompile(`^(\w+)\((.*)\) [^=]*$`)
+
+// stepText is what a step's box says. One that is a gate has its angles as they
+// were written, since an input or a measurement decides them.
+func stepText(op *circuit.Op) (title, angles, class string) {
+	found := gateCall.FindStringSubmatch(op.Block.Step.String())
+	if found == nil {
+		return "ƒ", "", "other"
+	}
+	if class = "other"; circuit.Lookup(found[1]) != nil {
+		class = family(circuit.Lookup(found[1]))
+	}
+	return gateTitle(found[1]), clip(strings.ReplaceAll(found[2], " ", ""), 14), class
 }
 
 // family groups gates that act alike, and so share a colour.
