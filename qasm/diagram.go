@@ -71,7 +71,11 @@ func (d *drawing) add(ops []circuit.Op) {
 		case circuit.Reset:
 			d.putOn(op.Touches(), "|0⟩", "")
 		case circuit.Barrier:
-			d.putOn(op.Touches(), "░", "░")
+			if len(op.Params) > 0 {
+				d.putOn(op.Touches(), delay(op), "")
+			} else {
+				d.putOn(op.Touches(), "░", "░")
+			}
 		case circuit.Noise:
 			d.putOn(op.Touches(), "noise", "│")
 		case circuit.If, circuit.While:

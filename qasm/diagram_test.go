@@ -11,6 +11,7 @@ import (
 
 func TestDiagramLabels(t *testing.T) {
 	for statements, want := range map[string]string{
+		"delay[2 * 50ns] q;":                "q[1]: ─delay[0.1us]─",
 		"sdg q[0];":                         "q[0]: ─S†─",
 		"cp(-3*pi/4) q[1], q[0];":           "q[0]: ─P(-3π/4)─",
 		"pow(0.5) @ h q[0];":                "q[0]: ─H^0.5─",

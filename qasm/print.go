@@ -119,6 +119,10 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 			return bit + " = measure " + qubit(op.Qubits[0]) + ";"
 		}
 		return "measure " + qubit(op.Qubits[0]) + ";"
+	case circuit.Barrier:
+		if len(op.Params) > 0 {
+			return statement(delay(op), op.Qubits, qubit)
+		}
 	case circuit.Compute:
 		if step, ok := op.Block.Step.(*expand.Step); ok {
 			return step.Format(p.defineOwn, qubit)
@@ -127,6 +131,8 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 	}
 	return statement(keywords[op.Kind], op.Qubits, qubit)
 }
+
+func delay(op *circuit.Op) string { return fmt.Sprintf("delay[%.12gus]", op.Params[0]*1e6) }
 
 func statement(head string, qubits []int, name func(int) string) string {
 	if len(qubits) == 0 {

@@ -52,7 +52,7 @@ const (
 	Apply    Kind = iota // Gate with Params on Qubits, under Controls
 	Measure              // Qubits[0] into Bit
 	Reset                // Qubits[0] to |0⟩
-	Barrier              // no effect on Qubits; a delay has its seconds in Params
+	Barrier              // no effect on ideal Qubits; a delay has its seconds in Params; a delay has its seconds in Params
 	Noise                // the channel Block.Kraus on Qubits
 	If                   // Block.Body when Block.Condition holds, else Block.Else
 	While                // Block.Body for as long as Block.Condition holds

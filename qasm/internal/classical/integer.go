@@ -64,13 +64,19 @@ func bitwise(op string, a, b Value) (Value, error) {
 	}
 	v, err := integers(op, a, b)
 	t := a.Type
-	if b.Bits() > a.Bits() {
+	if a.fitsRegister(b) || b.Bits() > a.Bits() && !b.fitsRegister(a) {
 		t = b.Type
 	}
 	if t == (Type{Kind: Int}) {
 		return v, err
 	}
 	return wrap(v, t), err
+}
+
+// fitsRegister reports whether v is a plain integer that can stand for bits of
+// a register's width, as the 1 does in ~(c ^ 1).
+func (v Value) fitsRegister(r Value) bool {
+	return v.Type == Type{Kind: Int} && r.Kind == Bit && r.Width > 0 && !v.negative() && v.big().BitLen() <= r.Bits()
 }
 
 func shift(op string, a, b Value) (Value, error) {

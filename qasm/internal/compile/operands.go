@@ -11,7 +11,7 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// plainQubits is the short way for operands such as q[3] and q[i] that are
+// plainQubits is the short way for operands such as q[3] and q[i + 1] that are
 // right and all differ. It stops at any other.
 func (c *compiler) plainQubits(operands []*syntax.Expr) []int {
 	qubits, seen := c.scratch.qubits[:0], uint64(0)
@@ -49,9 +49,9 @@ func (c *compiler) plainIndex(e *syntax.Expr) (int64, bool) {
 	case syntax.Integer:
 		i, err := strconv.Atoi(e.Text)
 		return int64(i), err == nil
-	case syntax.Name:
-		if v := c.names.of(e).place.scalar(); v != nil {
-			return v.value.Int()
+	case syntax.Name, syntax.Binary, syntax.Unary:
+		if !acts(e) {
+			return c.valueAs(e, false).Int()
 		}
 	}
 	return 0, false

@@ -163,37 +163,53 @@ func repeated(qubits []int) (q int, found bool) {
 }
 
 func (c *compiler) directive(s *syntax.Directive) {
-	c.duration(s.Duration)
-	var mask uint64
-	for _, e := range s.Operands {
-		p := c.qubits(e)
-		if s.Word != "reset" {
-			mask |= p.mask()
-			continue
-		}
-		c.choose([]place{p}, func(chosen []place) {
-			for i := range chosen[0].qubits {
-				c.emit(circuit.Op{Kind: circuit.Reset, Qubits: chosen[0].qubits[i : i+1]})
-			}
-		})
+	seconds := c.duration(s.Duration)
+	places := make([]place, len(s.Operands))
+	for i, e := range s.Operands {
+		places[i] = c.qubits(e)
 	}
-	if s.Word == "barrier" {
-		c.barrier(mask)
+	if len(places) == 0 {
+		places = []place{{qubits: wires[:c.qubitsInScope()]}}
+	}
+	switch {
+	case s.Word == "reset":
+		c.onEachQubit(places, circuit.Op{Kind: circuit.Reset})
+	case s.Word == "barrier":
+		c.barrier(places)
+	case seconds > 0 && c.template == nil:
+		c.onEachQubit(places, circuit.Op{Kind: circuit.Barrier, Params: []float64{seconds}})
 	}
 }
 
-// barrier spans the qubits of a mask, or all of them.
-func (c *compiler) barrier(mask uint64) {
-	total := c.circuit.NumQubits
+func (c *compiler) qubitsInScope() int {
 	if c.template != nil {
-		total = c.template.Qubits
+		return c.template.Qubits
 	}
-	qubits := slices.DeleteFunc(slices.Clone(wires[:total]), func(q int) bool { return mask != 0 && mask>>q&1 == 0 })
-	c.spend(total)
+	return c.circuit.NumQubits
+}
+
+func (c *compiler) onEachQubit(places []place, op circuit.Op) {
+	for i := range places {
+		c.choose(places[i:i+1], func(chosen []place) {
+			for _, q := range chosen[0].qubits {
+				op.Qubits = wires[q : q+1]
+				c.emit(op)
+			}
+		})
+	}
+}
+
+func (c *compiler) barrier(places []place) {
+	var mask uint64
+	for _, p := range places {
+		mask |= p.mask()
+	}
+	qubits := slices.DeleteFunc(slices.Clone(wires[:c.qubitsInScope()]), func(q int) bool { return mask>>q&1 == 0 })
+	c.spend(len(qubits))
 	switch {
 	case c.template != nil:
 		c.extendTemplate(expand.Call{Qubits: qubits})
-	case total > 0:
+	case mask != 0:
 		c.emit(circuit.Op{Kind: circuit.Barrier, Qubits: qubits})
 	}
 }

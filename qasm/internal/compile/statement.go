@@ -114,13 +114,20 @@ func (c *compiler) alias(s *syntax.Let) {
 	c.names.of(s.Name).place = &p
 }
 
-func (c *compiler) duration(e *syntax.Expr) {
+// duration checks a duration that may be absent. It returns its seconds, or 0
+// if those are not known.
+func (c *compiler) duration(e *syntax.Expr) float64 {
 	if e == nil {
-		return
+		return 0
 	}
-	if v := c.value(e); v.Known() && v.Float() < 0 {
+	v := c.value(e)
+	if v.Known() && v.Float() < 0 {
 		c.failf(e.Span, "a duration cannot be negative")
 	}
+	if !v.Known() || v.Kind != classical.Duration {
+		return 0
+	}
+	return v.Float()
 }
 
 func (c *compiler) switchOn(s *syntax.Switch) {
