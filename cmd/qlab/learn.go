@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (a *app) startCommand() *cobra.Command {
 			}
 			task := "## " + e.ExerciseID + ": " + e.Title + "\n\n" + e.Prompt
 			a.printf("%s\n", plainText(task, a.textWidth()))
-			name, advice := e.ExerciseID+".qasm", "Write your answer in %s."
+			name, advice := filepath.Base(e.ExerciseID)+".qasm", "Write your answer in %s."
 			if err := writeNew(name, commented(plainText(task, 96))+"\n"+e.Starter); errors.Is(err, fs.ErrExist) {
 				advice = "Your file %s is already there."
 			} else if err != nil {

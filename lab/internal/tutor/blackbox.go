@@ -63,9 +63,10 @@ func lineBreaks(text string) string { return " " + strings.Repeat("\n", strings.
 func closingBrace(text string) int {
 	depth := 1
 	for i, r := range text {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i
 			}

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -112,11 +113,19 @@ func (c *Course) read(files fs.FS, dir string) error {
 	if len(entries) == 0 {
 		return fmt.Errorf("%s holds no lessons: each lesson is a file whose name ends in .md", dir)
 	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(sortKey(a.Name()), sortKey(b.Name())) })
 	var errs []error
 	for _, entry := range entries {
 		errs = append(errs, c.readFile(files, entry.Name(), filepath.Join(dir, entry.Name())))
 	}
 	return errors.Join(errs...)
+}
+
+var digitRun = regexp.MustCompile(`\d+`)
+
+// sortKey puts week-2.md before week-10.md.
+func sortKey(name string) string {
+	return digitRun.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%20s", digits) })
 }
 
 func isLessonFile(entry fs.DirEntry) bool {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // sampleLesson is the lesson that docs/tutor.md gives teachers to start from.
@@ -46,6 +47,16 @@ func TestATeachersLessonJoinsTheCourse(t *testing.T) {
 		if v := grade(t, e, e.program(answer{source: "sx q; sx q; sx q;"})); !v.Passed {
 			t.Errorf("%s: %s", name, v.Feedback)
 		}
+	}
+}
+
+func TestLessonsComeInTheOrderOfTheirFiles(t *testing.T) {
+	var course Course
+	err := course.read(fstest.MapFS{
+		"week-10.md": {Data: []byte("# b: Later")}, "week-2.md": {Data: []byte("# a: Sooner")}, "README.md": {Data: []byte("For teachers")},
+	}, "mine")
+	if err != nil || len(course.Lessons) != 2 || course.Lessons[0].Title != "Sooner" {
+		t.Errorf("%+v, %v", course.Lessons, err)
 	}
 }
 

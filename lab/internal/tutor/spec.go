@@ -33,6 +33,13 @@ type snippet struct {
 	name, text string
 }
 
+func (s snippet) given() error {
+	if s.text == "" {
+		return errors.New("it needs a value")
+	}
+	return nil
+}
+
 // A row pairs an input, or a hidden oracle, with what must come of it.
 type row struct {
 	snippet
@@ -48,15 +55,15 @@ var (
 		"state":        (*spec).readResult,
 		"outcomes":     (*spec).readResult,
 		"map":          (*spec).readMap,
-		"unitary":      func(s *spec, v snippet) error { s.target = v; return nil },
+		"unitary":      func(s *spec, v snippet) error { s.target = v; return v.given() },
 		"oracle":       (*spec).readMarked,
 		"phase oracle": (*spec).readMarked,
 		"protocol":     (*spec).readProtocol,
 		"hidden":       (*spec).readHidden,
-		"operands":     func(s *spec, v snippet) error { s.operands = words(v.text); return nil },
+		"operands":     func(s *spec, v snippet) error { s.operands = words(v.text); return v.given() },
 		"inputs":       func(s *spec, v snippet) (err error) { s.inputs, err = s.qubitList(v.text); return err },
 		"outputs":      func(s *spec, v snippet) (err error) { s.outputs, err = s.qubitList(v.text); return err },
-		"setup":        func(s *spec, v snippet) error { s.setup = v; return nil },
+		"setup":        func(s *spec, v snippet) error { s.setup = v; return v.given() },
 		"scenario":     (*spec).readScenario,
 		"gates":        (*spec).readGates,
 		"at most":      (*spec).readQuota,
