@@ -30,6 +30,12 @@ func (a *app) checkCommand() *cobra.Command {
 		in.arguments["exercise_id"], in.arguments["learner"] = args[0], learnerOf(cmd)
 		if len(args) == 1 {
 			in.arguments["exercise_id"] = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+			in.explain = func(refusal *lab.Error) bool {
+				if refusal.Code == "UNKNOWN_EXERCISE" {
+					a.notef("The file is not named after an exercise, so name one too, as in: qlab learn check 1-1-a %s\n", path)
+				}
+				return false
+			}
 		}
 		return invokeRun(cmd.Context(), a, in, func(reply *lab.ExerciseReply) { a.printVerdict(p, reply) })
 	}

@@ -27,6 +27,8 @@ func TestLearnFromStarterToPass(t *testing.T) {
 	_, id, _ := strings.Cut(failed.stdout, "qlab learn explain ")
 	step(0, "|0⟩", "explain", strings.Fields(id)[0])
 
+	s.write("mine.qasm", flipAnswer)
+	step(1, "qlab learn check 1-1-a mine.qasm", "check", "mine.qasm")
 	s.write("1-1-a.qasm", flipAnswer)
 	step(0, "already there", "start", "1-1-a")
 	if kept, err := os.ReadFile(filepath.Join(s.dir, "1-1-a.qasm")); err != nil || string(kept) != flipAnswer {

@@ -62,6 +62,7 @@ func (a *app) printResults(r *lab.Record) {
 		circuit   lab.CircuitResults
 		settings  struct{ Shots int }
 		estimates map[string]experiments.Estimate
+		attempt   lab.ExerciseResult
 		other     map[string]any
 	)
 	switch {
@@ -69,6 +70,8 @@ func (a *app) printResults(r *lab.Record) {
 		a.printf("%s: %s\n\n", r.Failure.Code, r.Failure.Message)
 	case r.Kind == "circuit" && json.Unmarshal(r.Results, &circuit) == nil && json.Unmarshal(r.Params, &settings) == nil && circuit.Counts != nil:
 		a.printCircuitResults(&circuit, settings.Shots)
+	case r.Kind == "exercise" && json.Unmarshal(r.Results, &attempt) == nil:
+		a.printf("%s\n\n", attempt.Feedback)
 	case r.Fit != nil && json.Unmarshal(r.Results, &estimates) == nil:
 		a.printFit(estimates, r.Fit)
 		a.printf("\n")
