@@ -6,6 +6,14 @@ import (
 	"testing"
 )
 
+// slow marks a test that takes seconds, and minutes under the race detector.
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	t.Parallel()
+}
+
 func newSetup(t testing.TB, seed, qubits int, calibrated bool) Setup {
 	t.Helper()
 	s, err := NewSetup(uint64(seed), qubits, calibrated)

@@ -11,6 +11,7 @@ import (
 
 // Each seed is another device, another qubit and other noise.
 func TestStandardErrorsCoverTheTruth(t *testing.T) {
+	slow(t)
 	const seeds = 200
 	for name, results := range map[string][]string{
 		"resonator_spectroscopy": {resonatorFreq, "q_factor"},
@@ -68,6 +69,7 @@ func TestStandardErrorOfSNRCoversItsMean(t *testing.T) {
 }
 
 func TestNoSignalIsNotCalledGood(t *testing.T) {
+	slow(t)
 	const seeds = 200
 	for _, c := range []struct {
 		name, spoilt string
@@ -134,6 +136,7 @@ func TestRamseyConvergesFromEitherSide(t *testing.T) {
 }
 
 func TestDefaultsFitEveryQubitOfACalibratedDevice(t *testing.T) {
+	slow(t)
 	s := newSetup(t, 1, 5, true)
 	for _, e := range catalogue {
 		for _, qubit := range s.QubitNames() {
@@ -228,6 +231,7 @@ func TestCalibrationHasConsequences(t *testing.T) {
 }
 
 func TestRunsAreRepeatableAndFiniteAtTheEndsOfEveryRange(t *testing.T) {
+	slow(t)
 	s := newSetup(t, 2, 2, true)
 	for _, e := range catalogue {
 		for _, p := range e.parameters {

@@ -67,8 +67,14 @@ func misfit(r fit.Result, changes params, likelyCause string) *fault {
 
 func moreAverages(p params) params { return params{"num_averages": 4 * p.number("num_averages")} }
 
-// fitted starts the analysis of one curve.
+// fitted starts the analysis of one curve. A curve through mere noise can be
+// sharply placed, so its errors are raised to show that its values mean nothing.
 func fitted(r fit.Result, results map[string]Estimate) analysis {
+	for name, e := range results {
+		if !r.Detected {
+			results[name] = Estimate{e.Value, max(e.Stderr, math.Abs(e.Value)), e.Unit}
+		}
+	}
 	return analysis{results: results, reducedChi2: r.ReducedChi2, arrays: []Array{derived("errors", r.Sigma), derived("fit", r.Curve)}}
 }
 

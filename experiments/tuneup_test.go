@@ -42,6 +42,7 @@ func tuned(t *testing.T, s Setup) Setup {
 }
 
 func TestTuneUpMakesAnUncalibratedDeviceWork(t *testing.T) {
+	slow(t)
 	for seed := range 20 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -60,6 +61,7 @@ func TestTuneUpMakesAnUncalibratedDeviceWork(t *testing.T) {
 }
 
 func TestTuneUpRecoversFromDriftAndFromWildValues(t *testing.T) {
+	slow(t)
 	s := newSetup(t, 4, 1, true)
 	drifted := s
 	drifted.Device.Hours = 500

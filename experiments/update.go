@@ -39,8 +39,8 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 		}
 		s := slot{target, name}
 		v := Value{Value: round(scale*result.Value, 10), Stderr: round(scale*result.Stderr, 4), Source: fromFit, ExperimentID: m.ID, Hours: hours, Basis: c.basis(s)}
-		if err := c.admit(s, v.Value); err != nil {
-			return update, err
+		if c.admit(s, v.Value) != nil {
+			return update, fmt.Errorf("the fit puts %s of %s at %s, which no calibration can hold; measure again", name, target, plain(v.Value))
 		}
 		update.put(s, v)
 	}

@@ -55,7 +55,7 @@ func TestValuesByHand(t *testing.T) {
 	}
 	for want, values := range map[string]params{
 		"looks like MHz":          {"Q0.qubit_freq": 4200},
-		"did you mean qubit_freq": {"Q0.qubit_frequency": 4.2},
+		"did you mean qubit_freq": {"Q0.qubit_frq": 4.2},
 		"unknown qubit":           {"Q2.qubit_freq": 4.2},
 		"has no value":            {"Q0.cz_phase": 1},
 		"plain number":            {"Q0.t1_time": "Inf"},

@@ -2,9 +2,10 @@ package experiments
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/qlab/qlab/sim/circuit"
 )
 
 // plain writes a number to ten digits, which hides the noise of arithmetic.
@@ -38,23 +39,9 @@ func choices(unknown string, known []string) string {
 	if len(known) == 0 {
 		return "there are none"
 	}
-	unknown = strings.ToLower(unknown[:min(len(unknown), 64)])
-	nearest := slices.MinFunc(known, func(a, b string) int { return likeness(unknown, b) - likeness(unknown, a) })
 	list := "choose from " + strings.Join(known, ", ")
-	if likeness(unknown, nearest) < 2 {
-		return list
+	if nearest := circuit.Nearest(unknown, known); nearest != "" {
+		return fmt.Sprintf("did you mean %s? If not, %s", nearest, list)
 	}
-	return fmt.Sprintf("did you mean %s? If not, %s", nearest, list)
-}
-
-// likeness counts the pairs of letters that two names share.
-func likeness(a, b string) int {
-	a, b = "^"+a, "^"+b
-	shared := 0
-	for i := range len(a) - 1 {
-		if strings.Contains(b, a[i:i+2]) {
-			shared++
-		}
-	}
-	return shared
+	return list
 }

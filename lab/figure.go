@@ -70,6 +70,8 @@ func (s subject) panels(ctx context.Context) ([]plot.Panel, error) {
 		return s.exercisePanels(ctx)
 	case kindExperiment:
 		return s.experimentPanels(ctx)
+	case kindWorkflow:
+		return s.tuneUpPanels(ctx)
 	}
 	return nil, nil
 }

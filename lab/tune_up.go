@@ -118,6 +118,7 @@ func (l *Lab) prepareTuneUp(r *store.Record) (*work, error) {
 		t.results.Failures = failures
 		t.results.Tuned = slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return failures[target] != "" })
 		out := &outcome{Result: compute.Result{Summary: t.summary(targets), Failed: len(failures) > 0, Results: mustEncode(t.results)}}
+		out.Arrays = tunedArrays(frozen.Calibration, update, t.results.Tuned)
 		if !r.Replay && len(update.Values) > 0 {
 			out.also = func(tx *store.Tx) error { return t.apply(tx, update) }
 		}

@@ -141,7 +141,7 @@ func (r *Result) assess(d Data, chi2 float64) {
 	rms := floats.Norm(residuals, 2) / math.Sqrt(dof)
 	tolerated := negligible * d.height()
 	r.ReducedChi2 = chi2 / dof
-	variance := 1.0
+	variance, chance := 1.0, 0.0
 	if d.Shots == 0 && d.Sigma == nil {
 		variance = max(r.ReducedChi2, 1e-24)
 		r.Detected = distuv.F{D1: shape, D2: dof}.Survival(gain/shape/variance) < 100*falseAlarm
@@ -150,12 +150,13 @@ func (r *Result) assess(d Data, chi2 float64) {
 		r.Sigma = slices.Repeat([]float64{rms}, len(d.Y))
 		tolerated *= 3
 	} else {
-		if (distuv.ChiSquared{K: dof}).Survival(chi2) < 1e-3 {
+		chance = distuv.ChiSquared{K: dof}.Survival(chi2)
+		if chance < 1e-3 {
 			variance = r.ReducedChi2 // the stated errors are plainly too small
 		}
 		r.Detected = distuv.ChiSquared{K: shape}.Survival(gain/variance) < falseAlarm
 	}
-	r.Misfit = r.ReducedChi2 > worstChi2 && rms > tolerated
+	r.Misfit = r.ReducedChi2 > worstChi2 && rms > tolerated && chance < 1e-5 // few points reach that χ² by chance
 	for _, row := range r.covariance {
 		floats.Scale(variance, row)
 	}
