@@ -99,11 +99,11 @@ func (c Calibration) Target(name string) (string, error) {
 
 // needs lists the values that one relies on.
 func needs(s slot) []slot {
-	q, _ := findQuantity(s.quantity)
+	q := findQuantity(s.quantity)
 	var slots []slot
 	for _, name := range q.needs {
 		targets := []string{s.target}
-		if need, _ := findQuantity(name); !need.OnPair {
+		if need := findQuantity(name); !need.OnPair {
 			targets = strings.Split(s.target, "-")
 		}
 		for _, target := range targets {

@@ -156,7 +156,8 @@ func TestFilesThatCannotBeTrustedSayWhy(t *testing.T) {
 func TestResonatorDataInHertzAndDecibels(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	csv := curveCSV("Frequency (Hz),S21 (dB)", between(7.19e9, 7.21e9, 201), func(f float64) float64 {
-		return -30 + 10*math.Log10(1-0.9/(1+math.Pow((f-7.2012e9)/0.5e6, 2))) + 0.02*r.NormFloat64()
+		u := (f - 7.2012e9) / 0.5e6
+		return -30 + 10*math.Log10(1-0.9/(1+u*u)) + 0.02*r.NormFloat64()
 	})
 	o, _ := fitCSV(t, "resonator_spectroscopy", Data{CSV: csv}, nil)
 	expectNear(t, resonatorFreq, o.Results[resonatorFreq].Value, 7.2012, 1e-5)

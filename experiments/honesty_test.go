@@ -37,7 +37,8 @@ func TestStandardErrorsCoverTheTruth(t *testing.T) {
 					if math.Abs(o.Results[result].Value-truth[result]) <= 2*o.Results[result].Stderr {
 						covered[result]++
 					}
-					squares[result] += math.Pow(o.Results[result].Value/truth[result]-1, 2)
+					relative := o.Results[result].Value/truth[result] - 1
+					squares[result] += relative * relative
 				}
 			}
 			for _, result := range results {

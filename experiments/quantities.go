@@ -54,9 +54,10 @@ var quantities = []Quantity{
 // Quantities lists what a calibration stores, each after those that it needs.
 func Quantities() []Quantity { return slices.Clone(quantities) }
 
-func findQuantity(name string) (Quantity, bool) {
+// findQuantity gives the zero Quantity for an unknown name.
+func findQuantity(name string) Quantity {
 	if i := slices.IndexFunc(quantities, func(q Quantity) bool { return q.Name == name }); i >= 0 {
-		return quantities[i], true
+		return quantities[i]
 	}
-	return Quantity{}, false
+	return Quantity{}
 }

@@ -27,7 +27,7 @@ func (c Calibration) Review(hours float64) map[string]map[string]Standing {
 		review[target] = map[string]Standing{}
 	}
 	for s, v := range c.all {
-		q, _ := findQuantity(s.quantity)
+		q := findQuantity(s.quantity)
 		reason := c.whyStale(s, hours)
 		review[s.target][s.quantity] = Standing{v.Value, q.Unit, v.Stderr, v.ExperimentID, v.Source, reason != "", reason}
 	}
@@ -37,7 +37,7 @@ func (c Calibration) Review(hours float64) map[string]map[string]Standing {
 // whyStale is empty for a fresh value.
 func (c Calibration) whyStale(s slot, hours float64) string {
 	v := c.at(s)
-	q, _ := findQuantity(s.quantity)
+	q := findQuantity(s.quantity)
 	moved, hasMoved := c.movedNeed(s)
 	switch {
 	case v.Source == fromDesign:
@@ -59,7 +59,7 @@ func (c Calibration) whyStale(s slot, hours float64) string {
 func (c Calibration) movedNeed(s slot) (slot, bool) {
 	basis := c.at(s).Basis
 	for i, need := range needs(s) {
-		q, _ := findQuantity(need.quantity)
+		q := findQuantity(need.quantity)
 		if i < len(basis) && math.Abs(c.at(need).Value-basis[i]) > q.tolerance {
 			return need, true
 		}

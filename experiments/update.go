@@ -55,7 +55,7 @@ func (c Calibration) admit(s slot, x float64) error {
 	if _, ok := c.Values[s.target][s.quantity]; !ok {
 		return fmt.Errorf("%s has no value %s; %s", s.target, quote(s.quantity), choices(s.quantity, slices.Sorted(maps.Keys(c.Values[s.target]))))
 	}
-	q, _ := findQuantity(s.quantity)
+	q := findQuantity(s.quantity)
 	if err := checkRange(x, q.low, q.high, q.Unit); err != nil {
 		return fmt.Errorf("%s of %s: %w", s.quantity, s.target, err)
 	}
@@ -118,7 +118,7 @@ func (c Calibration) collectOne(update *Calibration, s slot, given any) error {
 	if !ok {
 		return fmt.Errorf("%s of %s must be a plain number, not %s", quote(s.quantity), s.target, quote(given))
 	}
-	q, _ := findQuantity(s.quantity)
+	q := findQuantity(s.quantity)
 	if stated, _ := fields["unit"].(string); stated != "" && q.Name != "" && stated != q.Unit {
 		return fmt.Errorf("%s of %s is kept%s, not in %s", s.quantity, s.target, cmp.Or(inUnit(q.Unit), " without a unit"), quote(stated))
 	}
@@ -171,7 +171,7 @@ func (c Calibration) Since(before Calibration) []Change {
 	var changes []Change
 	for s, v := range c.all {
 		if old := before.at(s); !reflect.DeepEqual(old, v) {
-			q, _ := findQuantity(s.quantity)
+			q := findQuantity(s.quantity)
 			changes = append(changes, Change{s.target, s.quantity, old.Value, v.Value, q.Unit})
 		}
 	}

@@ -41,6 +41,16 @@ func TestTuneUpFindsTheTruthThatOnlyDeviceShowTells(t *testing.T) {
 	}
 }
 
+func TestADelayDecaysOnTheDeviceBackend(t *testing.T) {
+	s := newSandbox(t)
+	t1 := parseObject(t, s.output("device", "show", "--truth", "--json")).number("qubits.Q0.t1_time")
+	program := `OPENQASM 3.0; include "stdgates.inc"; qubit q; bit c; x q; delay[50us] q; c = measure q;`
+	counts := parseObject(t, s.output("run", s.write("wait.qasm", program), "--backend", "device", "--shots", "10000", "--seed", "1", "--json"))
+	if got, want := counts.number("counts.1")/10000, math.Exp(-50/t1); math.Abs(got-want) > 0.025 {
+		t.Errorf("%v of the shots stayed in 1, want %v", got, want)
+	}
+}
+
 func TestFitReadsAFileAndFailsOnABadFit(t *testing.T) {
 	s, decay, flat := newSandbox(t), "Delay (ns);P\n", ""
 	for i := range 20 {
