@@ -24,7 +24,8 @@ type Gate struct {
 	repeats bool
 }
 
-func (g *Gate) order() int { return 1 << mask.Count(g.Targets) }
+// Order returns the number of rows in each matrix.
+func (g *Gate) Order() int { return 1 << mask.Count(g.Targets) }
 
 func (g *Gate) controls() uint64 { return g.Ones | g.Zeros }
 
@@ -33,12 +34,12 @@ func (g *Gate) reads() uint64 { return g.Selects | g.controls() }
 
 func (g *Gate) qubits() uint64 { return g.Targets | g.reads() }
 
-// acts reports whether the controls hold in a basis state.
-func (g *Gate) acts(state uint64) bool { return state&g.controls() == g.Ones }
+// Acts reports whether the controls hold in a basis state.
+func (g *Gate) Acts(state uint64) bool { return state&g.controls() == g.Ones }
 
-// matrix returns the one that a basis state chooses.
-func (g *Gate) matrix(state uint64) []complex128 {
-	size := g.order() * g.order()
+// Matrix returns the one that a basis state chooses.
+func (g *Gate) Matrix(state uint64) []complex128 {
+	size := g.Order() * g.Order()
 	return g.Matrices[int(mask.Extract(state, g.Selects))*size:][:size]
 }
 
@@ -50,10 +51,10 @@ func (q *Queue) narrow(g *Gate, targets, selects, from, to uint64) {
 	inner := mask.Extract(targets, g.Targets)
 	var chosen, row, col uint64
 	for len(entries) < cap(entries) {
-		m := g.matrix(from | chosen)
+		m := g.Matrix(from | chosen)
 		firstRow, firstCol := mask.Extract(to|chosen, g.Targets), mask.Extract(from|chosen, g.Targets)
 		for range 1 << (2 * mask.Count(inner)) {
-			entries = append(entries, m[int(firstRow|row)*g.order()+int(firstCol|col)])
+			entries = append(entries, m[int(firstRow|row)*g.Order()+int(firstCol|col)])
 			if col = mask.Next(col, inner); col == 0 {
 				row = mask.Next(row, inner)
 			}
@@ -96,8 +97,8 @@ func (q *Queue) tidy(g *Gate) {
 func (g *Gate) halves(bit uint64) (idleAt0, idleAt1, same bool) {
 	idleAt0, idleAt1, same = true, true, true
 	for others := range mask.Subsets(g.Selects &^ bit) {
-		at0, at1 := g.matrix(others), g.matrix(others|bit)
-		idleAt0, idleAt1 = idleAt0 && isIdentity(at0, g.order()), idleAt1 && isIdentity(at1, g.order())
+		at0, at1 := g.Matrix(others), g.Matrix(others|bit)
+		idleAt0, idleAt1 = idleAt0 && isIdentity(at0, g.Order()), idleAt1 && isIdentity(at1, g.Order())
 		if same = same && slices.Equal(at0, at1); !same && !idleAt0 && !idleAt1 {
 			break
 		}
@@ -146,7 +147,7 @@ func outline(a, b *Gate) Gate {
 // product returns the gate that does first and then second.
 func (q *Queue) product(first, second *Gate) Gate {
 	g := outline(first, second)
-	n := g.order()
+	n := g.Order()
 	g.Matrices = q.entries.take(n * n << mask.Count(g.Selects))
 	mark := q.entries.total
 	left, right := q.widen(second, &g), q.widen(first, &g)
@@ -170,13 +171,13 @@ func (q *Queue) widen(g, to *Gate) []complex128 {
 	if g.Targets == to.Targets && g.Selects == to.Selects && g.controls() == to.controls() {
 		return g.Matrices
 	}
-	n, order, inner := to.order(), g.order(), mask.Extract(g.Targets, to.Targets)
+	n, order, inner := to.Order(), g.Order(), mask.Extract(g.Targets, to.Targets)
 	entries := q.entries.take(n * n << mask.Count(to.Selects))
 	var chosen, state uint64
 	for out := entries; len(out) > 0; out, chosen = out[n*n:], mask.Next(chosen, to.Selects) {
 		for col := range n {
-			if whole := to.Ones | chosen | state; g.acts(whole) {
-				m, at := g.matrix(whole), int(mask.Extract(state, g.Targets))
+			if whole := to.Ones | chosen | state; g.Acts(whole) {
+				m, at := g.Matrix(whole), int(mask.Extract(state, g.Targets))
 				for row := range mask.Subsets(inner) {
 					out[(col&^int(inner)|int(row))*n+col] = m[at]
 					at += order

@@ -33,7 +33,7 @@ func (q *Queue) cost(g *Gate) float64 {
 		return diagonalCost
 	}
 	if g.price == 0 {
-		n, work := g.order(), 0.0
+		n, work := g.Order(), 0.0
 		for m := range slices.Chunk(g.Matrices, n*n) {
 			for _, part := range q.splitter.Split(n, m) {
 				work += partCost[part.Kind] * float64(len(part.Rows))

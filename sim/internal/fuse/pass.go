@@ -56,9 +56,7 @@ type planner struct {
 // Plan empties the queue into passes, which are good until it is reset. It changes
 // the layout to what they will leave, and returns what is then known besides.
 func (q *Queue) Plan(layout *Layout, m Machine) ([]Pass, Basis) {
-	q.release(q.loose)
-	q.boundFactor()
-	q.merge(mask.Count(^q.known &^ spares))
+	q.close()
 	p := planner{Queue: q, Machine: m, layout: layout, fresh: q.dropUnused(layout.Resident)}
 	q.waiting, q.staged = q.waiting[:0], q.staged[:0]
 	for i := range q.gates {

@@ -20,7 +20,8 @@ import (
 
 // A Queue collects gates until they are planned.
 type Queue struct {
-	gates []Gate
+	gates  []Gate
+	closed bool
 	// known and ones are a Basis's. The loose qubits are in superposition but not
 	// entangled, and have their two amplitudes in states.
 	known, ones, loose uint64
@@ -39,6 +40,7 @@ type Queue struct {
 // Reset empties the queue, for a state of which so much is known.
 func (q *Queue) Reset(b Basis) {
 	q.gates, q.known, q.ones, q.loose, q.factor = q.gates[:0], b.Known, b.Ones, 0, b.Factor
+	q.closed = false
 	q.entries.reset()
 }
 
@@ -56,7 +58,7 @@ func (q *Queue) Add(m []complex128, targets []int, ones, zeros uint64) {
 		copy(g.Matrices, m)
 	} else {
 		sorted := func(index int) int { return int(mask.Extract(mask.Spread(uint64(index), targets), g.Targets)) }
-		order := g.order()
+		order := g.Order()
 		for i, entry := range m {
 			g.Matrices[sorted(i/order)*order+sorted(i%order)] = entry
 		}
@@ -71,6 +73,29 @@ func (q *Queue) Add(m []complex128, targets []int, ones, zeros uint64) {
 
 // Scale multiplies the state by a number.
 func (q *Queue) Scale(factor complex128) { q.factor *= factor }
+
+// close ends the adding of gates, and merges them.
+func (q *Queue) close() {
+	if !q.closed {
+		q.closed = true
+		q.release(q.loose)
+		q.boundFactor()
+		q.merge(mask.Count(^q.known &^ spares))
+	}
+}
+
+// Offer hands over merged gates for as long as they are taken, and leaves the rest
+// to be planned. If none is left, it says so and returns what is known besides.
+func (q *Queue) Offer(take func(*Gate) bool) (b Basis, done bool) {
+	q.close()
+	for i := range q.gates {
+		if g := &q.gates[i]; g.Matrices != nil && !take(g) {
+			return Basis{}, false
+		}
+		q.gates[i] = Gate{}
+	}
+	return Basis{Known: q.known, Ones: q.ones, Factor: q.factor}, true
+}
 
 // An arena hands out matrix entries that are all freed together.
 type arena struct {

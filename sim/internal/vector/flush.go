@@ -25,22 +25,23 @@ func (w *workbench) putAway() {
 	}
 }
 
-func (v *Vector) bench() *workbench {
+func (v *Vector) queue() *fuse.Queue {
 	if v.work == nil {
+		if v.listed() {
+			v.basis = v.listBasis()
+		}
 		v.work = workbenches.Get().(*workbench)
 		v.work.queue.Reset(v.basis)
 	}
-	return v.work
+	return &v.work.queue
 }
-
-func (v *Vector) queue() *fuse.Queue { return &v.bench().queue }
 
 // Flush does the queued gates.
 func (v *Vector) Flush() {
 	if v.work == nil {
 		return
 	}
-	if v.Err() == nil {
+	if done := v.Err() != nil || v.listed() && v.flushList(); !done {
 		var passes []fuse.Pass
 		passes, v.basis = v.work.queue.Plan(&v.layout, v.space.machine)
 		v.runPasses(passes)

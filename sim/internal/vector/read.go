@@ -5,6 +5,7 @@ import (
 
 	"github.com/qlab/qlab/sim/internal/kernel"
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 // resident returns the qubits, as callers number them, that are in memory.
@@ -47,6 +48,9 @@ func (c *cursor) after(index, count uint64) uint64 { return index ^ c[mask.Lowes
 
 // Amplitude returns one amplitude of a flushed vector.
 func (v *Vector) Amplitude(index uint64) complex128 {
+	if v.listed() {
+		return v.list.Amplitude(index)
+	}
 	if v.err != nil || v.named(index)&v.basis.Known != v.basis.Ones {
 		return 0
 	}
@@ -56,6 +60,10 @@ func (v *Vector) Amplitude(index uint64) complex128 {
 // Read copies a flushed vector's amplitudes in index order. Several goroutines
 // may read at once.
 func (v *Vector) Read(dst []complex128, start uint64) {
+	if v.listed() {
+		v.list.Read(dst, start)
+		return
+	}
 	if v.err != nil {
 		return
 	}
@@ -94,12 +102,14 @@ type Term = kernel.Term
 
 // Bracket sums a term.
 func (v *Vector) Bracket(t Term) complex128 {
-	v.Flush()
+	if v.Flush(); v.listed() {
+		return v.list.Bracket(t.Mask, t.Value, t.Flip, t.Sign)
+	}
 	known, ones := v.basis.Known, v.basis.Ones
 	if v.Err() != nil || v.named(t.Flip)&known != 0 || (v.named(t.Value)^ones)&v.named(t.Mask)&known != 0 {
 		return 0
 	}
-	scale := squaredSize(v.basis.Factor)
+	scale := sparse.Weight(v.basis.Factor)
 	if mask.Count(v.named(t.Sign)&ones)%2 == 1 {
 		scale = -scale
 	}
@@ -114,5 +124,3 @@ func (v *Vector) Bracket(t Term) complex128 {
 	}
 	return complex(scale, 0) * total
 }
-
-func squaredSize(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }

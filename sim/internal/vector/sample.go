@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 const (
@@ -28,13 +29,19 @@ func (v *Vector) Sample(draws []uint64) {
 	if v.Flush(); v.Err() != nil {
 		return
 	}
+	if sortUniform(draws); v.listed() {
+		pick := v.list.Picker()
+		for i, random := range draws {
+			draws[i] = pick(Uniform(random))
+		}
+		return
+	}
 	resident := v.resident()
 	n := mask.Count(resident)
 	// Both the bins and the searches within them cost a cache miss an entry.
 	inner := mask.Fill(0, resident, max((n-bits.Len(uint(len(draws)))+1)/2, n-maxBinBits))
 	s := sampler{Vector: v, inner: inner, outer: resident &^ inner, cursor: v.cursor(inner), ones: v.ones()}
 	s.weigh()
-	sortUniform(draws)
 	v.space.parallel((len(draws)+shotsPerTask-1)/shotsPerTask, func(_, task int) {
 		s.draw(draws[task*shotsPerTask : min((task+1)*shotsPerTask, len(draws))])
 	})
@@ -165,7 +172,7 @@ func (s *sampler) search(index uint64, target float64) uint64 {
 	set, state := s.space.set, s.amplitudes()
 	var found uint64
 	for count := uint64(0); count < 1<<mask.Count(s.inner) && target >= 0; count++ {
-		if weight := squaredSize(set.Get(state, index)); weight > 0 {
+		if weight := sparse.Weight(set.Get(state, index)); weight > 0 {
 			found, target = count, target-weight
 		}
 		index = s.cursor.after(index, count)

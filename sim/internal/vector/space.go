@@ -8,6 +8,7 @@ import (
 
 	"github.com/qlab/qlab/sim/internal/fuse"
 	"github.com/qlab/qlab/sim/internal/kernel"
+	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 // Config describes the vectors of a Space.
@@ -40,11 +41,12 @@ func Bytes(capacity int, single bool) int64 {
 }
 
 // Overhead bounds the memory that a Space needs besides its vectors: for plans,
-// for each thread's block, and for sampling.
+// lists, each thread's block and sampling.
 func Overhead(c Config) int64 {
-	const plans, block = 32 << 20, 512 << 10
+	const plans, perEntry, block = 32 << 20, 128, 512 << 10
 	state := Bytes(c.Capacity, c.Single)
-	return plans + min(int64(c.threads())*block, state) + hugePage + 8<<min(c.Capacity, maxBinBits)
+	blocks, bins := min(int64(c.threads())*block, state)+hugePage, int64(8)<<min(c.Capacity, maxBinBits)
+	return plans + perEntry*int64(listLimit(c.Capacity)) + blocks + bins
 }
 
 // A Space makes vectors of one kind, and passes the memory of those that are
@@ -54,6 +56,7 @@ type Space struct {
 	ctx     context.Context
 	set     *kernel.Set
 	machine fuse.Machine
+	applier sparse.Applier
 	// free is memory to use again, and blocks holds a block for each thread.
 	free   []*memory
 	blocks *memory
@@ -71,6 +74,7 @@ func NewSpace(ctx context.Context, c Config) (*Space, error) {
 		s.set = path.F32
 	}
 	s.Threads, s.machine = c.threads(), machineFor(s.set)
+	s.applier.Limit = listLimit(c.Capacity)
 	return s, nil
 }
 
@@ -88,7 +92,7 @@ func (s *Space) Close() {
 		m.release()
 	}
 	s.blocks.release()
-	s.free, s.blocks, s.closed = nil, nil, true
+	s.free, s.blocks, s.applier, s.closed = nil, nil, sparse.Applier{}, true
 }
 
 // obtain returns memory, not cleared, for at least so many bits. Where pages cost

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qlab/qlab/sim/internal/fuse"
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 // MaxQubits is the most that a vector may have.
@@ -19,7 +20,9 @@ const MaxQubits = fuse.MaxQubits
 // A Vector is a state of qubits. After a failure, which Err reports, its methods
 // do nothing and their results mean nothing.
 type Vector struct {
-	space  *Space
+	space *Space
+	// list holds the amplitudes until there is memory for them.
+	list   sparse.State
 	memory *memory
 	layout fuse.Layout
 	basis  fuse.Basis
@@ -33,17 +36,14 @@ type Vector struct {
 
 // New returns |0…0⟩.
 func (s *Space) New() (*Vector, error) {
-	v := &Vector{space: s, basis: fuse.Basis{Known: mask.Below(MaxQubits), Factor: 1}}
+	v := &Vector{space: s, list: sparse.State{{Amplitude: 1}}}
 	for qubit := range v.names {
 		v.names[qubit] = uint8(qubit)
 	}
-	v.layout.Pad(s.machine.Least(1))
-	if v.memory, v.err = s.obtain(v.layout.Bits); v.err != nil {
-		return nil, v.err
+	if s.applier.Limit == 0 {
+		v.moveIn(0, v.list)
 	}
-	clear(v.amplitudes())
-	s.set.Put(v.amplitudes(), 0, 1)
-	return v, nil
+	return v, v.err
 }
 
 // Qubits counts the qubits.
@@ -79,6 +79,7 @@ var swapMatrix = []complex128{1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1}
 // is the lowest bit of its index. It acts where the qubits in ones are 1 and those
 // in zeros are 0. Entries below 1e-15 count as zero.
 func (v *Vector) Apply(m []complex128, targets []int, ones, zeros uint64) {
+	queue := v.queue()
 	if ones|zeros == 0 && slices.Equal(m, swapMatrix) {
 		v.names[targets[0]], v.names[targets[1]] = v.names[targets[1]], v.names[targets[0]]
 		return
@@ -88,7 +89,6 @@ func (v *Vector) Apply(m []complex128, targets []int, ones, zeros uint64) {
 	for _, qubit := range targets {
 		names = append(names, int(v.names[qubit]))
 	}
-	queue := v.queue()
 	if queue.Add(m, names, v.named(ones), v.named(zeros)); queue.Full() {
 		v.Flush()
 	}
@@ -101,6 +101,10 @@ func (v *Vector) Scale(factor float64) { v.queue().Scale(complex(factor, 0)) }
 // the memory in use, until the qubit is in superposition again.
 func (v *Vector) Project(qubit, value int) {
 	if v.Flush(); v.Err() != nil {
+		return
+	}
+	if v.listed() {
+		v.list = v.list.Project(qubit, value)
 		return
 	}
 	name := int(v.names[qubit])
@@ -124,18 +128,11 @@ func (v *Vector) Project(qubit, value int) {
 
 // Load replaces a new vector's amplitudes.
 func (v *Vector) Load(amplitudes []complex128) {
-	v.layout = fuse.Layout{}
-	for qubit := range v.Qubits() {
-		v.layout.Push(qubit)
-	}
-	v.layout.Pad(v.space.machine.Least(1))
-	v.basis.Known &^= v.layout.Resident
-	if !v.reserve(0, v.layout.Bits) {
+	if v.moveIn(mask.Below(v.Qubits()), nil); v.err != nil {
 		return
 	}
-	clear(v.amplitudes())
 	for i, amplitude := range amplitudes {
-		v.space.set.Put(v.amplitudes(), uint64(i), amplitude)
+		v.space.set.Put(v.memory.bytes, uint64(i), amplitude)
 	}
 }
 
@@ -161,6 +158,10 @@ func (v *Vector) Clone() (*Vector, error) {
 		return nil, v.err
 	}
 	twin := *v
+	if v.listed() {
+		twin.list = slices.Clone(v.list)
+		return &twin, nil
+	}
 	if twin.memory, twin.err = v.space.obtain(v.layout.Bits); twin.err != nil {
 		return nil, twin.err
 	}
@@ -172,5 +173,5 @@ func (v *Vector) Clone() (*Vector, error) {
 func (v *Vector) Release() {
 	v.work.putAway()
 	v.space.recycle(v.memory)
-	v.work, v.memory = nil, nil
+	v.work, v.memory, v.list = nil, nil, nil
 }

@@ -12,22 +12,29 @@ import (
 	"github.com/qlab/qlab/sim/internal/kernel"
 	"github.com/qlab/qlab/sim/internal/mask"
 	"github.com/qlab/qlab/sim/internal/reference"
+	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 const widestGate = 5
 
-// A setting is a path and a precision.
+// A setting is a path, a precision and a limit on lists.
 type setting struct {
 	*testing.T
 	single    bool
 	tolerance float64
+	// listLimit, if not 0, replaces the usual one.
+	listLimit int
 }
 
 func eachSetting(t *testing.T, test func(setting)) {
 	for _, path := range kernel.Paths() {
 		t.Setenv(kernel.Variable, path.Name())
-		t.Run(path.Name()+"/f64", func(t *testing.T) { test(setting{t, false, 1e-12}) })
-		t.Run(path.Name()+"/f32", func(t *testing.T) { test(setting{t, true, 1e-5}) })
+		t.Run(path.Name()+"/f64", func(t *testing.T) { test(setting{t, false, 1e-12, 0}) })
+		t.Run(path.Name()+"/f32", func(t *testing.T) { test(setting{t, true, 1e-5, 0}) })
+	}
+	t.Setenv(kernel.Variable, "")
+	for _, limit := range []int{16, 512} {
+		t.Run(fmt.Sprint("list of ", limit), func(t *testing.T) { test(setting{t, false, 1e-12, limit}) })
 	}
 }
 
@@ -40,6 +47,9 @@ func (t setting) vector(qubits, threads int, tinyCaches bool) *Vector {
 	}
 	if p := space.machine.Pinned; tinyCaches {
 		space.machine = fuse.Machine{Pinned: p, Run: p + 1, Way: p + 1, Tile: p + 3, Block: p + 5, Alone: p + 4}
+	}
+	if t.listLimit != 0 {
+		space.applier.Limit = t.listLimit
 	}
 	v, err := space.New()
 	if err != nil {
@@ -214,7 +224,7 @@ func TestSampleFollowsIndexOrder(t *testing.T) {
 		for i, s := range samples {
 			starts := make([]float64, 1, len(s.want)+1)
 			for j, amplitude := range s.want {
-				starts = append(starts, starts[j]+squaredSize(amplitude))
+				starts = append(starts, starts[j]+sparse.Weight(amplitude))
 			}
 			v, random := apply(t.vector(s.qubits, 2, i%2 == 1), s.ops), draws([]int{3000, 1, 40}[i%3])
 			results := slices.Clone(random)
@@ -275,5 +285,27 @@ func TestUnentangledQubitsTakeNoRoom(t *testing.T) {
 	apply(v, c.Ops).Flush()
 	if got := v.Amplitude(mask.Below(MaxQubits)); cmplx.Abs(got-1) > 1e-12 || v.resident() != 0 {
 		t.Errorf("|1…1⟩ has amplitude %v, with qubits %b in memory", got, v.resident())
+	}
+}
+
+// Each Toffoli splits amplitudes and brings them together again, as rounding allows.
+func TestFewAmplitudesStayAList(t *testing.T) {
+	const qubits = 40
+	c := circuit.New(qubits, 0)
+	c.Add("h", nil, 0)
+	c.Add("ry", []float64{1}, 1)
+	for q := 2; q < qubits; q++ {
+		c.Add("rx", []float64{0.3}, q)
+		c.Add("crx", []float64{math.Pi / 2}, q-1, q)
+		c.Add("cx", nil, q-2, q-1)
+		c.Add("crx", []float64{-math.Pi / 2}, q-1, q)
+		c.Add("cx", nil, q-2, q-1)
+		c.Add("crx", []float64{math.Pi / 2}, q-2, q)
+		c.Add("rx", []float64{-0.3}, q)
+	}
+	v := apply(setting{T: t}.vector(qubits, 1, false), c.Ops)
+	got, want := v.Bracket(Term{Mask: mask.Below(qubits), Value: mask.Below(qubits)}), math.Pow(math.Sin(0.5), 2)/2
+	if cmplx.Abs(got-complex(want, 0)) > 1e-12 || len(v.list) != 4 {
+		t.Errorf("|1…1⟩ has weight %v, want %v, in a list of %d", got, want, len(v.list))
 	}
 }
