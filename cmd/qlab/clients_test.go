@@ -104,9 +104,9 @@ func (c client) refusal(tool string, arguments object, code string, words ...str
 }
 
 // cli calls tools through qlab call.
-func (s *sandbox) cli() client {
+func (s *sandbox) cli(flags ...string) client {
 	return client{s.t, func(tool string, arguments object) (object, bool) {
-		result := s.pipe(toJSON(arguments), "call", tool, "-")
+		result := s.pipe(toJSON(arguments), append([]string{"call", tool, "-"}, flags...)...)
 		if result.stdout == "" {
 			s.t.Fatalf("qlab call %s: status %d: %s", tool, result.status, result.stderr)
 		}
@@ -259,23 +259,26 @@ func (s *sandbox) mcpOverHTTP(url string) rpc {
 	return request
 }
 
+// smallMemory lets a test meet the limit on memory on any machine.
+const smallMemory = "--max-memory=512MiB"
+
 // transports start each way in on a sandbox. The function that they return ends it.
 var transports = map[string]func(*sandbox) (client, func()){
 	"stdio": func(s *sandbox) (client, func()) {
-		server := s.mcp()
+		server := s.mcp(smallMemory)
 		return server.tools(), func() { server.in.Close(); server.wait() }
 	},
 	"mcp_http": func(s *sandbox) (client, func()) {
-		server := s.serve()
+		server := s.serve(smallMemory)
 		return s.mcpOverHTTP(server.url).tools(s.t), func() { server.stop() }
 	},
 	"api": func(s *sandbox) (client, func()) {
-		server := s.serve()
+		server := s.serve(smallMemory)
 		return s.api(server.url), func() { server.stop() }
 	},
-	"call": func(s *sandbox) (client, func()) { return s.cli(), func() {} },
+	"call": func(s *sandbox) (client, func()) { return s.cli(smallMemory), func() {} },
 	"remote": func(s *sandbox) (client, func()) {
-		server := s.serve("--token", "secret")
+		server := s.serve(smallMemory, "--token", "secret")
 		front := newSandbox(s.t).with("QCA_BASE_URL="+server.url, "QLAB_TOKEN=secret").mcp()
 		return front.tools(), func() { front.stop(); server.stop() }
 	},

@@ -152,6 +152,8 @@ func recordEveryKind(s *sandbox) (ids []string) {
 	c.refusal("run_circuit", object{"circuit": bell, "shots": 0}, "INVALID_ARGUMENT")
 	c.call("check_exercise", object{"exercise_id": "1-1-a", "learner": "ada", "circuit": header + "qubit q; x q;"})
 	c.call("tune_up", object{"qubits": []string{"Q0"}})
+	c.call("fit_data", object{"experiment_name": "t1_measurement", "x": []int{0, 10, 20, 30, 40, 60, 80, 120}, "y": []int{99, 61, 37, 22, 14, 5, 2, 0}})
+	c.call("run_sweep", object{"tool": "run_circuit", "arguments": object{"circuit": turn}, "sweep": object{"theta": []int{0, 1, 2}}})
 	for line := range strings.Lines(s.output("export", "-f", "jsonl")) {
 		ids = append(ids, parseObject(s.t, line).text("experiment_id"))
 	}

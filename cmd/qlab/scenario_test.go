@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/qlab/qlab/lab"
 )
 
 const (
@@ -28,6 +26,9 @@ func TestScenarios(t *testing.T) {
 		"lenient":    argumentsComeAsClientsSendThem,
 		"refusals":   badInputIsRefusedAndRecorded,
 		"limits":     limitsAreNamed,
+		"tutor":      progressSurvivesRestart,
+		"device":     calibrationHasConsequences,
+		"jobs":       sweepsAndBackgroundRuns,
 	}
 	for transport, start := range transports {
 		for name, play := range scenarios {
@@ -133,60 +134,57 @@ func historyIsSearchedAndReplayed(t *testing.T, c client, _ func() client) {
 	c.call("history_replay", object{"experiment_id": first}).expect(t, object{"identical": true, "replay_of": first})
 }
 
-func argumentsComeAsClientsSendThem(t *testing.T, c client, _ func() client) {
-	c.call("run_circuit", object{"circuit": bell, "shots": "5.0", "seed": "7", "return_statevector": "true", "tags": `["a"]`, "limit": "1"}).
-		expect(t, object{"shots": 5, "seed": 7, "truncated": true, "statevector.1": nil})
-	c.call("qca_run_dry_run", object{"experiment_name": "t1_measurement", "params": `{"qubit": "Q1", "num_points": "41"}`}).
-		expect(t, object{"params.qubit": "Q1", "params.num_points": 41})
+func progressSurvivesRestart(t *testing.T, c client, restart func() client) {
+	c.call("get_lesson", nil).expect(t, object{"lesson_id": "1-1", "exercises.0.exercise_id": "1-1-a", "exercises.0.solved": false})
+	check := func(gates string) object {
+		return c.call("check_exercise", object{"exercise_id": "1-1-a", "learner": "élève 1", "circuit": header + "qubit[1] q; bit[1] c; " + gates + " c = measure q;"})
+	}
+	if wrong := check(""); wrong["passed"] != false || wrong.text("hint") == "" {
+		t.Errorf("a wrong answer: %v", wrong)
+	}
+	check("x q[;").expect(t, object{"passed": false, "diagnostics.0.line": 3})
+	check("x q[0];").expect(t, object{"passed": true, "newly_solved": true})
+	c.refusal("check_exercise", object{"exercise_id": "0-0-z", "circuit": bell}, "UNKNOWN_EXERCISE", "0-0-z")
+	c.call("explain_circuit", object{"circuit": bell}).expect(t, object{"steps.2.entangled": [][]int{{0, 1}}})
+
+	c = restart()
+	check("x q[0];").expect(t, object{"passed": true, "newly_solved": false})
+	c.call("get_progress", object{"learner": "élève 1"}).expect(t, object{"solved": 1})
+	c.call("get_progress", nil).expect(t, object{"solved": 0})
 }
 
-func badInputIsRefusedAndRecorded(t *testing.T, c client, _ func() client) {
-	circuit := func(body string) object { return object{"circuit": header + body} }
-	gates := func(gate object) object { return object{"circuit": object{"num_qubits": 1, "gates": []any{gate}}} }
-	recorded := []object{
-		c.refusal("run_circuit", circuit("qubit q\nh q;"), "INVALID_CIRCUIT", "line "),
-		c.refusal("run_circuit", circuit("qubit q;\nhadamard q;"), "INVALID_GATE", "gate 'hadamard' is not supported"),
-		c.refusal("run_circuit", circuit("qubit[1] q;\nh q[5];"), "QUBIT_OUT_OF_RANGE", "out of range"),
-		c.refusal("run_circuit", circuit("qubit[29] q;"), "INVALID_CIRCUIT", "29", "exceeds"),
-		c.refusal("run_circuit", object{"circuit": bell, "shots": 0}, "INVALID_ARGUMENT", "shots"),
-		c.refusal("run_circuit", object{"circuit": bell, "shots": 100_001}, "INVALID_ARGUMENT", "100000"),
-		c.refusal("run_circuit", object{"circuit": bell, "shot": 5}, "INVALID_ARGUMENT", "did you mean 'shots'"),
-		c.refusal("run_circuit", object{"circuit": bell, "seed": "9007199254740992"}, "INVALID_ARGUMENT", "seed"),
-		c.refusal("quantum_simulate", object{"circuit": []int{1}}, "INVALID_CIRCUIT", "JSON object"),
-		c.refusal("quantum_simulate", object{"circuit": object{"gates": []any{}}}, "MISSING_NUM_QUBITS"),
-		c.refusal("quantum_simulate", gates(object{"gate_type": "hh", "target": 0}), "INVALID_GATE", "gate 'hh' is not supported"),
-		c.refusal("quantum_simulate", gates(object{"gate_type": "h", "target": 1}), "QUBIT_OUT_OF_RANGE", "out of range"),
-		c.refusal("qca_run_dry_run", object{"experiment_name": "rabi"}, "UNKNOWN_EXPERIMENT", "rabi_oscillation"),
-		c.refusal("qca_run_dry_run", object{"experiment_name": "t1_measurement", "params": object{"qubit": "Q99"}}, "INVALID_PARAMS", "Q99"),
+func calibrationHasConsequences(t *testing.T, c client, _ func() client) {
+	flip := func() object {
+		return c.call("run_circuit", object{"circuit": header + "qubit q;\nx q;", "backend": "device", "shots": 1000, "seed": 1})
 	}
-	for _, refusal := range recorded {
-		id := object{"experiment_id": refusal["experiment_id"]}
-		c.call("qca_history_show", id).expect(t, object{"status": "failed", "failure.code": refusal["code"]})
-		c.call("history_replay", id).expect(t, object{"identical": true})
+	amplitude := c.call("get_calibration", object{"qubit": "Q0"}).number("qubits.Q0.pi_amplitude.value")
+	c.call("set_calibration", object{"values": object{"Q0": object{"pi_amplitude": amplitude * 0.7}}}).expect(t, object{"version": 2})
+	spoilt := flip()
+	c.call("tune_up", object{"qubits": []string{"Q0"}}).expect(t, object{"status": "success"})
+	if before, after := spoilt.number("counts.1"), flip().number("counts.1"); before > 850 || after < 900 {
+		t.Errorf("x gave 1 in %v of 1000 shots before the tune-up, and in %v after", before, after)
 	}
-	recorded[2].expect(t, object{"diagnostics.0.line": 4})
+	c.call("history_replay", object{"experiment_id": spoilt["experiment_id"]}).expect(t, object{"identical": true})
 
-	c.refusal("quantum_create_circuit", object{"template": "w"}, "UNKNOWN_TEMPLATE", "bell, ghz, qft")
-	c.refusal("qca_history_show", object{"experiment_id": "nothing"}, "NOT_FOUND", "nothing")
-	id := c.call("run_circuit", object{"circuit": bell})["experiment_id"]
-	c.refusal("qca_get_array", object{"experiment_id": id, "array_name": "count"}, "NOT_FOUND", "did you mean 'counts'")
-	c.call("qca_backend_status", nil).expect(t, object{"record_count": 2*len(recorded) + 1})
+	csv := "delay (us);population\n"
+	for delay := 0.0; delay <= 200; delay += 5 {
+		csv += strings.ReplaceAll(fmt.Sprintf("%.1f;%.3f\n", delay, math.Exp(-delay/40)), ".", ",")
+	}
+	if fit := c.call("fit_data", object{"experiment_name": "t1_measurement", "csv": csv}); math.Abs(fit.number("results.t1_time.value")-40) > 0.1 {
+		t.Errorf("fitted %v", fit)
+	}
 }
 
-func limitsAreNamed(t *testing.T, c client, _ func() client) {
-	padded := func(size int) object { return object{"circuit": bell + "//" + strings.Repeat("x", size)} }
-	c.call("validate_circuit", padded(lab.MaxRequestSize-1000)).expect(t, object{"is_valid": true})
-	c.refusal("validate_circuit", padded(lab.MaxRequestSize), "REQUEST_TOO_LARGE", "16 MiB")
-	c.refusal("validate_circuit", padded(lab.MaxRequestSize+1<<20), "REQUEST_TOO_LARGE", "16 MiB")
+const turn = header + "input float theta;\nqubit q;\nry(theta) q;\n"
 
-	doubling := "gate g0 a { x a; x a; }\n"
-	for i := range 40 {
-		doubling += fmt.Sprintf("gate g%d a { g%d a; g%[2]d a; }\n", i+1, i)
-	}
-	run := func(body string) object { return object{"circuit": header + "qubit q;\n" + body, "shots": 1} }
-	c.refusal("run_circuit", run(doubling+"g40 q;"), "INVALID_CIRCUIT", "limit", "10")
-	c.refusal("run_circuit", run("bit b = measure q;\nwhile (!b) { b = b ^ b; }"), "SIMULATION_ERROR", "limit", "classical steps")
-	c.refusal("run_circuit", run("rx("+strings.Repeat("(", 300)+"1"+strings.Repeat(")", 300)+") q;"), "INVALID_CIRCUIT", "256")
+func sweepsAndBackgroundRuns(t *testing.T, c client, _ func() client) {
+	sweep := c.call("run_sweep", object{"tool": "run_circuit", "arguments": object{"circuit": turn}, "sweep": object{"theta": []float64{0, math.Pi}}})
+	sweep.expect(t, object{"status": "success", "points": 2})
+	c.call("qca_get_array", object{"experiment_id": sweep["experiment_id"], "array_name": "counts"}).expect(t, object{"data": [][]int{{1024, 0}, {0, 1024}}})
 
-	c.call("qca_backend_status", nil).expect(t, object{"status": "ok"})
+	queued := c.call("run_circuit", object{"circuit": endless, "background": true})
+	queued.expect(t, object{"status": "queued"})
+	id := object{"experiment_id": queued["experiment_id"]}
+	c.call("cancel_run", id).expect(t, object{"status": "cancelled"})
+	c.call("qca_history_show", id).expect(t, object{"status": "cancelled"})
 }
