@@ -140,6 +140,11 @@ CREATE TRIGGER record_ended AFTER UPDATE OF status ON records WHEN new.status NO
 END;
 -- +goose StatementEnd
 
+CREATE TABLE device (
+    id    INTEGER PRIMARY KEY CHECK (id = 1),
+    state TEXT NOT NULL -- JSON object
+) STRICT;
+
 -- Append-only. The highest version is in force.
 CREATE TABLE calibrations (
     version     INTEGER PRIMARY KEY,
@@ -197,10 +202,3 @@ SELECT version, version = (SELECT max(version) FROM calibrations) AS in_force,
        json_extract(quantity.value, '$.source') AS source,
        json_extract(quantity.value, '$.experiment_id') AS experiment_id
 FROM calibrations, json_each(calibration, '$.values') AS target, json_each(target.value) AS quantity;
-
--- A table must come last: after a view, SQLite's integrity check takes itself
--- for a partial one, and passes over the free list and the pointer maps.
-CREATE TABLE device (
-    id    INTEGER PRIMARY KEY CHECK (id = 1),
-    state TEXT NOT NULL -- JSON object
-) STRICT;

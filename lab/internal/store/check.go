@@ -19,7 +19,9 @@ type Check struct {
 
 // sqlChecks each select a sentence for every problem.
 var sqlChecks = []struct{ name, query string }{
-	{"file structure", "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"},
+	// In a schema with views the whole check may pass over the free list. That of sqlite_schema never does.
+	{"file structure", `SELECT * FROM (SELECT * FROM pragma_integrity_check UNION SELECT * FROM pragma_integrity_check('sqlite_schema'))
+		WHERE integrity_check != 'ok'`},
 	{"references", `SELECT format('row %d of %s refers to a missing row of %s', rowid, "table", parent) FROM pragma_foreign_key_check`},
 	{"records", `SELECT 'record ' || id || ' has malformed parameters, results or tags' FROM records
 			WHERE NOT (json_valid(params) AND json_valid(results) AND json_valid(tags))

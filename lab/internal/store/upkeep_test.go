@@ -85,25 +85,26 @@ func TestExamineNamesEachKindOfDamage(t *testing.T) {
 		execute(t, s, damage)
 		wantError(t, errors.New(problems(t, s)), want)
 	}
-	const pointerMap = "SELECT 2"
-	for _, page := range []string{pointerMap, "SELECT rootpage FROM sqlite_schema WHERE name = 'records_by_type'"} {
-		if problems(t, withPageOfNoise(t, page)) == "" {
-			t.Errorf("noise went unnoticed in the page %s", page)
-		}
+	if problems(t, withPageOfNoise(t, "records_by_type")) == "" {
+		t.Error("a page of noise went unnoticed")
 	}
+	const freePageCount = 36 // its place in the file's header
+	path := closedLab(t)
+	overwrite(t, path, freePageCount, []byte{0, 0, 0, 3})
+	wantError(t, errors.New(problems(t, openIn(t, filepath.Dir(path)))), "Freelist")
 }
 
-func withPageOfNoise(t *testing.T, query string) *Store {
+func withPageOfNoise(t *testing.T, tableOrIndex string) *Store {
 	const pageSize = 16384
 	s := openIn(t, filepath.Dir(closedLab(t)))
-	page := number(t, s, query)
+	page := number(t, s, "SELECT rootpage FROM sqlite_schema WHERE name = '"+tableOrIndex+"'")
 	must(t, s.Close())
 	overwrite(t, s.path, int64(page-1)*pageSize, noise(pageSize))
 	return openIn(t, s.dir)
 }
 
 func TestWritingStopsAtTheFirstDamage(t *testing.T) {
-	s := withPageOfNoise(t, "SELECT rootpage FROM sqlite_schema WHERE name = 'chunks'")
+	s := withPageOfNoise(t, "chunks")
 	wantError(t, s.Finish(t.Context(), newRecord("with"), arraysOf(noise(16)), nil), "is damaged")
 	wantError(t, s.Finish(t.Context(), newRecord("without"), nil, nil), "is damaged")
 	if number(t, s, "SELECT count(*) FROM records") != 1 {
