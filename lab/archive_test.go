@@ -25,12 +25,7 @@ type archiveLab struct {
 }
 
 func newArchiveLab(t *testing.T) archiveLab {
-	l, err := Open(t.Context(), Config{DataDir: t.TempDir()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = l.Close() })
-	return archiveLab{l, t}
+	return archiveLab{openLab(t, Config{}), t}
 }
 
 func (l archiveLab) must(_ any, err error) {

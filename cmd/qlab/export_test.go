@@ -151,6 +151,8 @@ func recordEveryKind(s *sandbox) (ids []string) {
 	c.call("run_circuit", object{"circuit": bell, "backend": "device"})
 	c.refusal("run_circuit", object{"circuit": bell, "shots": 0}, "INVALID_ARGUMENT")
 	c.call("check_exercise", object{"exercise_id": "1-1-a", "learner": "ada", "circuit": header + "qubit q; x q;"})
+	c.call("run_sweep", object{"tool": "qca_run_dry_run", "arguments": object{"experiment_name": "t1_measurement"}, "sweep": object{"qubit": []string{"Q0", "Q1"}}})
+	c.call("fit_data", object{"experiment_name": "rabi_oscillation", "csv": s.output("export", fit.text("experiment_id"), "-f", "csv")})
 	c.call("tune_up", object{"qubits": []string{"Q0"}})
 	c.call("fit_data", object{"experiment_name": "t1_measurement", "x": []int{0, 10, 20, 30, 40, 60, 80, 120}, "y": []int{99, 61, 37, 22, 14, 5, 2, 0}})
 	c.call("run_sweep", object{"tool": "run_circuit", "arguments": object{"circuit": turn}, "sweep": object{"theta": []int{0, 1, 2}}})
