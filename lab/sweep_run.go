@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,7 @@ func (s *sweeper) run(ctx context.Context) error {
 		return err
 	}
 	todo := gapsIn(saved, s.grid.Points)
+	defer runtime.KeepAlive(compute.Ballast(todo.points))
 	s.advance(1000 * int64(s.grid.Points-todo.points))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

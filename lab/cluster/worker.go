@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/memory"
 )
 
@@ -55,6 +56,7 @@ func Work(ctx context.Context, config WorkerConfig) (err error) {
 	if err := w.link.refused(); err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(compute.Ballast(compute.MaxPoints))
 	var working sync.WaitGroup
 	working.Go(func() {
 		for w.announce(w.self); pause(ctx, w.link.pace.beat); {

@@ -4,14 +4,17 @@ package circuit
 type Bits []uint64
 
 // Get reads a bit.
-func (b Bits) Get(i int) bool { return b[i/64]>>(i%64)&1 == 1 }
+func (b Bits) Get(i int) bool { return b.value(i) == 1 }
+
+func (b Bits) value(i int) uint64 { return b[uint(i)/64] >> (uint(i) % 64) & 1 }
 
 // Set writes a bit.
 func (b Bits) Set(i int, value bool) {
-	b[i/64] &^= 1 << (i % 64)
+	var bit uint64 // so that there is no branch on a random value
 	if value {
-		b[i/64] |= 1 << (i % 64)
+		bit = 1
 	}
+	b[uint(i)/64] ^= (b.value(i) ^ bit) << (uint(i) % 64)
 }
 
 // A Condition decides an If or a While from a shot's bits.

@@ -65,10 +65,7 @@ func (c *Circuit) Outcome(b Bits) string {
 	for _, r := range c.BitRegisters {
 		for i := range r.Size {
 			width--
-			key[width] = '0'
-			if b.Get(r.Offset + i) {
-				key[width] = '1'
-			}
+			key[width] = '0' + byte(b.value(r.Offset+i))
 		}
 	}
 	return string(key)

@@ -14,6 +14,11 @@ import (
 	"github.com/qlab/qlab/lab/internal/array"
 )
 
+// Ballast makes the garbage collector run less often for as long as its result
+// is kept alive. A sweep makes much garbage and holds almost nothing, so without
+// it a third of the time goes on collecting.
+func Ballast(points int) []byte { return make([]byte, min(points<<14, 32<<20)) }
+
 // CheckSweep prepares every point of a sweep and runs none. It returns the
 // refusal of the first that is invalid.
 func CheckSweep(ctx context.Context, task Task, g *Grid) error {
@@ -21,6 +26,7 @@ func CheckSweep(ctx context.Context, task Task, g *Grid) error {
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(Ballast(g.Points))
 	check := func(p Point) (err error) {
 		defer contain(&err)
 		_, err = prepare(p)
