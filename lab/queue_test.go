@@ -79,7 +79,7 @@ func TestEveryToolThatRunsCanBeQueuedForAnotherProcess(t *testing.T) {
 func TestWideRunWaitsForMemoryWhileSmallOnesGoOn(t *testing.T) {
 	const wide = qasmHeader + "qubit[21] q;\nh q;\n"
 	l := openLab(t, Config{RunsQueue: true, MaxMemory: 256 << 20})
-	release, err := l.memory.Reserve(t.Context(), 180<<20, nil)
+	release, err := l.memory.Reserve(t.Context(), 150<<20, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

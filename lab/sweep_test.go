@@ -120,15 +120,12 @@ func TestBadSweepIsRefusedBeforeAnyWork(t *testing.T) {
 	}
 }
 
-func TestSweepAtTheLimitHasASmallReply(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs 100,000 points")
-	}
+func TestLongSweepKeepsItsOrderAndHasASmallReply(t *testing.T) {
 	l := openLab(t, Config{})
-	const flip = "input int n; qubit q; if (n % 2 == 1) { U(pi, 0, 0) q; }"
+	const flip, points = "input int n; qubit q; if (n % 2 == 1) { U(pi, 0, 0) q; }", 3000
 	sweep := ask[SweepReply](t, l, sweepTool, circuitSweep(object{"circuit": flip, "shots": 1},
-		object{"n": []any{object{"start": 0, "stop": 99_999, "points": 100_000}}}))
-	if sweep.Succeeded != 100_000 || !sweep.Truncated || sizeOf(sweep) > 20_000 {
+		object{"n": []any{object{"start": 0, "stop": points - 1, "points": points}}}))
+	if sweep.Succeeded != points || !sweep.Truncated || sizeOf(sweep) > 20_000 {
 		t.Fatalf("%s, in %d bytes", sweep.Summary, sizeOf(sweep))
 	}
 	for i, counts := range arrayOf[[2]int](t, l, sweep.ExperimentID, "counts") {

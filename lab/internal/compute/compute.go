@@ -38,7 +38,7 @@ type Job struct {
 }
 
 // Wide reports whether a job of that Memory keeps every core busy by itself.
-func Wide(memory int64) bool { return memory >= 32<<20 }
+func Wide(memory int64) bool { return memory >= 56<<20 }
 
 // A Result is what a record keeps of a run.
 type Result struct {

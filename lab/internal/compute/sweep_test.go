@@ -135,3 +135,13 @@ func TestSmallerCellsArePadded(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+// A sweep runs narrow points side by side, and wide ones one at a time.
+func TestOnlyWideCircuitsCountAsWide(t *testing.T) {
+	for qubits, want := range map[int]bool{2: false, 10: false, 18: false, 21: true} {
+		job, err := Prepare(Task{Source: fmt.Sprintf("qubit[%d] q; U(1, 0, 0) q;", qubits), Params: []byte(`{"shots": 1024}`)})
+		if err != nil || Wide(job.Memory) != want {
+			t.Errorf("%d qubits: got %+v (%v)", qubits, job, err)
+		}
+	}
+}

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// A run below negligible is let in unseen, and so costs no system call.
-	negligible = 8 << 20
+	// A run below negligible is let in unseen, and so costs no system call. The
+	// engine's bound is never much lower, for an allowance that few circuits use.
+	negligible = 48 << 20
 	// A run below modest may pass those that wait. Larger ones keep their order,
 	// so that the largest is not passed for ever.
 	modest = 256 << 20

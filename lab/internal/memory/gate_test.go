@@ -65,7 +65,7 @@ func TestWideRunsTakeTurnsAcrossGatesWhileSmallOnesPass(t *testing.T) {
 	second := ask(ctx, b, 4*gib).mustWait(t)
 	// This one would fit, but passing could keep the second waiting for ever.
 	third := ask(ctx, a, gib).mustWait(t)
-	ask(ctx, b, 32<<20).mustEnter(t).release()
+	ask(ctx, b, 64<<20).mustEnter(t).release()
 
 	first.release()
 	second.mustEnter(t)
