@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -34,8 +35,8 @@ func charts(panels []plot.Panel) []Chart {
 	return drawn
 }
 
-// A View is a record as its page shows it. Its texts, params and results are
-// whole, and charts stand for its arrays.
+// A View is a record as its page shows it. Its texts and params are whole,
+// and charts stand for its arrays and its counts.
 type View struct {
 	Record
 	Charts []Chart
@@ -53,13 +54,23 @@ func (l *Lab) View(ctx context.Context, id string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	record.Notes, record.Source = s.Notes, s.Source
+	record.Notes, record.Source, record.Results = s.Notes, s.Source, withoutCounts(record.Results)
 	panels, err := s.panels(ctx)
 	view := &View{Record: *record, Charts: charts(panels)}
 	if state, ok := s.state(ctx); ok {
 		view.StateQubits = state.qubits
 	}
 	return view, err
+}
+
+// withoutCounts empties the counts that begin a run's results. They can be
+// megabytes of bit strings, which even to skip as JSON would slow a page down.
+func withoutCounts(results []byte) []byte {
+	const opening = `{"counts":{`
+	if !bytes.HasPrefix(results, []byte(opening)) {
+		return results
+	}
+	return append([]byte(opening), results[bytes.IndexByte(results, '}'):]...)
 }
 
 // A StateView is a statevector drawn for a page.

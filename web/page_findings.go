@@ -41,11 +41,6 @@ type side struct {
 
 type stat struct{ Name, Value, Unit string }
 
-// unread stands for a member that is too long to be worth decoding.
-type unread struct{}
-
-func (*unread) UnmarshalJSON([]byte) error { return nil }
-
 func findingsOf(v *lab.View) (findings, error) {
 	var f findings
 	var err error
@@ -99,10 +94,7 @@ func (f *findings) readVerdict(results json.RawMessage) error {
 }
 
 func (f *findings) readRun(results json.RawMessage) error {
-	var run struct {
-		lab.CircuitResults
-		Counts unread `json:"counts"`
-	}
+	var run lab.CircuitResults
 	err := json.Unmarshal(results, &run)
 	f.addSize(run.NumQubits, run.NumGates, run.Depth)
 	f.Stats = append(f.Stats, stat{Name: "Outcomes", Value: grouped(run.NumOutcomes)}, duration("Run time", run.ExecutionTimeMS))

@@ -6,6 +6,7 @@ import (
 	"html"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -54,7 +55,9 @@ func (s site) record(tool string, arguments echo.Map) string {
 // expect gets a page that must be within its budget, and have the status and the texts.
 func (s site) expect(path string, status int, texts ...string) string {
 	s.Helper()
-	got := answer(s.routes, http.MethodGet, path, "", "Accept", "text/html")
+	request, got := httptest.NewRequestWithContext(s.Context(), http.MethodGet, "http://localhost"+path, nil), httptest.NewRecorder()
+	request.Header.Set("Accept", "text/html")
+	s.routes.ServeHTTP(got, request)
 	if got.Code != status || got.Body.Len() > pageBudget {
 		_, content, _ := strings.Cut(got.Body.String(), "<main")
 		s.Fatalf("%s: status %d, %d bytes: %.800s", path, got.Code, got.Body.Len(), content)

@@ -103,7 +103,11 @@ func (i Info) Complexes(raw []byte) []complex128 {
 
 // Strings decodes the bytes of a string array.
 func (i Info) Strings(raw []byte) []string {
-	return decode(raw, i.Width, func(b []byte) string { return strings.TrimRight(string(b), "\x00") })
+	values, text := make([]string, len(raw)/i.Width), string(raw)
+	for n := range values {
+		values[n] = strings.TrimRight(text[n*i.Width:][:i.Width], "\x00")
+	}
+	return values
 }
 
 // Values decodes any array's bytes as JSON shows them: a complex number is a
