@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -90,6 +91,12 @@ func (l *Lab) figure(ctx context.Context, id string) (plot.Figure, error) {
 	}
 	if state, ok := s.state(ctx); ok && state.qubits <= widestDrawn {
 		amplitudes, err := state.panel()
+		var run struct {
+			StatevectorOf string `json:"statevector_of"`
+		}
+		if json.Unmarshal(withoutCounts(s.Results), &run) == nil && run.StatevectorOf == "first_shot" {
+			amplitudes.Title += " of the first shot"
+		}
 		figure.Panels = append(figure.Panels, amplitudes)
 		return figure, err
 	}

@@ -113,6 +113,6 @@ func (s subject) fitFindings() []string {
 	for _, name := range slices.Sorted(maps.Keys(results.Estimates)) {
 		values = append(values, name+" = "+results.Estimates[name].String())
 	}
-	verdict := fmt.Sprintf("Fit: %s, reduced χ² = %.3g. %s", results.Fit.Quality, results.Fit.ReducedChi2, results.Fit.Reason)
+	verdict := fmt.Sprintf("Fit is %s (reduced χ² = %.3g): %s", results.Fit.Quality, results.Fit.ReducedChi2, results.Fit.Reason)
 	return []string{strings.Join(values, "; "), verdict}
 }

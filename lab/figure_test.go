@@ -85,6 +85,13 @@ func TestEveryExperimentHasAFigureWithItsFit(t *testing.T) {
 	}
 }
 
+func TestAStateAfterAMeasurementIsLabelled(t *testing.T) {
+	panels := panelsOf(t, openLab(t, Config{}), runCircuitTool, object{"circuit": qasmHeader + "qubit q;\nbit c;\nh q;\nc = measure q;\nh q;\n"})
+	if title := panels[1].Title; title != "Amplitudes of the first shot" {
+		t.Error(title)
+	}
+}
+
 func TestPlotAddsAnImageWhereThereIsSomethingToDraw(t *testing.T) {
 	l := openLab(t, Config{})
 	badFit := object{"experiment_name": "t1_measurement", "params": object{"max_delay": 10}, "plot": true}

@@ -77,5 +77,12 @@ func BenchmarkPagesOfLargeRecords(b *testing.B) {
 		fits = append(fits, s.record("qca_run_dry_run", echo.Map{"experiment_name": "ramsey_measurement", "seed": len(fits)}))
 	}
 	s.measure(b, "compare_12_fits", "/compare?id="+strings.Join(fits, "&id="))
+	if _, err := s.lab.ResetDevice(1, 20, true); err != nil {
+		b.Fatal(err)
+	}
+	for i := range 60 {
+		s.record("set_calibration", echo.Map{"values": echo.Map{"Q0": echo.Map{"t1_time": 50 + i}}})
+	}
+	s.measure(b, "20_qubit_device", "/device")
 	s.measure(b, "26_qubit_state_on_request", "/records/"+wide+"/state")
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-const (
-	stdgates = "OPENQASM 3.0;\ninclude \"stdgates.inc\";\n"
-	oneFlip  = stdgates + "qubit[1] q;\nx q[0];\n"
-)
+const oneFlip = header + "qubit[1] q;\nx q[0];\n"
 
 func TestDashboardInChromium(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a browser is slow to drive")
+	}
 	browser := startBrowser(t)
 	for _, story := range []struct {
 		name      string
@@ -59,10 +59,10 @@ func startFromAnEmptyLab(b *tab) {
 
 func editStepAndRun(b *tab) {
 	b.open("/workbench")
-	b.fill("textarea", stdgates+"qubit[2] q;\nhh q[0];\n")
+	b.fill("textarea", header+"qubit[2] q;\nhh q[0];\n")
 	b.see(".diagnostics", "gate 'hh' is not supported")
 	b.see(".line.error .marked", "hh")
-	b.fill("textarea", stdgates+"qubit[2] q;\nx q[0];\ncx q[0], q[1];\n")
+	b.fill("textarea", header+"qubit[2] q;\nx q[0];\ncx q[0], q[1];\n")
 	b.see(".ket", "|11⟩")
 	b.click("[data-step-by='-1']")
 	b.see(".ket", "|01⟩")
@@ -94,7 +94,7 @@ func mendABadFit(b *tab) {
 
 func sweepAndSweepAgain(b *tab) {
 	b.open("/workbench")
-	b.fill("textarea", stdgates+"input float theta;\nqubit[1] q;\nry(theta) q[0];\n")
+	b.fill("textarea", header+"input float theta;\nqubit[1] q;\nry(theta) q[0];\n")
 	b.click("footer summary")
 	b.fill("[name=sweep]", "theta=0:3:7")
 	b.see(".ket", "|0⟩")
@@ -129,7 +129,7 @@ func watchAnAgent(b *tab) {
 
 func filterAndCompare(b *tab) {
 	b.record("run_circuit", object{"circuit": oneFlip, "shots": 10, "notes": "walrus"})
-	b.record("run_circuit", object{"circuit": stdgates + "qubit[1] q;\nz q[0];\n", "shots": 20, "notes": "walrus"})
+	b.record("run_circuit", object{"circuit": header + "qubit[1] q;\nz q[0];\n", "shots": 20, "notes": "walrus"})
 	b.record("run_circuit", object{"circuit": oneFlip})
 	b.record("validate_circuit", object{"circuit": oneFlip, "notes": "walrus"})
 	b.open("/history")
@@ -182,7 +182,7 @@ func tuneUpAndRestore(b *tab) {
 }
 
 func cancelAJob(b *tab) {
-	long := stdgates + "qubit[22] q;\nfor int i in [0:20000] { rx(0.1) q; cx q[i % 21], q[i % 21 + 1]; }\n"
+	long := header + "qubit[22] q;\nfor int i in [0:20000] { rx(0.1) q; cx q[i % 21], q[i % 21 + 1]; }\n"
 	id := b.record("run_circuit", object{"circuit": long, "background": true})
 	b.open("/")
 	b.count("#job-"+id+" progress", 1)
@@ -224,7 +224,7 @@ func writeMarkup(b *tab) {
 }
 
 func visitOnAPhone(b *tab) {
-	run := b.record("run_circuit", object{"circuit": stdgates + "qubit[6] q;\nh q;\n", "tags": []string{"one", "two"}})
+	run := b.record("run_circuit", object{"circuit": header + "qubit[6] q;\nh q;\n", "tags": []string{"one", "two"}})
 	fit := b.record("qca_run_dry_run", object{"experiment_name": "cz_chevron"})
 	b.do("narrowing", chromedp.EmulateViewport(360, 740))
 	for _, path := range []string{

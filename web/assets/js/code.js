@@ -32,6 +32,8 @@ class CodeEditor extends HTMLElement {
     this.#area.addEventListener("keydown", (event) => this.#keyDown(event));
     this.#restoreDraft();
     this.mark([]);
+    // An exercise's editor starts with room for its program and an answer.
+    if (this.closest(".exercise")) this.parentNode.style.height = `${Math.min(Math.max(this.#pre.children.length + 4, 10), 26) * 21 + 20}px`;
   }
 
   mark(diagnostics) {

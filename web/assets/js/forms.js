@@ -49,5 +49,8 @@ on("submit", "form[data-tool]", async (form, event) => {
 });
 
 // Results stay while the form is changed, dimmed to say that they are of the run before.
-on("input", "form[data-into] [name]", (field) => document.getElementById(field.form.dataset.into).classList.add("outdated"));
+on("input", "form[data-into] [name]", ({ form }) => {
+  document.getElementById(form.dataset.into).classList.add("outdated");
+  form.querySelector("[role=alert]").replaceChildren();
+});
 on("click", "[data-stop]", (button) => calls.get(button.form)?.abort());
