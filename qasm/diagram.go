@@ -63,6 +63,10 @@ type drawing struct {
 
 func (d *drawing) add(ops []circuit.Op) {
 	for i := range ops {
+		if d.omitted > 0 {
+			d.omitted += len(ops) - i
+			return
+		}
 		switch op := &ops[i]; op.Kind {
 		case circuit.Apply:
 			d.put(gateMarks(op), "│", "┼")

@@ -155,6 +155,7 @@ func expectAmplitudes(t *testing.T, c *circuit.Circuit, want map[int][2]float64)
 func TestFaultsDuringAShot(t *testing.T) {
 	const prefix = header + "qubit[2] q; x q; uint[2] n = measure q;\n"
 	for statement, want := range map[string]string{
+		"while (n == 3) { h q; if (n == 0) break; }": "line 3: this loop never ends",
 		"x q[n];":               "line 3: index 3 is out of range for 'q'",
 		"cx q[n - 2], q[1];":    "line 3: gate 'cx' is given q[1] twice",
 		"rx(1.0 / (n - 3)) q;":  "line 3: division by zero",

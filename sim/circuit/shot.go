@@ -5,7 +5,14 @@ import (
 	"slices"
 )
 
-const maxClassicalSteps = 10_000_000
+// maxSteps limits a shot's classical steps, and the operations in its blocks.
+const maxSteps = 10_000_000
+
+var (
+	errSteps   = fmt.Errorf("a shot exceeds the limit of %d classical steps (10 million); does this loop end?", maxSteps)
+	errOps     = fmt.Errorf("a shot exceeds the limit of %d operations (10 million); does this loop end?", maxSteps)
+	errEndless = fmt.Errorf("this loop never ends, since it neither measures nor assigns: it exceeds the limit of %d classical steps", maxSteps)
+)
 
 // A Shot follows a circuit's classical control and yields the operations that
 // act on qubits. Shots that have measured the same values can share one.
@@ -14,7 +21,8 @@ type Shot struct {
 	// result here before it asks for the next operation.
 	Bits   Bits
 	frames []frame
-	steps  int
+	// writes counts the operations that may have changed Bits.
+	steps, ops, writes int
 }
 
 // A frame is what remains of a list of operations. A loop's frame holds its
@@ -22,6 +30,8 @@ type Shot struct {
 type frame struct {
 	ops  []Op
 	loop *Op
+	// writes is the shot's count when a loop's round began.
+	writes int
 }
 
 // Start begins a shot with every bit 0.
@@ -31,7 +41,9 @@ func (c *Circuit) Start() *Shot {
 
 // Clone returns a shot that goes on from here by itself.
 func (s *Shot) Clone() *Shot {
-	return &Shot{Bits: slices.Clone(s.Bits), frames: slices.Clone(s.frames), steps: s.steps}
+	clone := *s
+	clone.Bits, clone.frames = slices.Clone(s.Bits), slices.Clone(s.frames)
+	return &clone
 }
 
 // Next returns the next Apply, Measure, Reset, Barrier or Noise, or nil when
@@ -43,11 +55,19 @@ func (s *Shot) Next() (*Op, error) {
 		if len(top.ops) > 0 {
 			op, top.ops = &top.ops[0], top.ops[1:]
 		} else {
-			op, s.frames = top.loop, s.frames[:len(s.frames)-1]
+			if op, s.frames = top.loop, s.frames[:len(s.frames)-1]; op != nil && top.writes == s.writes {
+				return nil, fmt.Errorf("line %d: %w", op.Line, errEndless)
+			}
 		}
 		switch {
 		case op == nil:
 		case op.Kind <= Noise:
+			if op.Kind == Measure {
+				s.writes++
+			}
+			if len(s.frames) > 1 && op.Kind != Noise {
+				s.ops++
+			}
 			return op, nil
 		default:
 			if err := s.follow(op); err != nil {
@@ -59,8 +79,11 @@ func (s *Shot) Next() (*Op, error) {
 }
 
 func (s *Shot) follow(op *Op) error {
-	if s.steps++; s.steps > maxClassicalSteps {
-		return fmt.Errorf("a shot exceeds the limit of %d classical steps; does this loop end?", maxClassicalSteps)
+	if s.steps++; s.steps > maxSteps {
+		return errSteps
+	}
+	if s.ops > maxSteps {
+		return errOps
 	}
 	switch op.Kind {
 	case If, While:
@@ -69,7 +92,7 @@ func (s *Shot) follow(op *Op) error {
 		case err != nil:
 			return err
 		case holds && op.Kind == While:
-			s.frames = append(s.frames, frame{ops: op.Block.Body, loop: op})
+			s.frames = append(s.frames, frame{ops: op.Block.Body, loop: op, writes: s.writes})
 		case holds:
 			s.frames = append(s.frames, frame{ops: op.Block.Body})
 		default:
@@ -86,6 +109,7 @@ func (s *Shot) follow(op *Op) error {
 	case End:
 		s.frames = nil
 	case Compute:
+		s.writes++
 		ops, err := op.Block.Step.Run(s.Bits)
 		if err != nil {
 			return err

@@ -67,6 +67,9 @@ type compiler struct {
 	openInput string
 	// wantReal says that the value being computed is meant as a real number.
 	wantReal bool
+	// elastic says that some durations are a scheduler's to choose, so that the
+	// values computed here are only nominal.
+	elastic bool
 	// failures counts the statements that were abandoned or skipped.
 	failures, steps, recursion int
 	// at is the statement being compiled.

@@ -124,6 +124,7 @@ func (c *compiler) scalarType(e *syntax.Expr) classical.Type {
 	if !ok || e.Root().Kind != syntax.Name {
 		c.failf(e.Span, "expected a type such as int, float, angle, bool or bit, found '%s'", c.Quote(e.Span))
 	}
+	c.elastic = c.elastic || e.Text == "stretch"
 	size := c.sizeOfType(e)
 	switch {
 	case size == nil:

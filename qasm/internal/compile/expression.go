@@ -25,7 +25,7 @@ func (c *compiler) value(e *syntax.Expr) classical.Value {
 	c.check(e.Span, err)
 	effort := 1
 	if v.Known() {
-		effort = v.Cost()
+		effort = v.Cost() + len(e.Text)/32
 	} else if v.Cost() > maxFormula {
 		c.failf(e.Span, "this expression exceeds the limit of %d terms", maxFormula)
 	}
@@ -48,7 +48,8 @@ func (c *compiler) evaluate(e *syntax.Expr) (classical.Value, error) {
 	case syntax.BitString:
 		return classical.ParseBits(e.Text)
 	case syntax.DurationOf:
-		return classical.ParseDuration("0s")
+		c.elastic = true
+		return classical.ParseDuration("1dt")
 	case syntax.Unary:
 		return classical.Unary(e.Text, c.value(e.Args[0]))
 	case syntax.Cast:

@@ -42,7 +42,7 @@ func (c *compiler) gateDef(s *syntax.GateDef) {
 }
 
 func (c *compiler) extendTemplate(call expand.Call) {
-	c.spend(effortOfBlock + len(call.Params))
+	c.spend(effortOfBlock/2 + len(call.Params))
 	call.Params, call.Qubits = slices.Clone(call.Params), slices.Clone(call.Qubits)
 	c.template.Append(call)
 }

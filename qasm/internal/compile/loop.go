@@ -118,7 +118,8 @@ func (c *compiler) forLoop(s *syntax.For) {
 
 func (c *compiler) forEach(s *syntax.For, rounds int, value func(int) classical.Value) {
 	i, current := 0, classical.Value{}
-	begin := func() { c.bindLoopVariable(s, current) }
+	bind := c.loopVariable(s)
+	begin := func() { bind(current) }
 	c.unroll(s.Over.Span, s.Body, func() (func(), bool) {
 		if i == rounds {
 			return nil, false
@@ -133,15 +134,20 @@ func (c *compiler) forEach(s *syntax.For, rounds int, value func(int) classical.
 	})
 }
 
-func (c *compiler) bindLoopVariable(s *syntax.For, value classical.Value) {
-	t := value.Type
-	if s.Type != nil {
+// loopVariable returns the function that declares a loop's variable for a round.
+func (c *compiler) loopVariable(s *syntax.For) func(classical.Value) {
+	sym, v := c.names.of(s.Name), new(variable)
+	var t classical.Type
+	if sym.place = new(v.place()); s.Type != nil {
 		t = c.scalarType(s.Type)
 	}
-	sym := c.names.of(s.Name)
-	v := c.newVariable(sym.name, sym.at, t)
-	c.initialize(v, value, s.Over.Span)
-	sym.place = new(v.place())
+	return func(value classical.Value) {
+		if s.Type == nil {
+			t = value.Type
+		}
+		*v = *c.newVariable(sym.name, sym.at, t)
+		c.initialize(v, value, s.Over.Span)
+	}
 }
 
 func (c *compiler) forRange(s *syntax.For) {
@@ -164,14 +170,15 @@ func (c *compiler) forRange(s *syntax.For) {
 	step, _ := bounds[1].Int()
 	last, _ := bounds[2].Int()
 	rounds := rangeLength(first, step, last)
-	if rounds > maxSteps && !mayJump(c.Text[s.Start:s.End]) {
+	if rounds > maxSteps && !c.mayJump(s) {
 		c.exceedSteps(s.Over.Span)
 	}
 	c.forEach(s, rounds, func(i int) classical.Value { return classical.OfInt(first + int64(i)*step) })
 }
 
-func mayJump(loop string) bool {
-	for word := range syntax.Words(loop) {
+func (c *compiler) mayJump(s *syntax.For) bool {
+	c.spend(int(s.End - s.Start))
+	for word := range syntax.Words(c.Text[s.Start:s.End]) {
 		if word == "break" || word == "return" || word == "end" {
 			return true
 		}
@@ -203,7 +210,7 @@ func (c *compiler) forUnknownRange(s *syntax.For, bounds [3]classical.Value) {
 		remaining := c.operate(at, "-", last, next.value)
 		return c.operate(at, ">=", c.operate(at, "*", remaining, step), classical.OfInt(0))
 	}, func() {
-		c.bindLoopVariable(s, next.value)
+		c.loopVariable(s)(next.value)
 		c.set(next, c.operate(at, "+", next.value, step), at)
 		c.block(s.Body)
 	})

@@ -47,8 +47,10 @@ func (c *compiler) plainQubit(e *syntax.Expr) (q int, ok bool) {
 func (c *compiler) plainIndex(e *syntax.Expr) (int64, bool) {
 	switch e.Kind {
 	case syntax.Integer:
-		i, err := strconv.Atoi(e.Text)
-		return int64(i), err == nil
+		if len(e.Text) <= 2 {
+			i, err := strconv.Atoi(e.Text)
+			return int64(i), err == nil
+		}
 	case syntax.Name, syntax.Binary, syntax.Unary:
 		if !acts(e) {
 			return c.valueAs(e, false).Int()

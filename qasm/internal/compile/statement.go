@@ -43,6 +43,7 @@ func (c *compiler) execute(s syntax.Stmt) {
 		c.duration(s.Duration)
 		c.block(s.Body)
 	case *syntax.If:
+		c.step(s.Condition.Span)
 		c.branch(c.value(s.Condition), func() { c.block(s.Then) }, func() { c.block(s.Else) })
 	case *syntax.Switch:
 		c.switchOn(s)
@@ -121,7 +122,7 @@ func (c *compiler) duration(e *syntax.Expr) float64 {
 		return 0
 	}
 	v := c.value(e)
-	if v.Known() && v.Float() < 0 {
+	if v.Known() && v.Float() < 0 && !c.elastic {
 		c.failf(e.Span, "a duration cannot be negative")
 	}
 	if !v.Known() || v.Kind != classical.Duration {

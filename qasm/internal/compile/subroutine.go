@@ -106,6 +106,7 @@ func (c *compiler) bindAll(def *subroutine, given []argument) {
 		case "array":
 			sym.place = c.bindArray(param, arg)
 		default:
+			c.step(arg.Span)
 			v := c.newVariable(sym.name, sym.at, c.scalarType(param.Type))
 			c.initialize(v, arg.value, arg.Span)
 			sym.place = new(v.place())

@@ -2,11 +2,16 @@ package syntax
 
 import "slices"
 
+const longestName = 1000
+
 // newName reads the name that a statement declares.
 func (p *Parser) newName(what string) *Expr {
 	t := p.tok
 	if t.kind != word {
 		p.expected("a name for the " + what)
+	}
+	if len(t.text) > longestName {
+		p.failf(t.Span, "this name exceeds the limit of %d bytes", longestName)
 	}
 	if p.declared[t.text] = true; Reserved(t.text) || t.text == "nop" {
 		p.ownWords[t.text] = what == "gate" || what == "subroutine"

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -100,6 +101,9 @@ func (p *Parser) operand() *Expr {
 		p.expected("a qubit")
 	}
 	if p.tok.kind == literal && p.tok.literal != Physical {
+		if p.misspeltKeyword() != "" {
+			p.expected("a qubit")
+		}
 		p.failf(p.tok.Span, "expected a qubit such as q[0], found the number %s; angles go in parentheses, as in rx(0.5) q[0];", Clip(p.tok.text))
 	}
 	return p.indexes(p.primary())
@@ -146,8 +150,11 @@ func (p *Parser) assignment(target *Expr) Stmt {
 	return s
 }
 
+// twoArguments matches the rest of Python's measure(q, c).
+var twoArguments = regexp.MustCompile(`\A *\([^(){}]*,`)
+
 func (p *Parser) measurement() Stmt {
-	if p.peek().text == "(" && strings.Contains(FirstLine(p.src[p.pos:min(p.pos+100, len(p.src))]), ",") {
+	if twoArguments.MatchString(p.src[p.pos:min(p.pos+100, len(p.src))]) {
 		p.failf(p.tok.Span, "a measurement is written measure q[0] -> c[0]; or c[0] = measure q[0];")
 	}
 	s := &Assign{Value: p.named()}
