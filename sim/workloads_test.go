@@ -92,56 +92,6 @@ func volume(qubits, layers int) *circuit.Circuit {
 	return b.measured()
 }
 
-func qft(qubits int) *circuit.Circuit {
-	b := build(qubits, qubits).ansatz(1)
-	for q := qubits - 1; q >= 0; q-- {
-		b.gate("h", q)
-		for lower := q - 1; lower >= 0; lower-- {
-			b.Add("cp", []float64{math.Ldexp(math.Pi, lower-q)}, lower, q)
-		}
-	}
-	return b.measured()
-}
-
-func qaoa(qubits, edges, layers int) *circuit.Circuit {
-	b := build(qubits, qubits).each("h")
-	graph := make([][]int, edges)
-	for i := range graph {
-		graph[i] = b.random.Perm(qubits)
-	}
-	for range layers {
-		for _, edge := range graph {
-			b.gate("cx", edge[0], edge[1]).gate("rz", edge[1]).gate("cx", edge[0], edge[1])
-		}
-		b.each("rx")
-	}
-	return b.measured()
-}
-
-// grover searches for the state in which every qubit is 1.
-func grover(qubits, rounds int) *circuit.Circuit {
-	b := build(qubits, qubits).each("h")
-	mark := circuit.Op{Gate: circuit.Lookup("z"), Qubits: []int{0}, Controls: 1<<qubits - 2}
-	for range rounds {
-		b.op(mark).each("h", "x").op(mark).each("x", "h")
-	}
-	return b.measured()
-}
-
-// adder adds one register in superposition to another, again and again.
-func adder(bits, times int) *circuit.Circuit {
-	b := build(2*bits+1, 2*bits+1).each("ry")
-	for range times {
-		for c := 0; c < 2*bits; c += 2 {
-			b.gate("cx", c+2, c+1).gate("cx", c+2, c).gate("ccx", c, c+1, c+2)
-		}
-		for c := 2*bits - 2; c >= 0; c -= 2 {
-			b.gate("ccx", c, c+1, c+2).gate("cx", c+2, c).gate("cx", c, c+1)
-		}
-	}
-	return b.measured()
-}
-
 // clifford is random H, S, T and CX gates.
 func clifford(qubits, gates int) *circuit.Circuit {
 	b := build(qubits, qubits)
