@@ -1,8 +1,6 @@
 package fuse
 
 import (
-	"math/cmplx"
-
 	"github.com/qlab/qlab/sim/internal/mask"
 )
 
@@ -24,8 +22,8 @@ func (q *Queue) absorb(g *Gate) bool {
 	case g.idle():
 	case qubits == 0:
 		q.factor *= g.Matrices[0]
-	case mask.Count(qubits) == 1 && qubits&(q.known|q.loose) != 0:
-		q.turn(mask.Lowest(qubits), g)
+	case mask.Count(qubits) == 1:
+		q.turn(mask.Lowest(qubits), q.widen(g, &Gate{Targets: qubits}))
 	default:
 		return false
 	}
@@ -34,13 +32,16 @@ func (q *Queue) absorb(g *Gate) bool {
 
 // assume rids g of its known controls and selects, and reports whether it acts.
 func (q *Queue) assume(g *Gate, known, ones uint64) bool {
-	if (g.Ones^ones)&g.controls()&known != 0 {
-		return false
-	}
-	g.Ones, g.Zeros = g.Ones&^known, g.Zeros&^known
-	if g.Selects&known != 0 {
-		q.narrow(g, g.Targets, g.Selects&^known, ones, ones)
-		q.tidy(g)
+	// Tidying may show that a known target is only a select or a control.
+	for g.reads()&known != 0 {
+		if (g.Ones^ones)&g.controls()&known != 0 {
+			return false
+		}
+		g.Ones, g.Zeros = g.Ones&^known, g.Zeros&^known
+		if g.Selects&known != 0 {
+			q.narrow(g, g.Targets, g.Selects&^known, ones, ones)
+			q.tidy(g)
+		}
 	}
 	return true
 }
@@ -69,37 +70,53 @@ func (q *Queue) followKnownTargets(g *Gate) {
 	q.ones = ones
 }
 
-// turn applies g to its one qubit, which is not entangled.
-func (q *Queue) turn(qubit int, g *Gate) {
-	bit, state := uint64(1)<<qubit, &q.states[qubit]
-	if q.known&bit != 0 {
-		*state = [2]complex128{}
-		state[q.ones>>qubit&1] = 1
+var identity, bitFlip = [4]complex128{1, 0, 0, 1}, [4]complex128{0, 1, 1, 0}
+
+// turn adds a matrix to a qubit's run. A loose qubit that comes out as 0 or 1 is
+// known again.
+func (q *Queue) turn(qubit int, m []complex128) {
+	bit, run := uint64(1)<<qubit, &q.turns[qubit]
+	q.begin(qubit)
+	for i, entry := range multiply2((*[4]complex128)(m), run) {
+		run[i] = snap(entry)
 	}
-	m := q.widen(g, &Gate{Targets: bit})
-	*state = [2]complex128{snap(m[0]*state[0] + m[1]*state[1]), snap(m[2]*state[0] + m[3]*state[1])}
-	q.known, q.ones, q.loose = q.known&^bit, q.ones&^bit, q.loose|bit
-	if state[0] == 0 || state[1] == 0 {
-		q.known, q.loose, q.factor = q.known|bit, q.loose&^bit, q.factor*(state[0]+state[1])
-		if state[0] == 0 {
+	if q.loose&bit != 0 && (run[0] == 0 || run[2] == 0) {
+		q.known, q.turned, q.loose, q.factor = q.known|bit, q.turned&^bit, q.loose&^bit, q.factor*(run[0]+run[2])
+		if run[0] == 0 {
 			q.ones |= bit
 		}
 	}
 }
 
-// release stops following these qubits. They join the state as |0⟩, so it queues
-// the gates that take them from there to where they are.
-func (q *Queue) release(qubits uint64) {
-	for qubit := range mask.Members(qubits & (q.ones | q.loose)) {
-		m := q.entries.take(4)
-		if a, b := q.states[qubit][0], q.states[qubit][1]; q.loose>>qubit&1 == 1 {
-			m[0], m[1], m[2], m[3] = a, -cmplx.Conj(b), b, cmplx.Conj(a)
-		} else {
-			m[1], m[2] = 1, 1
-		}
-		q.gates = append(q.gates, Gate{Targets: 1 << qubit, Matrices: m})
+// begin gives a qubit a run, if it has none. A known qubit becomes loose.
+func (q *Queue) begin(qubit int) {
+	bit := uint64(1) << qubit
+	switch {
+	case q.turned&bit != 0:
+		return
+	case q.ones&bit != 0:
+		q.turns[qubit] = bitFlip
+	default:
+		q.turns[qubit] = identity
 	}
-	q.known, q.ones, q.loose = q.known&^qubits, q.ones&^qubits, q.loose&^qubits
+	q.turned, q.loose = q.turned|bit, q.loose|q.known&bit
+	q.known, q.ones = q.known&^bit, q.ones&^bit
+}
+
+// release queues the runs of these qubits. Those that were known or loose join the
+// state as |0⟩.
+func (q *Queue) release(qubits uint64) {
+	for qubit := range mask.Members(qubits & (q.ones | q.turned)) {
+		q.begin(qubit)
+		g := Gate{Targets: 1 << qubit, Matrices: q.entries.take(4)}
+		if copy(g.Matrices, q.turns[qubit][:]); g.Matrices[1] == 0 && g.Matrices[2] == 0 {
+			q.tidy(&g)
+		}
+		if !g.idle() {
+			q.gates = append(q.gates, g)
+		}
+	}
+	q.known, q.turned, q.loose = q.known&^qubits, q.turned&^qubits, q.loose&^qubits
 }
 
 // dropUnused rids the gates of the qubits outside the state, for as long as those
@@ -109,7 +126,7 @@ func (q *Queue) dropUnused(resident uint64) (fresh uint64) {
 	kept := q.gates[:0]
 	for i := range q.gates {
 		g := &q.gates[i]
-		if g.Matrices != nil && q.assume(g, g.reads()&^(resident|fresh), 0) && !g.idle() {
+		if g.Matrices != nil && q.assume(g, ^(resident|fresh), 0) && !g.idle() {
 			kept, fresh = append(kept, *g), fresh|g.Targets&^resident
 		}
 	}

@@ -63,20 +63,23 @@ type rule func(a, b *Gate) verdict
 func (q *Queue) merge(qubits int) {
 	q.findRepeats()
 	q.mergeRound(func(a, b *Gate) verdict {
-		if both := a.qubits() | b.qubits(); mask.Count(both) <= 1 || a.repeats && both == a.qubits() {
+		if a.repeats && b.qubits()&^a.qubits() == 0 {
 			return always
 		}
 		return never
 	})
+	// On a small state a gate costs less than the search for a better one.
+	const qubitsForPairs, qubitsForAll, qubitsPerSelect = 12, 14, 6
+	if qubits < qubitsForPairs {
+		return
+	}
 	q.mergeRound(func(a, b *Gate) verdict {
 		if mask.Count(a.qubits()|b.qubits()) <= 2 && (covers(a, b) || covers(b, a)) {
 			return ifCheaper
 		}
 		return never
 	})
-	// On a small state a gate costs less than the search for a better one.
-	const minQubits, qubitsPerSelect = 13, 6
-	if qubits < minQubits {
+	if qubits < qubitsForAll {
 		return
 	}
 	q.mergeRound(func(a, b *Gate) verdict {

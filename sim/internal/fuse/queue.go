@@ -22,11 +22,12 @@ import (
 type Queue struct {
 	gates  []Gate
 	closed bool
-	// known and ones are a Basis's. The loose qubits are in superposition but not
-	// entangled, and have their two amplitudes in states.
-	known, ones, loose uint64
-	states             [64][2]complex128
-	factor             complex128
+	// known and ones are a Basis's. Each turned qubit has a run of gates on it alone,
+	// multiplied together in turns. The loose ones among them are not entangled, and
+	// their runs begin at |0⟩.
+	known, ones, turned, loose uint64
+	turns                      [64][4]complex128
+	factor                     complex128
 
 	entries  arena
 	splitter shape.Splitter
@@ -39,8 +40,8 @@ type Queue struct {
 
 // Reset empties the queue, for a state of which so much is known.
 func (q *Queue) Reset(b Basis) {
-	q.gates, q.known, q.ones, q.loose, q.factor = q.gates[:0], b.Known, b.Ones, 0, b.Factor
-	q.closed = false
+	q.gates, q.closed, q.turned, q.loose = q.gates[:0], false, 0, 0
+	q.known, q.ones, q.factor = b.Known, b.Ones, b.Factor
 	q.entries.reset()
 }
 
@@ -53,6 +54,10 @@ func (q *Queue) Full() bool {
 // Add queues a matrix on the targets, the first of which is the lowest bit of its
 // index. It acts where the qubits in ones are 1 and those in zeros are 0.
 func (q *Queue) Add(m []complex128, targets []int, ones, zeros uint64) {
+	if len(targets) == 1 && ones|zeros == 0 {
+		q.turn(targets[0], m)
+		return
+	}
 	g := Gate{Targets: mask.Of(targets...), Ones: ones, Zeros: zeros, Matrices: q.entries.take(len(m))}
 	if slices.IsSorted(targets) {
 		copy(g.Matrices, m)
@@ -78,7 +83,7 @@ func (q *Queue) Scale(factor complex128) { q.factor *= factor }
 func (q *Queue) close() {
 	if !q.closed {
 		q.closed = true
-		q.release(q.loose)
+		q.release(q.turned)
 		q.boundFactor()
 		q.merge(mask.Count(^q.known &^ spares))
 	}

@@ -3,10 +3,7 @@
 // parts, and the kernels have a routine for each kind.
 package shape
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // A Kind is a pattern of zeros in a part.
 type Kind uint8
@@ -54,20 +51,40 @@ type Splitter struct {
 // that change nothing. They are good until the next call.
 func (s *Splitter) Split(order int, matrices ...[]complex128) []Part {
 	s.survey(order, matrices)
-	s.placed = append(s.placed[:0], make([]bool, order)...)
-	s.rows, s.parts = slices.Grow(s.rows[:0], order), s.parts[:0]
+	s.parts = s.parts[:0]
+	if order <= len(firstRows) && s.firstRowIsFull() {
+		return s.add(firstRows[:order])
+	}
+	s.placed, s.rows = append(s.placed[:0], make([]bool, order)...), slices.Grow(s.rows[:0], order)
 	for row := range order {
 		if s.placed[row] {
 			continue
 		}
 		rows := s.connected(row)
 		if order == 4 && len(rows) == 3 { // a quad's routine beats the general one
-			s.rows = append(s.rows[:0], 0, 1, 2, 3)
-			return append(s.parts[:0], Part{s.kind(s.rows), s.rows})
+			s.parts = s.parts[:0]
+			return s.add(firstRows)
 		}
-		if len(rows) > 1 || s.at(row, row)&notOne != 0 {
-			s.parts = append(s.parts, Part{s.kind(rows), rows})
+		s.add(rows)
+	}
+	return s.parts
+}
+
+var firstRows = []int{0, 1, 2, 3}
+
+// firstRowIsFull is a quick sign that a matrix is all one part.
+func (s *Splitter) firstRowIsFull() bool {
+	for _, seen := range s.seen[1:s.order] {
+		if seen&nonzero == 0 {
+			return false
 		}
+	}
+	return true
+}
+
+func (s *Splitter) add(rows []int) []Part {
+	if len(rows) > 1 || s.at(rows[0], rows[0])&notOne != 0 {
+		s.parts = append(s.parts, Part{s.kind(rows), rows})
 	}
 	return s.parts
 }
@@ -108,25 +125,30 @@ func (s *Splitter) connected(first int) []int {
 }
 
 func (s *Splitter) kind(rows []int) Kind {
-	var byParity [2]uint8
-	for i, row := range rows {
-		for j, col := range rows {
-			byParity[bits.OnesCount(uint(i^j))%2] |= s.at(row, col)
-		}
-	}
-	on, off := byParity[0], byParity[1] // for a pair, the diagonal and the rest
-	isReal, isCross := (on|off)&hasImag == 0, on&hasImag == 0 && off&hasReal == 0
-	switch n := len(rows); {
+	n := len(rows)
+	switch {
 	case n == 1:
 		return Scale
+	case n != 2 && n != 4:
+		return Wide
+	}
+	// off is the entries whose row and column differ in one bit, and on the others.
+	var on, off uint8
+	for i, row := range rows {
+		seen := s.seen[row*s.order:]
+		on, off = on|seen[row], off|seen[rows[i^1]]
+		if n == 4 {
+			on, off = on|seen[rows[i^3]], off|seen[rows[i^2]]
+		}
+	}
+	isReal, isCross := (on|off)&hasImag == 0, on&hasImag == 0 && off&hasReal == 0
+	switch {
 	case n == 4 && isReal:
 		return RealQuad
 	case n == 4 && isCross:
 		return CrossQuad
 	case n == 4:
 		return Quad
-	case n != 2:
-		return Wide
 	case on&nonzero == 0 && off&notOne == 0:
 		return Exchange
 	case isReal:

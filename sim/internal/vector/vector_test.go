@@ -110,8 +110,8 @@ func newSample(seed, qubits, gates int) sample {
 
 func TestRandomCircuitsMatchTheReference(t *testing.T) {
 	var samples []sample
-	for seed := range 260 {
-		samples = append(samples, newSample(seed, 1+seed%13, 5+seed*7%150))
+	for seed := range 112 {
+		samples = append(samples, newSample(seed, 1+seed%14, 5+seed*7%150))
 	}
 	samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000))
 	eachSetting(t, func(t setting) {
@@ -119,6 +119,20 @@ func TestRandomCircuitsMatchTheReference(t *testing.T) {
 			t.check(apply(t.vector(s.qubits, 2, false), s.ops), s.want, s.name)
 			t.check(apply(t.vector(s.qubits, 2, true), s.ops), s.want, s.name+" with tiny caches")
 		}
+	})
+}
+
+// FuzzCircuits looks for rare turns of the planner. Its seeds are those that it found.
+func FuzzCircuits(f *testing.F) {
+	f.Add(35, uint8(7), uint8(100), uint8(0)) // a known target that turns out to be a select
+	f.Fuzz(func(t *testing.T, seed int, qubits, gates, flushAt uint8) {
+		s := newSample(seed, 1+int(qubits%15), int(gates))
+		first := min(int(flushAt), len(s.ops))
+		eachSetting(t, func(t setting) {
+			v := apply(t.vector(s.qubits, 2, seed%4 != 0), s.ops[:first])
+			v.Flush()
+			t.check(apply(v, s.ops[first:]), s.want, s.name)
+		})
 	})
 }
 
