@@ -59,10 +59,18 @@ func exactExpectations(ctx context.Context, p *program, opts Options) ([]float64
 
 // addExpectations adds a path's part of each observable's mean.
 func addExpectations(means []float64, p *path, observables []Observable) {
-	scale := p.weight / p.register.expect(pauli{})
+	paulis := []pauli{{}} // the first gives the state's weight
+	for _, observable := range observables {
+		for _, term := range observable.terms {
+			paulis = append(paulis, term.pauli)
+		}
+	}
+	values := p.register.expect(paulis)
+	scale := p.weight / values[0]
 	for i, observable := range observables {
 		for _, term := range observable.terms {
-			means[i] += scale * term.weight * p.register.expect(term.pauli)
+			values = values[1:]
+			means[i] += scale * term.weight * values[0]
 		}
 	}
 }

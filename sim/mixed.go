@@ -98,11 +98,19 @@ func (r *mixed) choose(op *circuit.Op, result int, weight float64) {
 	r.Scale(1 / weight)
 }
 
-func (r *mixed) expect(p pauli) float64 {
-	if p.x&^r.touched != 0 {
-		return 0
-	}
+func (r *mixed) expect(paulis []pauli) []float64 {
 	r.Flush()
+	means := make([]float64, len(paulis))
+	for i, p := range paulis {
+		if p.x&^r.touched == 0 && r.Err() == nil {
+			means[i] = r.trace(p)
+		}
+	}
+	return means
+}
+
+// trace returns the trace of ρ times a Pauli string.
+func (r *mixed) trace(p pauli) float64 {
 	x, z := r.pack(p.x), r.pack(p.z)
 	var sum complex128
 	for i := range uint64(1) << r.size() {

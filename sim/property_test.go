@@ -141,6 +141,23 @@ func TestExpectationsMatchTheReference(t *testing.T) {
 	}
 }
 
+func TestALongSumOnALargeState(t *testing.T) {
+	const qubits = 18
+	var terms []string
+	b, want := build(qubits, 0).each("ry"), 0.0
+	for i := range 100 {
+		x, z := i%qubits, (i+1+i/qubits)%qubits
+		terms = append(terms, fmt.Sprintf("%d X%d Z%d", i, x, z))
+		want += float64(i) * math.Sin(b.Ops[x].Params[0]) * math.Cos(b.Ops[z].Params[0])
+	}
+	eachPath(t, func(t *testing.T) {
+		got := run(t, b.Circuit, sim.Options{Observables: observables(t, qubits, strings.Join(terms, " + "))}).Expectations[0]
+		if !(math.Abs(got-want) < 1e-10) {
+			t.Errorf("the sum is %v, want %v", got, want)
+		}
+	})
+}
+
 func TestASeedFixesTheResult(t *testing.T) {
 	for _, c := range []*circuit.Circuit{volume(17, 4), feedback(16, 2), noisy(9, 2, 0.02)} {
 		first := run(t, c, sim.Options{Shots: 300, Seed: 5, Threads: 1, KeepState: true})

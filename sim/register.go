@@ -19,8 +19,8 @@ type register interface {
 	// choose makes one of op's results happen, and divides the state by its
 	// weight.
 	choose(op *circuit.Op, result int, weight float64)
-	// expect returns a Pauli string's expectation, times the state's weight.
-	expect(p pauli) float64
+	// expect returns each Pauli string's expectation, times the state's weight.
+	expect(paulis []pauli) []float64
 	// Sample replaces draws of random bits with measurements of all qubits, in any order.
 	Sample(draws []uint64)
 	// distribution visits each basis state with its weight.
@@ -46,35 +46,32 @@ func (r *pure) weights(op *circuit.Op) []float64 {
 		return r.krausWeights(op)
 	}
 	qubit := mask.Of(op.Qubits...)
-	return []float64{
-		real(r.Bracket(vector.Term{Mask: qubit})),
-		real(r.Bracket(vector.Term{Mask: qubit, Value: qubit})),
-	}
+	sums := r.Brackets(vector.Term{Mask: qubit}, vector.Term{Mask: qubit, Value: qubit})
+	return []float64{real(sums[0]), real(sums[1])}
 }
 
 // krausWeights returns ⟨K†K⟩ for each operator, from just those entries of the
 // qubits' reduced density matrix that matter.
 func (r *pure) krausWeights(op *circuit.Op) []float64 {
 	dim, qubits := 1<<len(op.Qubits), mask.Of(op.Qubits...)
-	weights := make([]float64, len(op.Block.Kraus))
+	var terms []vector.Term
+	var places [][2]int
 	for row := range dim {
 		for col := row; col < dim; col++ {
-			var entry complex128
-			known := false
-			for k, kraus := range op.Block.Kraus {
-				factor := effect(kraus, dim, row, col)
-				if factor == 0 {
-					continue
-				}
-				if !known {
-					value, flip := mask.Spread(uint64(col), op.Qubits), mask.Spread(uint64(row^col), op.Qubits)
-					entry, known = r.Bracket(vector.Term{Mask: qubits, Value: value, Flip: flip}), true
-				}
-				if row != col {
-					factor *= 2 // for the entry across the diagonal
-				}
-				weights[k] += real(factor * entry)
+			if slices.ContainsFunc(op.Block.Kraus, func(k circuit.Matrix) bool { return effect(k, dim, row, col) != 0 }) {
+				value, flip := mask.Spread(uint64(col), op.Qubits), mask.Spread(uint64(row^col), op.Qubits)
+				terms, places = append(terms, vector.Term{Mask: qubits, Value: value, Flip: flip}), append(places, [2]int{row, col})
 			}
+		}
+	}
+	weights := make([]float64, len(op.Block.Kraus))
+	for i, entry := range r.Brackets(terms...) {
+		row, col := places[i][0], places[i][1]
+		if row != col {
+			entry *= 2 // for the entry across the diagonal
+		}
+		for k, kraus := range op.Block.Kraus {
+			weights[k] += real(effect(kraus, dim, row, col) * entry)
 		}
 	}
 	return weights
@@ -99,8 +96,15 @@ func (r *pure) choose(op *circuit.Op, result int, weight float64) {
 
 var bitFlip = circuit.Matrix{0, 1, 1, 0}
 
-func (r *pure) expect(p pauli) float64 {
-	return real(p.phase() * r.Bracket(vector.Term{Flip: p.x, Sign: p.z}))
+func (r *pure) expect(paulis []pauli) []float64 {
+	terms, means := make([]vector.Term, len(paulis)), make([]float64, len(paulis))
+	for i, p := range paulis {
+		terms[i] = vector.Term{Flip: p.x, Sign: p.z}
+	}
+	for i, sum := range r.Brackets(terms...) {
+		means[i] = real(paulis[i].phase() * sum)
+	}
+	return means
 }
 
 func (r *pure) distribution(visit func(uint64, float64)) {
@@ -122,6 +126,6 @@ func (r *pure) clone() (register, error) {
 
 // normalise undoes the loss of weight to noise that was applied unseen.
 func (r *pure) normalise() {
-	r.Scale(1 / math.Sqrt(r.expect(pauli{})))
+	r.Scale(1 / math.Sqrt(real(r.Brackets(vector.Term{})[0])))
 	r.Flush()
 }

@@ -139,6 +139,7 @@ func (r *passRun) inBlocks() {
 	if buffers == nil {
 		return
 	}
+	r.touchNewPages()
 	in, out, state := &r.work.in, &r.work.out, r.span(0, r.After)
 	in.Plan(r.space.set, held, r.In[:mask.Count(held)])
 	out.Plan(r.space.set, r.Block, r.Out)
@@ -155,6 +156,19 @@ func (r *passRun) inBlocks() {
 			r.report(r.from + r.share*float64(block)/float64(blocks))
 		}
 	})
+}
+
+// touchNewPages has each page that the state grows into brought in by one thread.
+// A block is spread over hundreds of pages, so otherwise every thread would wait on
+// the same ones, and could not stop meanwhile.
+func (r *passRun) touchNewPages() {
+	if r.After > r.Before {
+		r.space.chunks(r.After, func(_ int, start uint64, bits int) {
+			if start>>r.Before != 0 {
+				r.span(start, bits)[0] = 0
+			}
+		})
+	}
 }
 
 // buffers returns the space's memory for blocks, or nil on failure.

@@ -3,9 +3,7 @@ package vector
 import (
 	"runtime"
 
-	"github.com/qlab/qlab/sim/internal/kernel"
 	"github.com/qlab/qlab/sim/internal/mask"
-	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
 // resident returns the qubits, as callers number them, that are in memory.
@@ -94,33 +92,4 @@ func (v *Vector) Settle() {
 		v.swapBits(lane, mask.Lowest(misplaced))
 		misplaced &= misplaced - 1
 	}
-}
-
-// A Term stands for the sum of ±conj(ψ[i^Flip])·ψ[i] over the i in which the qubits
-// of Mask are as in Value. The sign is the parity of i&Sign.
-type Term = kernel.Term
-
-// Bracket sums a term.
-func (v *Vector) Bracket(t Term) complex128 {
-	if v.Flush(); v.listed() {
-		return v.list.Bracket(t.Mask, t.Value, t.Flip, t.Sign)
-	}
-	known, ones := v.basis.Known, v.basis.Ones
-	if v.Err() != nil || v.named(t.Flip)&known != 0 || (v.named(t.Value)^ones)&v.named(t.Mask)&known != 0 {
-		return 0
-	}
-	scale := sparse.Weight(v.basis.Factor)
-	if mask.Count(v.named(t.Sign)&ones)%2 == 1 {
-		scale = -scale
-	}
-	located := Term{Mask: v.locate(t.Mask), Value: v.locate(t.Value), Flip: v.locate(t.Flip), Sign: v.locate(t.Sign)}
-	sums := make([]complex128, 1<<(v.layout.Bits-v.space.chunkBits(v.layout.Bits)))
-	v.space.chunks(v.layout.Bits, func(chunk int, start uint64, bits int) {
-		sums[chunk] = v.space.set.Bracket(v.amplitudes(), located, start, bits)
-	})
-	var total complex128
-	for _, sum := range sums {
-		total += sum
-	}
-	return complex(scale, 0) * total
 }

@@ -165,7 +165,7 @@ func TestProjectionsAndClonesBetweenGates(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				weight := real(v.Bracket(Term{Mask: 1 << qubit, Value: uint64(value) << qubit}))
+				weight := real(v.Brackets(Term{Mask: 1 << qubit, Value: uint64(value) << qubit})[0])
 				if weight < 0.3 {
 					value, weight = 1-value, 1-weight
 				}
@@ -174,7 +174,7 @@ func TestProjectionsAndClonesBetweenGates(t *testing.T) {
 				t.check(twin, want, fmt.Sprint("a clone with seed ", seed))
 				twin.Release()
 				want = want.Apply(reference.Projectors[value], []int{qubit}, 0, 0).Normalised()
-				v.Scale(1 / math.Sqrt(real(v.Bracket(Term{}))))
+				v.Scale(1 / math.Sqrt(real(v.Brackets(Term{})[0])))
 				t.check(v, want, fmt.Sprint("a projection with seed ", seed))
 			}
 		}
@@ -189,7 +189,7 @@ func TestManyMeasurementsDoNotUnderflow(t *testing.T) {
 			v.Apply(h, []int{0}, 0, 0)
 			v.Apply(x, []int{1}, 1, 0)
 			v.Project(0, 0)
-			v.Scale(1 / math.Sqrt(real(v.Bracket(Term{}))))
+			v.Scale(1 / math.Sqrt(real(v.Brackets(Term{})[0])))
 		}
 		t.check(v, reference.Zero(2), "after 3000 rounds")
 	})
@@ -209,7 +209,7 @@ func TestBracketAndAmplitude(t *testing.T) {
 						want += cmplx.Conj(s.want[i^term.Flip]) * amplitude * complex(float64(1-mask.Count(i&term.Sign)%2*2), 0)
 					}
 				}
-				if got := v.Bracket(term); !(cmplx.Abs(got-want) < t.tolerance) {
+				if got := v.Brackets(term)[0]; !(cmplx.Abs(got-want) < t.tolerance) {
 					t.Fatalf("%s: %+v is %v, want %v", s.name, term, got, want)
 				}
 				if i := some(); !(cmplx.Abs(v.Amplitude(i)-s.want[i]) < t.tolerance) {
@@ -267,7 +267,7 @@ func TestThreadsChangeNoBit(t *testing.T) {
 			v, results := apply(t.vector(qubits, threads, false), ops), draws(2100)
 			v.Project(4, 1)
 			apply(v, ops[:qubits]).Sample(results)
-			others = append(others, fmt.Sprint(results, v.Bracket(Term{Flip: 5 << 15, Sign: 77})))
+			others = append(others, fmt.Sprint(results, v.Brackets(Term{Flip: 5 << 15, Sign: 77})[0]))
 			if threads > 1 {
 				v.Settle()
 			}
@@ -318,7 +318,7 @@ func TestFewAmplitudesStayAList(t *testing.T) {
 		c.Add("rx", []float64{-0.3}, q)
 	}
 	v := apply(setting{T: t}.vector(qubits, 1, false), c.Ops)
-	got, want := v.Bracket(Term{Mask: mask.Below(qubits), Value: mask.Below(qubits)}), math.Pow(math.Sin(0.5), 2)/2
+	got, want := v.Brackets(Term{Mask: mask.Below(qubits), Value: mask.Below(qubits)})[0], math.Pow(math.Sin(0.5), 2)/2
 	if cmplx.Abs(got-complex(want, 0)) > 1e-12 || len(v.list) != 4 {
 		t.Errorf("|1…1⟩ has weight %v, want %v, in a list of %d", got, want, len(v.list))
 	}
