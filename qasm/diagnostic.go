@@ -42,7 +42,7 @@ func diagnostics(source *syntax.Source, report *syntax.Report) []Diagnostic {
 		f := faults[i]
 		at := source.Position(f.Span)
 		d := Diagnostic{File: at.File, Line: at.Line, Column: at.Column, Message: printable(f.Message), Severity: "error", Code: f.Code}
-		d.Length = max(1, utf8.RuneCountInString(syntax.FirstLine(source.Text[f.Start:max(f.Start, f.End)])))
+		d.Length = max(1, utf8.RuneCountInString(syntax.FirstLine(source.Text[f.Start:f.End])))
 		if i >= len(report.Errors) {
 			d.Severity = "warning"
 		} else if i == syntax.MaxFaults-1 {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/qlab/qlab/qasm/internal/expand"
@@ -167,75 +165,6 @@ func (d *drawing) put(marks map[int]string, link, crossing string) {
 			l.marks[2*q+1] = link
 		}
 	}
-}
-
-func gateMarks(op *circuit.Op) map[int]string {
-	g := op.Gate
-	controls, targets := op.Qubits[:g.Controls], op.Qubits[g.Controls:]
-	label := gateLabel(g, op.Params)
-	marks := numbered(targets, label)
-	for _, q := range slices.Concat(controls, qubitsOf(op.Controls)) {
-		marks[q] = "●"
-	}
-	for _, q := range qubitsOf(op.NegControls) {
-		marks[q] = "○"
-	}
-	switch controlled := len(marks) > len(targets); {
-	case label == "SWAP":
-		marks[targets[0]], marks[targets[1]] = "×", "×"
-	case controlled && label == "X":
-		marks[targets[0]] = "⊕"
-	case controlled && len(targets) == 0:
-		marks[bits.Len64(op.Touches())-1] += label
-	}
-	return marks
-}
-
-// numbered labels a gate's targets, with their order if there are several.
-func numbered(qubits []int, label string) map[int]string {
-	marks := map[int]string{}
-	for i, q := range qubits {
-		if marks[q] = label; len(qubits) > 1 {
-			marks[q] += ":" + strconv.Itoa(i)
-		}
-	}
-	return marks
-}
-
-// gateLabel names what a gate does to its targets.
-func gateLabel(g *circuit.Gate, params []float64) string {
-	if g.Base != nil {
-		modifier := strings.TrimSuffix(g.Name, " @ "+g.Base.Name)
-		if modifier == "inv" {
-			return shorten(gateLabel(g.Base, params) + "†")
-		}
-		return shorten(gateLabel(g.Base, params) + "^" + strings.Trim(modifier, "pow()"))
-	}
-	label := g.Name
-	if g.Body == nil && circuit.Lookup(label) != nil {
-		if g.Controls > 0 && label[0] == 'c' {
-			label = strings.TrimLeft(label, "c34")
-		}
-		label = strings.Replace(strings.ToUpper(label), "DG", "†", 1)
-	}
-	if len(params) > 0 {
-		label += "(" + strings.ReplaceAll(expand.Join(params, briefAngle), " ", "") + ")"
-	}
-	return shorten(label)
-}
-
-func briefAngle(x float64) string {
-	if text, ok := multipleOfPi(x, "π", "", 1e-12); ok {
-		return text
-	}
-	return strconv.FormatFloat(x, 'g', 3, 64)
-}
-
-func shorten(text string) string {
-	if runes := []rune(text); len(runes) > longestLabel {
-		text = string(runes[:longestLabel-1]) + "…"
-	}
-	return printable(text)
 }
 
 func layersThatFit(layers []layer, room int) (n int) {

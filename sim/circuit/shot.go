@@ -62,12 +62,7 @@ func (s *Shot) Next() (*Op, error) {
 		switch {
 		case op == nil:
 		case op.Kind <= Noise:
-			if op.Kind == Measure {
-				s.writes++
-			}
-			if len(s.frames) > 1 && op.Kind != Noise {
-				s.ops++
-			}
+			s.count(op)
 			return op, nil
 		default:
 			if err := s.follow(op); err != nil {
@@ -76,6 +71,18 @@ func (s *Shot) Next() (*Op, error) {
 		}
 	}
 	return nil, nil
+}
+
+// count notes an operation. A measurement in a block writes a bit, and so is a
+// classical step too.
+func (s *Shot) count(op *Op) {
+	if len(s.frames) == 1 || op.Kind == Noise {
+		return
+	}
+	if s.ops++; op.Kind == Measure {
+		s.writes++
+		s.steps++
+	}
 }
 
 func (s *Shot) follow(op *Op) error {

@@ -13,10 +13,10 @@ var errDivision = errors.New("division by zero")
 // Unary applies -, +, ! or ~.
 func Unary(op string, v Value) (Value, error) {
 	switch {
-	case !v.Known():
-		return postpone(op+"%s", func(a, _ Value) (Value, error) { return Unary(op, a) }, v)
 	case op == "+":
 		return v, nil
+	case !v.Known():
+		return postpone(op+"%s", func(a, _ Value) (Value, error) { return Unary(op, a) }, v)
 	case op == "!":
 		return OfBool(!v.True()), nil
 	case op == "-" && v.Kind > Angle:

@@ -27,10 +27,10 @@ func (c *compiler) declaration(s *syntax.Declare) {
 	if sym.level == 0 && s.Qualifier != "const" && len(p.dims) == 0 && p.cells[0].value.Kind == classical.Bit {
 		c.declareRegister(sym, p.cells[0])
 	}
-	switch {
-	case s.Qualifier == "output":
+	switch s.Qualifier {
+	case "output":
 		c.declareOutput(sym.name, p)
-	case s.Qualifier == "input":
+	case "input":
 		c.declareInput(s.Name, p)
 	}
 	if s.Value != nil {

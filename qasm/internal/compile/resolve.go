@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/qasm/internal/classical"
-	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 )
 
@@ -173,108 +172,4 @@ func (r *resolver) assignment(s *syntax.Assign) {
 	case sym.captured || r.inGate() && sym.level == 0:
 		r.errorf(s.Target.Span, "'%s' cannot change, since a gate's body uses it: pass it to the gate as a parameter", sym.name)
 	}
-}
-
-func (r *resolver) declaration(s *syntax.Declare) {
-	r.typeName(s.Type)
-	r.expressions(s.Value)
-	kind := variableSymbol
-	switch {
-	case s.Type.Root().Text == "qubit":
-		kind = qubitSymbol
-		if r.onlyGlobal(s.Span, "a declaration of qubits") && (s.Value != nil || s.Qualifier != "") {
-			r.errorf(s.Span, "qubits start as |0⟩ and take no value or qualifier; to name existing ones, use let")
-		}
-	case s.Qualifier == "const":
-		if kind = constantSymbol; s.Value == nil {
-			r.errorf(s.Name.Span, "the constant '%s' needs a value", s.Name.Text)
-		}
-	case s.Qualifier != "":
-		if r.onlyGlobal(s.Span, "an "+s.Qualifier) && s.Qualifier == "input" && s.Value != nil {
-			r.errorf(s.Value.Span, "an input has no value in the program: give it in inputs")
-		}
-	}
-	r.declare(s.Name, kind)
-}
-
-func (r *resolver) declare(name *syntax.Expr, kind symbolKind) {
-	switch old := r.visible[name.Text]; {
-	case old != nil && old.level == r.level:
-		r.errorf(name.Span, "'%s' is already declared on %s: remove one declaration, or rename it", name.Text, r.Position(old.at))
-		old.disputed = true
-		return
-	case r.level > 0 || r.parser.Version == 2:
-	case old != nil:
-		r.Warnf(name.Span, syntax.NotPortable, "'%s' hides the built-in constant, which other tools refuse", name.Text)
-	case r.included.declares(name.Text):
-		r.Warnf(name.Span, syntax.NotPortable, "'%s' is also the name of a gate, which other tools refuse: rename it", name.Text)
-	}
-	sym := r.add(name.Text, name.Span, kind)
-	r.show(sym)
-	name.Symbol = sym.id
-}
-
-// declareCallable returns nil if the name is taken.
-func (r *resolver) declareCallable(name *syntax.Expr, kind symbolKind) *symbol {
-	switch old := r.callables[name.Text]; {
-	case r.included.declares(name.Text):
-		r.errorf(name.Span, "gate '%s' is already defined by the standard library: remove this definition, or rename it", name.Text)
-	case old != nil && old.at != (syntax.Span{}):
-		r.errorf(name.Span, "'%s' is already defined on %s: remove one definition, or rename it", name.Text, r.Position(old.at))
-		old.disputed = true
-	default:
-		sym := r.add(name.Text, name.Span, kind)
-		r.callables[name.Text], name.Symbol = sym, sym.id
-		return sym
-	}
-	return nil
-}
-
-func (r *resolver) gateDef(s *syntax.GateDef) {
-	r.onlyGlobal(s.Name.Span, "a gate's definition")
-	sym := r.declareCallable(s.Name, gateSymbol)
-	if sym == nil {
-		return
-	}
-	sym.gate, sym.opaque = &expand.Gate{Name: sym.name, Qubits: len(s.Qubits), Depth: 1}, s.Opaque
-	r.routineBody(sym, s.Body, func() {
-		for _, param := range s.Params {
-			r.declare(param, constantSymbol)
-			sym.gate.Params = append(sym.gate.Params, param.Text)
-		}
-		for _, qubit := range s.Qubits {
-			r.declare(qubit, qubitSymbol)
-		}
-	})
-}
-
-func (r *resolver) def(s *syntax.Def) {
-	r.onlyGlobal(s.Name.Span, "a def")
-	sym := r.declareCallable(s.Name, defSymbol)
-	if sym == nil {
-		return
-	}
-	sym.def = &subroutine{Def: s}
-	r.routineBody(sym, s.Body, func() {
-		for _, param := range s.Params {
-			r.typeName(param.Type)
-			if param.ReadOnly {
-				r.declare(param.Name, constantSymbol)
-			} else {
-				r.declare(param.Name, variableSymbol)
-			}
-		}
-		r.typeName(s.Result)
-	})
-	sym.def.locals = r.symbols[sym.id+1:]
-}
-
-func (r *resolver) routineBody(sym *symbol, body []syntax.Stmt, declareParams func()) {
-	routine, loops := r.routine, r.loops
-	r.routine, r.loops = sym, 0
-	r.within(func() {
-		declareParams()
-		r.statements(body)
-	})
-	r.routine, r.loops = routine, loops
 }

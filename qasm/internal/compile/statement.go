@@ -56,10 +56,15 @@ func (c *compiler) execute(s syntax.Stmt) {
 	}
 }
 
-func (c *compiler) emit(op circuit.Op) {
+// notInTemplate refuses, in a gate's body, work that would be left for a shot.
+func (c *compiler) notInTemplate() {
 	if c.template != nil {
 		c.failf(c.at, "the body of gate '%s' must be the same gates whatever its parameters are: make it a def", c.template.Name)
 	}
+}
+
+func (c *compiler) emit(op circuit.Op) {
+	c.notInTemplate()
 	c.check(c.at, c.out.Emit(op))
 }
 

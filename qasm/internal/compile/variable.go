@@ -108,7 +108,7 @@ func (c *compiler) setBit(b bit, value classical.Value) {
 // not. The known value is stored in the variable's own region, ahead of any
 // deeper one that is still being built.
 func (c *compiler) release(v *variable, wholly bool) {
-	if !v.value.Known() {
+	if c.notInTemplate(); !v.value.Known() {
 		return
 	}
 	fresh := c.allocate(v)

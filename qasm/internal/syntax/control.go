@@ -28,11 +28,11 @@ func (p *Parser) body() []Stmt {
 	if p.at("{") {
 		return p.block()
 	}
-	if p.tok.kind != word && !p.at("@") {
+	if p.tok.kind != word && !p.atAnnotation() {
 		p.expected("a statement, or several in { }")
 	}
 	p.enterBlock()
-	for p.at("@") {
+	for p.atAnnotation() {
 		p.remark()
 	}
 	s := p.statement()

@@ -188,9 +188,10 @@ func (p *Parser) skipStatement(first token) {
 			break
 		}
 		text := p.tok.text
-		if text == "{" {
+		switch text {
+		case "{":
 			depth++
-		} else if text == "}" {
+		case "}":
 			depth = max(depth-1, 0)
 		}
 		if depth == 0 && (text == ";" || text == "}") && !p.continuesAfter(text) {

@@ -93,7 +93,7 @@ func (p *Parser) unnamed() Stmt {
 		return nil
 	case p.at("{"):
 		return &Block{Body: p.block()}
-	case p.at("@") && isLetter(p.byteAt(p.pos)), p.at("#") && strings.HasPrefix(p.src[p.pos:], "pragma"):
+	case p.atAnnotation(), p.at("#") && strings.HasPrefix(p.src[p.pos:], "pragma"):
 		return p.remark()
 	case p.at("#"):
 		if p.report.First("#") {
@@ -106,6 +106,8 @@ func (p *Parser) unnamed() Stmt {
 	p.expected("a statement")
 	return nil
 }
+
+func (p *Parser) atAnnotation() bool { return p.at("@") && isLetter(p.byteAt(p.pos)) }
 
 // remark skips a pragma or an annotation, which runs to the end of its line.
 func (p *Parser) remark() Stmt {

@@ -6,7 +6,7 @@ package syntax
 type Span struct{ Start, End int32 }
 
 // To returns the span from the start of s to the end of last.
-func (s Span) To(last Span) Span { return Span{s.Start, last.End} }
+func (s Span) To(last Span) Span { return Span{s.Start, max(s.Start, last.End)} }
 
 // ExprKind says what an expression is, and so which of its fields matter.
 type ExprKind uint8
