@@ -81,7 +81,7 @@ func titleOf(e lab.Entry) string {
 		return "Exercise " + e.Type
 	case e.Kind == "validation" && e.Type == "qasm":
 		return "Circuit check"
-	case e.Kind == "validation" && e.Target != "":
+	case e.Kind == "validation" && !strings.Contains(e.Type, "validate"): // a refused call's type is its tool
 		return label(e.Type) + " check"
 	}
 	return label(e.Type)

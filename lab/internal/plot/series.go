@@ -81,7 +81,7 @@ func (s *scene) addSeries(f frame, series Series, xAxis, yAxis Axis, sharers int
 			bars = append(bars, []point{f.locate(x, y-err), f.locate(x, y+err)})
 			value += " ± " + number(err, 2)
 		}
-		if n%tipEvery == 0 {
+		if n%tipEvery == 0 && series.Style != Line { // a curve would hide the values of its points
 			s.tip(p, tipText(series.Name, xAxis.reading(number(x, 7)), yAxis.reading(value)))
 		}
 	}
