@@ -38,6 +38,7 @@ func TestLimits(t *testing.T) {
 		"endless loop":           {source: "while (true) { x q; }", want: "never ends"},
 		"endless measuring":      {source: "bit c; while (true) { c = measure q; }", want: "never ends"},
 		"endless counting":       {source: "int i; while (i >= 0) { x q; i += 1; }", want: "10 million", slow: true},
+		"a break never taken":    {source: "bit c; for int i in [0:1000000000] { h q; measure q; if (c) break; }", want: "10 million", slow: true},
 		"long loop":              {source: "for int i in [0:9223372036854775807] x q;", want: "10 million"},
 		"endless recursion":      {source: "def f(int n) -> int { return f(n + 1) + f(n); } f(0);", want: "limit of 256"},
 		"deep gates":             {source: "gate g0 a { x a; }" + tower(300, "gate g%d a { g%d a; }"), want: "limit of 256"},

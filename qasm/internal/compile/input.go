@@ -76,6 +76,10 @@ func (c *compiler) fill(p place, given any) error {
 func inputValue(given any, t classical.Type) (classical.Value, error) {
 	text := fmt.Sprint(given)
 	switch given := given.(type) {
+	case json.Number: // the short way, for a sweep's many angles
+		if x, err := given.Float64(); err == nil && t.Kind >= classical.Angle {
+			return classical.Convert(classical.OfFloat(x), t)
+		}
 	case []any:
 		if t.Kind == classical.Complex && len(given) == 2 {
 			text = fmt.Sprintf("(%v) + (%v)*1im", given[0], given[1])

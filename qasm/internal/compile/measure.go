@@ -60,6 +60,10 @@ func (c *compiler) measureAway(e *syntax.Expr) {
 		c.discarded = &variable{value: classical.Value{Type: t}, key: slotKey{name: "discarded", typ: t}}
 	}
 	c.choose([]place{c.qubits(e)}, func(chosen []place) {
-		c.measure(chosen[0], c.discarded.place().subset(0, chosen[0].qubits))
+		c.measures = true
+		c.release(c.discarded, false)
+		for _, q := range chosen[0].qubits {
+			c.emit(circuit.Op{Kind: circuit.Measure, Qubits: wires[q : q+1], Bit: c.discarded.slot.Offset + q})
+		}
 	})
 }
