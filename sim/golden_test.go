@@ -92,6 +92,7 @@ func (g golden) run(t *testing.T, opts sim.Options, tolerance float64) *sim.Resu
 }
 
 func TestStatesAgreeWithAer(t *testing.T) {
+	skipIfShort(t)
 	cases := goldens(t, "states", 9)
 	eachPath(t, func(t *testing.T) {
 		for precision, tolerance := range map[sim.Precision]float64{sim.F64: 1e-10, sim.F32: 1e-5} {
@@ -129,6 +130,7 @@ func TestCountsAgreeWithAer(t *testing.T) {
 }
 
 func TestNoiseAgreesWithAer(t *testing.T) {
+	skipIfShort(t)
 	for _, g := range goldens(t, "noise", 6) {
 		c := g.circuit(g.Ops)
 		eachPath(t, func(t *testing.T) {

@@ -20,6 +20,12 @@ func eachPath(t *testing.T, test func(*testing.T)) {
 	}
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+}
+
 func run(t *testing.T, c *circuit.Circuit, opts sim.Options) *sim.Result {
 	t.Helper()
 	result, err := sim.Run(t.Context(), c, opts)

@@ -16,6 +16,9 @@ const (
 	// alwaysMixedQubits is the size up to which a density matrix costs less than
 	// the bookkeeping of trajectories.
 	alwaysMixedQubits = 4
+	// Up to maxWalkers threads follow separate branches of a state no larger than
+	// maxCrewBytes. A larger one keeps them all busy by itself.
+	maxWalkers, maxCrewBytes = 16, 4 << 20
 )
 
 // A layout says how a walk holds its state. It depends on the circuit and the
@@ -27,6 +30,8 @@ type layout struct {
 	snapshots int
 	// replays says that there may be more open forks than snapshots.
 	replays bool
+	// walkers is how many may follow branches at once, each with its own snapshots.
+	walkers int
 }
 
 // newLayout plans for a walk with at most depth forks open at once.
@@ -39,7 +44,7 @@ func (p *program) newLayout(opts Options, mixed bool, depth int) layout {
 		depth = min(depth, p.splits)
 	}
 	affordable := int(snapshotBytes / vector.Bytes(config.Capacity, config.Single))
-	return layout{mixed: mixed, config: config, snapshots: min(depth, affordable), replays: affordable < depth}
+	return layout{mixed: mixed, config: config, snapshots: min(depth, affordable), replays: affordable < depth, walkers: 1}
 }
 
 // shotLayout takes a density matrix for noise when its 4^n entries, once for
@@ -47,7 +52,11 @@ func (p *program) newLayout(opts Options, mixed bool, depth int) layout {
 func (p *program) shotLayout(opts Options) layout {
 	n, depth := p.active(), bits.Len(uint(opts.Shots))
 	cheaper := n <= alwaysMixedQubits || n <= maxMixedQubits && n+p.measures <= depth && !p.loops
-	return p.newLayout(opts, p.noisy && cheaper, depth)
+	l := p.newLayout(opts, p.noisy && cheaper, depth)
+	if l.snapshots > 0 && !l.replays && vector.Bytes(l.config.Capacity, l.config.Single) <= maxCrewBytes {
+		l.walkers = min(l.config.Workers(), maxWalkers, 1+opts.Shots/minHandOver)
+	}
+	return l
 }
 
 func (p *program) exactLayout(opts Options) layout {
@@ -55,7 +64,8 @@ func (p *program) exactLayout(opts Options) layout {
 }
 
 func (l layout) bytes() int64 {
-	return int64(1+l.snapshots)*vector.Bytes(l.config.Capacity, l.config.Single) + vector.Overhead(l.config)
+	each := int64(1+l.snapshots)*vector.Bytes(l.config.Capacity, l.config.Single) + vector.Overhead(l.config)
+	return int64(l.walkers) * each
 }
 
 // start returns a register in |0…0⟩.

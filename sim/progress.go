@@ -1,12 +1,16 @@
 package sim
 
-import "time"
+import (
+	"sync"
+	"time"
+)
 
 const reportEvery = 50 * time.Millisecond
 
 // A meter turns a walk's position into calls of Options.Progress. A nil meter
 // does nothing.
 type meter struct {
+	mu     sync.Mutex
 	notify func(float64)
 	// steps is the number of operations as written.
 	steps int
@@ -27,6 +31,8 @@ func newMeter(p *program, notify func(float64)) *meter {
 
 // report is told how much of the work that p has queued is done.
 func (m *meter) report(p *path, done float64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	from := min(m.computed, p.steps)
 	if done == 1 {
 		m.computed = p.steps
@@ -40,6 +46,8 @@ func (m *meter) report(p *path, done float64) {
 
 func (m *meter) finished(p *path) {
 	if m != nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
 		m.ended += p.weight
 		m.show(m.ended)
 	}

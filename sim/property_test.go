@@ -43,6 +43,7 @@ func randomDynamic(seed, qubits int) *circuit.Circuit {
 }
 
 func TestStatesKeepTheirNorm(t *testing.T) {
+	skipIfShort(t)
 	for seed := range 96 {
 		for _, c := range []*circuit.Circuit{randomUnitary(seed, 1+seed%16), randomDynamic(seed, 1+seed%7)} {
 			for precision, tolerance := range map[sim.Precision]float64{sim.F64: 1e-12, sim.F32: 1e-5} {
@@ -56,6 +57,7 @@ func TestStatesKeepTheirNorm(t *testing.T) {
 }
 
 func TestACircuitIsUndoneByItsInverse(t *testing.T) {
+	skipIfShort(t)
 	for seed := range 36 {
 		c := randomUnitary(seed, 1+seed%18)
 		for _, op := range slices.Backward(c.Ops) {
@@ -142,6 +144,7 @@ func TestExpectationsMatchTheReference(t *testing.T) {
 }
 
 func TestALongSumOnALargeState(t *testing.T) {
+	skipIfShort(t)
 	const qubits = 18
 	var terms []string
 	b, want := build(qubits, 0).each("ry"), 0.0
@@ -159,7 +162,7 @@ func TestALongSumOnALargeState(t *testing.T) {
 }
 
 func TestASeedFixesTheResult(t *testing.T) {
-	for _, c := range []*circuit.Circuit{volume(17, 4), feedback(16, 2), noisy(9, 2, 0.02)} {
+	for _, c := range []*circuit.Circuit{volume(17, 4), feedback(16, 2), feedback(8, 7), noisy(9, 2, 0.02)} {
 		first := run(t, c, sim.Options{Shots: 300, Seed: 5, Threads: 1, KeepState: true})
 		for _, threads := range []int{2, 5} {
 			again := run(t, c, sim.Options{Shots: 300, Seed: 5, Threads: threads, KeepState: true})

@@ -26,6 +26,7 @@ type register interface {
 	// distribution visits each basis state with its weight.
 	distribution(visit func(index uint64, weight float64))
 	clone() (register, error)
+	MoveTo(*vector.Space)
 	Flush()
 	Err() error
 	Release()

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/vector"
@@ -47,8 +46,14 @@ func (r *shotRun) walk(l layout, shots int, m *meter) error {
 	for i := range all.shots {
 		all.shots[i] = int32(i)
 	}
-	w := walker{ctx: r.ctx, program: r.program, layout: l, divide: r.divide, finish: r.finish, meter: m}
-	return w.walk(all)
+	c := crew{hire: func(ctx context.Context) *walker {
+		own := &shotRun{program: r.program, opts: r.opts, result: r.result, tally: r.tally, means: r.means}
+		return &walker{ctx: ctx, program: r.program, layout: l, divide: own.divide, finish: own.finish, meter: m}
+	}}
+	if r.means != nil { // sums depend on their order
+		l.walkers = 1
+	}
+	return c.walk(r.ctx, all, l.walkers)
 }
 
 // stream returns the key of the draws for p's next event.
@@ -200,25 +205,14 @@ func (r *shotRun) finish(p *path) error {
 // sample makes the final measurements of p's shots.
 func (r *shotRun) sample(p *path) {
 	end := r.program.ending(p)
-	if end.qubits == 0 {
-		r.tally.add(end, 0, len(p.shots))
-		return
-	}
 	indices, stream := make([]uint64, len(p.shots)), r.stream(p)
-	for i, shot := range p.shots {
-		indices[i] = vector.Random(stream, uint64(shot))
-	}
-	if p.register.Sample(indices); p.register.Err() != nil {
-		return
-	}
-	for i := range indices {
-		indices[i] &= end.qubits
-	}
-	slices.Sort(indices)
-	for start, i := 0, 1; i <= len(indices); i++ {
-		if i == len(indices) || indices[i] != indices[start] {
-			r.tally.add(end, indices[start], i-start)
-			start = i
+	if end.qubits != 0 {
+		for i, shot := range p.shots {
+			indices[i] = vector.Random(stream, uint64(shot))
 		}
+		p.register.Sample(indices)
+	}
+	if p.register.Err() == nil {
+		r.tally.add(end, indices)
 	}
 }

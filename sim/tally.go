@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -60,6 +61,7 @@ func (e ending) outcome(index uint64) string {
 
 // A tally counts shots by outcome and by the values of the outputs.
 type tally struct {
+	mu      sync.Mutex
 	entries []tallyEntry
 	outputs map[string]map[string]int
 }
@@ -80,10 +82,23 @@ func newTally(p *program) *tally {
 	return t
 }
 
-func (t *tally) add(end ending, index uint64, shots int) {
-	t.entries = append(t.entries, tallyEntry{end.outcome(index), shots})
-	for _, output := range end.program.Outputs {
-		t.outputs[output.Name][output.Value(end.bits)] += shots
+// add counts the shots that ended in these basis states, which it overwrites.
+func (t *tally) add(end ending, indices []uint64) {
+	for i := range indices {
+		indices[i] &= end.qubits
+	}
+	slices.Sort(indices)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for start, i := 0, 1; i <= len(indices); i++ {
+		if i < len(indices) && indices[i] == indices[start] {
+			continue
+		}
+		t.entries = append(t.entries, tallyEntry{end.outcome(indices[start]), i - start})
+		for _, output := range end.program.Outputs {
+			t.outputs[output.Name][output.Value(end.bits)] += i - start
+		}
+		start = i
 	}
 }
 

@@ -9,40 +9,6 @@ import (
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
-// A share is the part of a run that takes one path: some of its shots, or for
-// an exact walk just a probability.
-type share struct {
-	shots  []int32
-	weight float64
-}
-
-// A choice is the result of a measurement, a reset or a noise channel.
-type choice struct {
-	result int
-	// norm is the squared norm that the result leaves, to be divided out.
-	norm float64
-	// looked says that the state was computed to decide.
-	looked bool
-}
-
-// A turn is a choice and the share that makes it.
-type turn struct {
-	choice
-	share
-}
-
-// A path is a share on its way through the circuit.
-type path struct {
-	share
-	shot     *circuit.Shot
-	register register
-	// steps counts the operations done, events those that had several results,
-	// and finals the final measurements passed.
-	steps, events, finals int
-	// midway says that the state depends on how an event came out.
-	midway bool
-}
-
 // A fork is an event whose other turns are still to be walked.
 type fork struct {
 	// from is the path just before op. Its register is nil if no snapshot could
@@ -66,6 +32,8 @@ type walker struct {
 	// finish is given each path as it ends. It may take the register, leaving nil.
 	finish func(p *path) error
 	meter  *meter
+	// crew, if set, may take over forks.
+	crew *crew
 
 	space     *vector.Space
 	forks     []fork
@@ -78,18 +46,23 @@ func (w *walker) walk(all share) (err error) {
 	if w.space, err = vector.NewSpace(w.ctx, w.layout.config); err != nil {
 		return err
 	}
-	defer w.space.Close()
 	p := &path{share: all}
+	if w.meter != nil {
+		w.space.Progress = func(done float64) { w.meter.report(p, done) }
+	}
+	return w.walkFrom(p, w.begin)
+}
+
+// walkFrom has start put p on its way, and goes on until no fork is open.
+func (w *walker) walkFrom(p *path, start func(*path) error) error {
 	defer func() {
 		p.release()
 		for i := range w.forks {
 			w.forks[i].from.release()
 		}
+		w.space.Close()
 	}()
-	if w.meter != nil {
-		w.space.Progress = func(done float64) { w.meter.report(p, done) }
-	}
-	if err := w.begin(p); err != nil {
+	if err := start(p); err != nil {
 		return err
 	}
 	for {
@@ -104,13 +77,6 @@ func (w *walker) walk(all share) (err error) {
 		if err := w.resume(p); err != nil {
 			return err
 		}
-	}
-}
-
-func (p *path) release() {
-	if p.register != nil {
-		p.register.Release()
-		p.register = nil
 	}
 }
 
@@ -150,6 +116,7 @@ func (w *walker) follow(p *path) error {
 			}
 		}
 		w.take(p, op, turns[0])
+		w.crew.relieve(w)
 	}
 	p.register.Flush()
 	if err := p.register.Err(); err != nil {
@@ -269,18 +236,3 @@ func (w *walker) take(p *path, op *circuit.Op, t turn) {
 	p.share = t.share
 	p.choose(op, t.choice)
 }
-
-func (p *path) choose(op *circuit.Op, c choice) {
-	if c.looked {
-		p.register.Flush()
-	}
-	p.register.choose(op, c.result, c.norm)
-	if op.Kind == circuit.Measure {
-		p.shot.Bits.Set(op.Bit, c.result == 1)
-	}
-	p.midway = p.midway || op.Kind != circuit.Reset || c.norm < 1-certainty
-	p.events++
-}
-
-// certainty is how near to 1, in either precision, the weight of a sure result is.
-const certainty = 1e-5

@@ -39,9 +39,9 @@ func (o *orderer) flushDiagonals(qubits uint64) {
 // tableFits keeps a table within the first-level cache, and far smaller than the
 // state, so that it takes less time to make than to use.
 func (o *orderer) tableFits(selects uint64) bool {
-	const minBits, maxBits, stateRatio = 2, 8, 10
+	const minBits, maxBits, maxWithPinned, stateRatio = 2, 8, 11, 10
 	limit := min(max(o.layout.Bits-o.Pinned-stateRatio, minBits), maxBits)
-	return mask.Count(o.layout.Positions(selects)>>o.Pinned) <= limit
+	return mask.Count(selects) <= maxWithPinned && mask.Count(o.layout.Positions(selects)>>o.Pinned) <= limit
 }
 
 // tabulate multiplies diagonal gates together, on the qubits of their outline.

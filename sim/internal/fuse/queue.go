@@ -32,7 +32,6 @@ type Queue struct {
 	entries  arena
 	splitter shape.Splitter
 	// The rest is memory kept from one plan to the next.
-	repeats                 []bool
 	waiting, taken, ordered []Step
 	staged, skipped         []Step
 	demands                 []demand

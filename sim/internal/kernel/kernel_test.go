@@ -57,6 +57,8 @@ func (t *trial) check(format string, args ...any) {
 
 func (t *trial) anyBits() uint64 { return t.Uint64() & mask.Below(testBits) }
 
+func (t *trial) fewBits() uint64 { return t.anyBits() &^ t.Uint64() }
+
 // run does a program of one step, on a random tile that holds the needed bits.
 func (t *trial) run(needed uint64, add func(p *Program, tile uint64)) {
 	var p Program
@@ -113,6 +115,9 @@ var widths = [shape.Kinds][]int{
 }
 
 func TestEveryKindAtEveryPosition(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	eachSet(t, func(t *trial) {
 		for kind := range shape.Kinds {
 			for targets := range mask.Subsets(mask.Below(testBits) &^ t.set.laneMask()) {
@@ -171,7 +176,7 @@ func TestSwapEveryPair(t *testing.T) {
 	eachSet(t, func(t *trial) {
 		for high := t.set.LaneBits; high < testBits; high++ {
 			for low := range high {
-				zeros := t.anyBits() & t.anyBits() &^ (mask.Of(low, high) | t.set.laneMask())
+				zeros := t.fewBits() &^ (mask.Of(low, high) | t.set.laneMask())
 				t.want = t.want.Apply(swap, []int{low, high}, 0, zeros)
 				t.run(mask.Of(low, high), func(p *Program, tile uint64) { p.AddSwap(low, high, zeros, tile) })
 				t.check("swap of %d and %d", low, high)
@@ -206,7 +211,7 @@ func TestRoutesCarryABlockThereAndBack(t *testing.T) {
 func TestBracket(t *testing.T) {
 	eachSet(t, func(t *trial) {
 		for range 300 {
-			term := Term{Mask: t.anyBits() & t.anyBits(), Flip: t.anyBits() & t.anyBits(), Sign: t.anyBits()}
+			term := Term{Mask: t.fewBits(), Flip: t.fewBits(), Sign: t.anyBits()}
 			term.Value = term.Mask & t.anyBits()
 			var got, want complex128
 			for i, amplitude := range t.want {

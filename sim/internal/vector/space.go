@@ -24,7 +24,8 @@ type Config struct {
 	Progress func(done float64)
 }
 
-func (c Config) threads() int {
+// Workers returns the number of threads that may be used.
+func (c Config) Workers() int {
 	if c.Threads > 0 {
 		return c.Threads
 	}
@@ -43,9 +44,10 @@ func Bytes(capacity int, single bool) int64 {
 // Overhead bounds the memory that a Space needs besides its vectors: for plans,
 // lists, each thread's block and sampling.
 func Overhead(c Config) int64 {
-	const plans, perEntry, block = 32 << 20, 128, 512 << 10
+	const perEntry, block = 128, 512 << 10
 	state := Bytes(c.Capacity, c.Single)
-	blocks, bins := min(int64(c.threads())*block, state)+hugePage, int64(8)<<min(c.Capacity, maxBinBits)
+	plans := 8<<20 + min(4*state, 64<<20)
+	blocks, bins := min(int64(c.Workers())*block, state)+hugePage, int64(8)<<min(c.Capacity, maxBinBits)
 	return plans + perEntry*int64(listLimit(c.Capacity)) + blocks + bins
 }
 
@@ -73,9 +75,16 @@ func NewSpace(ctx context.Context, c Config) (*Space, error) {
 	if c.Single {
 		s.set = path.F32
 	}
-	s.Threads, s.machine = c.threads(), machineFor(s.set)
+	s.Threads, s.machine = c.Workers(), machineFor(s.set)
 	s.applier.Limit = listLimit(c.Capacity)
 	return s, nil
+}
+
+// Sibling returns a space like s for another goroutine. It reports no progress.
+func (s *Space) Sibling() *Space {
+	sibling := &Space{Config: s.Config, ctx: s.ctx, set: s.set, machine: s.machine}
+	sibling.Progress, sibling.applier.Limit = nil, s.applier.Limit
+	return sibling
 }
 
 func machineFor(set *kernel.Set) fuse.Machine {

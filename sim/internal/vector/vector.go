@@ -169,6 +169,9 @@ func (v *Vector) Clone() (*Vector, error) {
 	return &twin, nil
 }
 
+// MoveTo gives a flushed vector to a sibling of its space.
+func (v *Vector) MoveTo(s *Space) { v.space = s }
+
 // Release frees the vector, which must not be used again.
 func (v *Vector) Release() {
 	v.work.putAway()

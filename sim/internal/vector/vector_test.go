@@ -113,7 +113,9 @@ func TestRandomCircuitsMatchTheReference(t *testing.T) {
 	for seed := range 112 {
 		samples = append(samples, newSample(seed, 1+seed%14, 5+seed*7%150))
 	}
-	samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000))
+	if samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000)); testing.Short() {
+		samples = samples[:28]
+	}
 	eachSetting(t, func(t setting) {
 		for _, s := range samples {
 			t.check(apply(t.vector(s.qubits, 2, false), s.ops), s.want, s.name)
@@ -201,7 +203,7 @@ func TestBracketAndAmplitude(t *testing.T) {
 			s, random := newSample(seed, 2+seed%9, 2*seed), reference.Seeded(seed)
 			v, some := apply(t.vector(s.qubits, 2, true), s.ops), func() uint64 { return random.Uint64N(1 << s.qubits) }
 			for range 10 {
-				term := Term{Mask: some() & some(), Flip: some() & some(), Sign: some()}
+				term := Term{Mask: some() &^ random.Uint64(), Flip: some() &^ random.Uint64(), Sign: some()}
 				term.Value = term.Mask & some()
 				var want complex128
 				for i, amplitude := range s.want {
