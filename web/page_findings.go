@@ -48,7 +48,12 @@ func findingsOf(v *lab.View) (findings, error) {
 	case v.Progress != nil:
 	case v.Type == "sweep" && len(v.ArrayInfo) > 0:
 		err = f.readSweep(v.Results)
-	case v.Failure != nil, v.Kind == "validation":
+	case v.Failure != nil:
+		// A run that was stopped while it was being stored has other results besides.
+		var refusal struct{ Diagnostics []qasm.Diagnostic }
+		err = json.Unmarshal(v.Results, &refusal)
+		f.diagnostics = refusal.Diagnostics
+	case v.Kind == "validation":
 		err = f.readVerdict(v.Results)
 	case v.Kind == "circuit":
 		err = f.readRun(v.Results)
@@ -79,7 +84,7 @@ func (f *findings) addSize(qubits, gates, depth int) {
 	f.Stats = append(f.Stats, stat{Name: "Qubits", Value: grouped(qubits)}, stat{Name: "Gates", Value: grouped(gates)}, stat{Name: "Depth", Value: grouped(depth)})
 }
 
-// readVerdict reads the check of a circuit or of parameters, or a refusal.
+// readVerdict reads the check of a circuit or of parameters.
 func (f *findings) readVerdict(results json.RawMessage) error {
 	var verdict struct {
 		lab.CircuitVerdict

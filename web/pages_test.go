@@ -74,6 +74,7 @@ func TestEverySortOfRecordHasAPageWhoseLinksWork(t *testing.T) {
 	s := openSite(t, t.TempDir())
 	turn := qasmHeader + "input float a;\nqubit q;\nry(a) q;\n"
 	links := map[string]bool{}
+	var ids []string
 	for _, test := range []struct {
 		tool      string
 		arguments echo.Map
@@ -96,6 +97,7 @@ func TestEverySortOfRecordHasAPageWhoseLinksWork(t *testing.T) {
 		{"run_sweep", echo.Map{"tool": "run_circuit", "arguments": echo.Map{"circuit": turn}, "sweep": echo.Map{"a": []int{0, 1}}}, []string{"Outcomes", "Succeeded"}},
 	} {
 		id := s.record(test.tool, test.arguments)
+		ids = append(ids, id)
 		links["/records/"+id+"/results"], links["/compare?id="+id+"&id="+id], links["/compare/measures?id="+id+"&id="+id] = true, true, true
 		for _, link := range localLink.FindAllStringSubmatch(s.expect("/records/"+id, http.StatusOK, test.shows...), -1) {
 			links[html.UnescapeString(link[1])] = true
@@ -105,6 +107,21 @@ func TestEverySortOfRecordHasAPageWhoseLinksWork(t *testing.T) {
 		if got := answer(s.routes, http.MethodGet, link, ""); got.Code != http.StatusOK {
 			t.Errorf("%s: status %d: %.300s", link, got.Code, got.Body)
 		}
+	}
+	if _, err := s.lab.Prune(t.Context(), lab.PruneRequest{IDs: ids, ArraysOnly: true}); err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range ids {
+		s.expect("/records/"+id, http.StatusOK)
+	}
+	s.expect("/records/"+ids[0], http.StatusOK, "Counts")
+	s.expect("/records/"+ids[6], http.StatusOK, "have been pruned")
+}
+
+func TestARunStoppedWhileBeingStoredHasFindings(t *testing.T) {
+	stopped := lab.Record{Failure: &lab.Failure{Code: "CANCELLED"}, Results: json.RawMessage(`{"warnings":["never measures"]}`)}
+	if _, err := findingsOf(&lab.View{Record: stopped}); err != nil {
+		t.Error(err)
 	}
 }
 
