@@ -2,9 +2,12 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
@@ -91,12 +94,16 @@ func (l *Lab) ViewState(ctx context.Context, id string) (*StateView, error) {
 	if !ok {
 		return nil, refuse(codeNotFound, "record %s has no statevector", s.ID)
 	}
+	var view StateView
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		defer recoverInto(&err)
+		view.Bloch, err = state.bloch()
+		return err
+	})
 	panel, err := state.panel()
-	if err != nil {
-		return nil, err
-	}
-	bloch, err := state.bloch()
-	return &StateView{chart(panel), bloch}, err
+	view.Amplitudes = chart(panel)
+	return &view, cmp.Or(err, reading.Wait())
 }
 
 // A Census says what a lab holds, without reading its records.

@@ -137,13 +137,13 @@ func versionOf(v lab.CalibrationVersion) version {
 }
 
 func (s *server) devicePage(c echo.Context) (page, error) {
-	const versions = 50
 	ctx := c.Request().Context()
 	d, err := s.device(ctx, c.QueryParam("version"))
 	if err != nil {
 		return page{}, err
 	}
-	history, err := s.lab.CalibrationHistory(ctx, versions)
+	// Every version is read whole, so a larger device looks back less far.
+	history, err := s.lab.CalibrationHistory(ctx, min(50, 400/len(d.Qubits)))
 	if err != nil {
 		return page{}, err
 	}
