@@ -49,7 +49,8 @@ func Includes(text string) []Include {
 	var found []Include
 	l := newLexer(&Report{Source: &Source{Text: text}})
 	var keyword, path, t token
-	for l.scan(&t); t.kind != endOfFile; l.scan(&t) {
+	last := int32(strings.LastIndex(text, "include"))
+	for l.scan(&t); t.kind != endOfFile && keyword.Start <= last; l.scan(&t) {
 		if keyword.text == "include" && path.kind == quoted && t.text == ";" {
 			found = append(found, Include{Node{Span: keyword.To(t.Span), Line: t.line}, path.unquoted()})
 		}
