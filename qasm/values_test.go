@@ -37,6 +37,7 @@ bit[3] | bit[4] c = "1100"; | c[3:-1:1] | 011
 bit[2] | int[8] a = -2; | a[{-1, 0}] | 01
 int | bit[70] c = 2**69 + 5; | popcount(c) | 3
 bool | bit b = 1; int a = 0; | b && !a || 1 / a == 0 | true
+bool | int a = 3; | a in {0, 3} && !(a + 1 in {3}) | true
 bool | float x = 0.5; | bool(x) && x <= 0.5 && x > 0 && x != 1 | true
 float | float x = 2; | sqrt(x * 8) + floor(-0.5) + ceiling(x / 8) + mod(7.5, x) + pow(x, 3) | 13.5
 float | float x = 1; | log(exp(x)) + cos(x - 1) + arccos(x) + sin(0) + arctan(x) * 4 - pi | 2

@@ -136,9 +136,8 @@ func (c *compiler) run() {
 
 // finish completes a circuit that has no errors.
 func (c *compiler) finish() {
-	c.circuit.Ops = c.out.Out
-	measuresAll := c.circuit.MeasuresAll()
-	if c.endAt >= 0 {
+	if c.circuit.Ops = c.out.Out; c.endAt >= 0 {
+		measuresAll := c.circuit.MeasuresAll()
 		// What follows an end stays only to show that the outcome is in bits.
 		if c.circuit.Ops = c.out.Out[:c.endAt]; c.circuit.MeasuresAll() != measuresAll {
 			c.circuit.Ops = c.out.Out

@@ -122,8 +122,14 @@ func (c *compiler) operate(at syntax.Span, op string, a, b classical.Value) clas
 
 func (c *compiler) binary(e *syntax.Expr) classical.Value {
 	a := c.value(e.Args[0])
-	if e.Text == "&&" || e.Text == "||" {
+	switch e.Text {
+	case "&&", "||":
 		return c.logical(e, a)
+	case "in":
+		if e.Args[1].Kind != syntax.Set {
+			c.failf(e.Args[1].Span, "'in' takes a set, as in i in {0, 3}")
+		}
+		return c.isAmong(a, e.Args[1].Args)
 	}
 	b := c.value(e.Args[1])
 	if c.parser.Version == 2 && (e.Text == "/" || e.Text == "**") && a.Kind <= classical.Uint {
@@ -136,6 +142,20 @@ func (c *compiler) binary(e *syntax.Expr) classical.Value {
 		c.questionIntegers(e, a, b, v)
 	}
 	return v
+}
+
+func (c *compiler) isAmong(v classical.Value, items []*syntax.Expr) classical.Value {
+	found := classical.OfBool(false)
+	for i, e := range items {
+		c.descend(e.Span) // a formula grows a level for each
+		if equal := c.operate(e.Span, "==", v, c.value(e)); i == 0 {
+			found = equal
+		} else {
+			found = c.operate(e.Span, "||", found, equal)
+		}
+	}
+	c.recursion -= len(items)
+	return found
 }
 
 // questionIntegers warns of integer arithmetic that is valid but rarely meant.

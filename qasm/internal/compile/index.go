@@ -198,6 +198,9 @@ func (c *compiler) positions(of indexing, e *syntax.Expr) (positions []int) {
 
 // arrayOf makes an array of the values or the arrays in braces.
 func (c *compiler) arrayOf(e *syntax.Expr) place {
+	if len(e.Args) == 0 {
+		c.failf(e.Span, "an array needs at least one value")
+	}
 	array := place{kind: cellPlace, readOnly: true, dims: []int{len(e.Args)}}
 	c.descend(e.Span)
 	for i, item := range e.Args {

@@ -218,6 +218,9 @@ func (c *compiler) forUnknownRange(s *syntax.For, bounds [3]classical.Value) {
 
 // elements returns the values that a loop over a set, an array or bits takes.
 func (c *compiler) elements(e *syntax.Expr) []classical.Value {
+	if e.Kind == syntax.Set && len(e.Args) == 0 {
+		return nil
+	}
 	p := c.place(e)
 	first := p.first()
 	if first.kind == qubitPlace {

@@ -24,11 +24,8 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	case sym.disputed:
 		r.broken = true
 		return
-	case sym.kind == defSymbol && len(s.Operands)+len(s.Modifiers) > 0:
-		r.errorf(s.Name.Span, "'%s' is a def, not a gate: it takes no modifiers, and its qubits go in the parentheses, as in %[1]s(q);", sym.name)
-		return
 	case sym.kind == defSymbol:
-		r.call(s.Name, s.Params)
+		r.callStatement(s)
 		return
 	case sym == r.routine:
 		r.errorf(s.Name.Span, "gate '%s' is recursive: it calls itself, so its nesting exceeds the limit of %d levels", sym.name, syntax.MaxNesting)
@@ -50,6 +47,19 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	r.expressions(s.Duration)
 	r.expressions(s.Params...)
 	r.expressions(s.Operands...)
+}
+
+// callStatement resolves a subroutine's call, which may be written like a gate's.
+func (r *resolver) callStatement(s *syntax.GateCall) {
+	if len(s.Modifiers) > 0 {
+		r.errorf(s.Name.Span, "'%s' is a def, and only a gate takes modifiers: define it with gate", s.Name.Text)
+		return
+	}
+	if len(s.Operands) > 0 {
+		r.Warnf(s.Name.Span, syntax.NotPortable, "'%s' is a def, so other tools need its qubits in the parentheses, as in %[1]s(q);", s.Name.Text)
+		s.Params, s.Operands = slices.Concat(s.Params, s.Operands), nil
+	}
+	r.call(s.Name, s.Params)
 }
 
 func (r *resolver) refuseOperands(s *syntax.GateCall, gate *expand.Gate) {

@@ -79,7 +79,11 @@ const effortOfBlock = 100
 
 func (c *compiler) assignment(s *syntax.Assign) {
 	if s.Target == nil {
-		c.measureAway(s.Value.Args[0])
+		if s.Value.Kind == syntax.Measure {
+			c.measureAway(s.Value.Args[0])
+		} else {
+			c.value(s.Value)
+		}
 		return
 	}
 	target := c.place(s.Target)
@@ -140,18 +144,15 @@ func (c *compiler) switchOn(s *syntax.Switch) {
 	value, seen := c.value(s.Value), map[int64]bool{}
 	matches := make([]classical.Value, len(s.Cases))
 	for i, arm := range s.Cases {
-		matches[i] = classical.OfBool(arm.Values == nil)
 		for _, e := range arm.Values {
 			n := c.integer(e, "a case")
 			if seen[n] {
 				c.failf(e.Span, "this switch already has a case for %d", n)
 			}
 			seen[n] = true
-			match := c.operate(e.Span, "==", value, classical.OfInt(n))
-			if !matches[i].False() {
-				match = c.operate(e.Span, "||", matches[i], match)
-			}
-			matches[i] = match
+		}
+		if matches[i] = classical.OfBool(true); arm.Values != nil {
+			matches[i] = c.isAmong(value, arm.Values)
 		}
 	}
 	c.arms(s.Cases, matches)

@@ -22,7 +22,7 @@ func (p *Parser) level() int {
 		return 6
 	case "==", "!=":
 		return 7
-	case "<", "<=", ">", ">=":
+	case "<", "<=", ">", ">=", "in":
 		return 8
 	case "<<", ">>":
 		return 9
@@ -48,8 +48,9 @@ func (p *Parser) nested(level int) *Expr {
 	return e
 }
 
-func (p *Parser) binary(lowest int) *Expr {
-	left := p.unary()
+func (p *Parser) binary(lowest int) *Expr { return p.binaryFrom(p.unary(), lowest) }
+
+func (p *Parser) binaryFrom(left *Expr, lowest int) *Expr {
 	for length := 0; p.level() >= lowest; length++ {
 		p.checkChain(length)
 		op, level := p.tok.text, p.level()

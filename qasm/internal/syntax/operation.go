@@ -25,6 +25,9 @@ func (p *Parser) callOrAssignment() Stmt {
 		if p.at("++") || p.at("-") && p.peek().text == "-" {
 			p.failf(p.tok.Span, "OpenQASM has no %[1]c%[1]c statement: write %s %[1]c= 1;", p.tok.text[0], p.report.Quote(target.Span))
 		}
+		if p.level() > 0 && p.declared[name.Text] {
+			return p.unusedValue(target)
+		}
 	}
 	if p.at("(") && target != name {
 		p.failf(target.Span, "a gate's parameters go in parentheses, straight after its name")
@@ -42,6 +45,14 @@ func (p *Parser) callOrAssignment() Stmt {
 	}
 	call.Operands = p.operands()
 	return call
+}
+
+// unusedValue reads the rest of an expression that stands as a statement.
+func (p *Parser) unusedValue(start *Expr) Stmt {
+	s := &Assign{Value: p.binaryFrom(start, 1)}
+	p.semicolon()
+	p.report.Warnf(s.Value.Span, Suspicious, "this value is not used; to store one, write =")
+	return s
 }
 
 func (p *Parser) modifiers() (list []Modifier) {
