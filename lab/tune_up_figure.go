@@ -39,12 +39,17 @@ func (s subject) tuneUpPanels(ctx context.Context) ([]plot.Panel, error) {
 	if err != nil || c[0] == nil {
 		return nil, err
 	}
-	qubit := plot.Axis{Label: "Qubit", Whole: true}
+	var qubits []string
+	for _, index := range c[0] {
+		qubits = append(qubits, "Q"+strconv.Itoa(int(index)))
+	}
+	bars := func(title string, y plot.Axis, groups ...plot.BarGroup) plot.Panel {
+		return plot.Panel{Title: title, X: plot.Axis{Label: "Qubit"}, Y: y, Bars: &plot.Bars{Labels: qubits, Groups: groups}}
+	}
 	return []plot.Panel{
-		{Title: "Correction to qubit_freq", X: qubit, Y: s.axis("New less old", "frequency_shift"), Series: []plot.Series{{X: c[0], Y: c[1]}}},
-		{Title: "Correction to pi_amplitude", X: qubit, Y: s.axis("New less old", "amplitude_change"), Series: []plot.Series{{X: c[0], Y: c[2]}}},
-		{Title: "Lifetimes", X: qubit, Y: s.axis("Time", "t1_time"), Series: []plot.Series{
-			{Name: "T1", X: c[0], Y: c[3]}, {Name: "T2*", Color: 1, X: c[0], Y: c[4]}, {Name: "T2 echo", Color: 2, X: c[0], Y: c[5]},
-		}},
+		bars("Correction to qubit_freq", s.axis("New less old", "frequency_shift"), plot.BarGroup{Values: c[1]}),
+		bars("Correction to pi_amplitude", s.axis("New less old", "amplitude_change"), plot.BarGroup{Values: c[2]}),
+		bars("Lifetimes", s.axis("Time", "t1_time"),
+			plot.BarGroup{Name: "T1", Values: c[3]}, plot.BarGroup{Name: "T2*", Values: c[4]}, plot.BarGroup{Name: "T2 echo", Values: c[5]}),
 	}, nil
 }

@@ -59,7 +59,7 @@ func (s *scene) addBarGroup(f frame, p Panel, labels []string, g int) {
 			text = tipText(text, "Phase: "+number(round(phase/math.Pi, 3)+0, 4)+"π")
 			s.addDial(point{top.x, top.y - dialRadius - 4}, phase)
 		case group.Phases == nil && groups == 1 && len(labels) <= 8:
-			s.write(label{text: number(value, barDigits(p.Y)), x: top.x, y: top.y - 9, anchor: middle, size: tickSize, ink: textInk})
+			s.write(label{text: number(value, barDigits(p.Y)), x: top.x, y: min(foot.y, head.y) - 9, anchor: middle, size: tickSize, ink: textInk})
 		}
 		s.draw(bar)
 		s.tip(top, text)
