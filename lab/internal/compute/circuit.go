@@ -225,6 +225,9 @@ func Invalid(diagnostics []qasm.Diagnostic) *Refusal {
 }
 
 func locate(d qasm.Diagnostic) string {
+	if d.File != "" {
+		return fmt.Sprintf("%s, line %d, column %d: %s", d.File, d.Line, d.Column, d.Message)
+	}
 	return fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
 }
 
