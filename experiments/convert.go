@@ -61,7 +61,8 @@ func (r *reading) convert(c sheet.Column, wanted column) ([]float64, error) {
 		} else if size < smallestValue {
 			n.Value = 0
 		}
-		if values[i] = n.Value; factor != 1 {
+		values[i] = n.Value
+		if factor != 1 {
 			values[i] = round(n.Value*factor, 15)
 		}
 	}
@@ -141,7 +142,8 @@ func (r *reading) undoDecibels(t table, c sheet.Column) {
 		r.note("the magnitudes are negative, and were taken as dB")
 	}
 	for i, level := range levels {
-		if levels[i] = round(math.Pow(10, min(max(level, -300), 300)/20), 10); t.errors != nil {
+		levels[i] = round(math.Pow(10, min(max(level, -300), 300)/20), 10)
+		if t.errors != nil {
 			t.errors[i] *= levels[i] * math.Ln10 / 20
 		}
 	}

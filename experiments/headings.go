@@ -157,7 +157,8 @@ func (e *experiment) chooseByHeading(ch *chooser, s *selection) {
 	}
 	isI := func(c sheet.Column) bool { return mentions(c.Heading, "i re real") }
 	if slices.ContainsFunc(ch.free, isI) {
-		if s.quadrature = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, "q im imag") }); s.quadrature.Position > 0 {
+		s.quadrature = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, "q im imag") })
+		if s.quadrature.Position > 0 {
 			s.columns[1] = ch.take(isI)
 		}
 	}

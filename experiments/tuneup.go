@@ -117,7 +117,8 @@ func (w *tuner) step(e *experiment, target string) (failure string, err error) {
 		if m.Fit.Good() {
 			return w.take(m), nil
 		}
-		if p = m.Fit.SuggestedParams; len(p) == 0 || try == maxTries {
+		p = m.Fit.SuggestedParams
+		if len(p) == 0 || try == maxTries {
 			return fmt.Sprintf("%s: %s", e.name, m.Fit.Reason), nil
 		}
 	}

@@ -72,7 +72,8 @@ func (l *Lab) createCircuit(_ context.Context, args createCircuitArgs) (*circuit
 	}
 	return within(args.limited, func(limit int) (*circuitObject, error) {
 		part := object
-		if part.Gates = firstOf(object.Gates, limit); limit < object.NumGates {
+		part.Gates = firstOf(object.Gates, limit)
+		if limit < object.NumGates {
 			part.cut("qasm has all the gates, and is what runs")
 		}
 		return &part, nil

@@ -84,7 +84,8 @@ func (l *Lab) runCircuit(ctx context.Context, args runCircuitArgs) (*CircuitRepl
 func (l *Lab) freezeCircuit(ctx context.Context, args runCircuitArgs) (*store.Record, error) {
 	params := l.circuitParams(args.sampling)
 	params.Backend, params.Inputs, params.Observables = args.Backend, args.Inputs, args.Observables
-	if params.StoreStatevector = args.StoreStatevector; args.ReturnStatevector {
+	params.StoreStatevector = args.StoreStatevector
+	if args.ReturnStatevector {
 		params.StoreStatevector = new(true)
 	}
 	r := l.newRecordOf(ctx, runCircuitTool, typeQASM, args.Backend, args.labels)
@@ -145,11 +146,13 @@ func (l *Lab) firstAmplitudes(ctx context.Context, r *store.Record, limit int) (
 
 func (all CircuitResults) cutTo(limit int) *CircuitResults {
 	part := all
-	if part.Counts = mostFrequent(all.Counts, limit); len(part.Counts) < len(all.Counts) {
+	part.Counts = mostFrequent(all.Counts, limit)
+	if len(part.Counts) < len(all.Counts) {
 		part.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_get_array reads them all from the arrays outcomes and counts",
 			limit, len(all.Counts)))
 	}
-	if part.Statevector = firstOf(all.Statevector, limit); all.Statevector != nil && len(part.Statevector) < 1<<all.NumQubits {
+	part.Statevector = firstOf(all.Statevector, limit)
+	if all.Statevector != nil && len(part.Statevector) < 1<<all.NumQubits {
 		part.cut(fmt.Sprintf("statevector has the first %d of %d amplitudes: qca_get_array reads the rest from the array statevector",
 			len(part.Statevector), 1<<all.NumQubits))
 	}

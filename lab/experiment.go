@@ -154,11 +154,13 @@ func (l *Lab) freezeExperiment(ctx context.Context, under setup, args dryRunArgs
 	}
 	checked := under.Validate(experiment.Name, args.Params)
 	r := l.newRecordOf(ctx, dryRunTool, experiment.Name, checked.Target, args.labels)
-	if r.Params = mustEncode(args.Params); len(checked.Errors) == 0 {
+	r.Params = mustEncode(args.Params)
+	if len(checked.Errors) == 0 {
 		r.Params = mustEncode(checked.Params)
 	}
 	under.freeze(r)
-	if r.Seed = args.Seed; r.Seed == nil {
+	r.Seed = args.Seed
+	if r.Seed == nil {
 		// The same request on the same device then gives the same data.
 		sum := sha256.Sum256(mustEncode([]any{r.Type, json.RawMessage(r.Params), under.Device.Hours}))
 		r.Seed = new(int64(binary.LittleEndian.Uint64(sum[:]) >> 11))

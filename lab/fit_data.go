@@ -44,7 +44,8 @@ func (l *Lab) fitData(ctx context.Context, args fitDataArgs) (*ExperimentReply, 
 		return nil, err
 	}
 	params := map[string]any{}
-	if maps.Copy(params, args.Params); args.Qubit != "" {
+	maps.Copy(params, args.Params)
+	if args.Qubit != "" {
 		params["qubit"] = args.Qubit
 	}
 	checked := experiment.ValidateForData(params)

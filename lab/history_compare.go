@@ -63,7 +63,8 @@ func (l *Lab) Compare(ctx context.Context, query CompareQuery) (*Comparison, err
 		if err != nil {
 			return nil, err
 		}
-		if records = append(records, r); len(records) > 1 {
+		records = append(records, r)
+		if len(records) > 1 {
 			pair, err := l.comparePair(ctx, records[0], r)
 			if err != nil {
 				return nil, err

@@ -126,7 +126,8 @@ func (whole *Record) cutTo(a limited) (*Record, error) {
 	}
 	part.Params, part.Results = nil, nil
 	short, shortened := shorten(map[string]any{"params": params, "results": results}, a.limit(), a.budget()*2/3-sizeOf(&part))
-	if part.Params, part.Results = mustEncode(short["params"]), mustEncode(short["results"]); shortened {
+	part.Params, part.Results = mustEncode(short["params"]), mustEncode(short["results"])
+	if shortened {
 		part.cut("a larger limit gives the rest of params and results")
 	}
 	return &part, nil
@@ -162,7 +163,8 @@ func (reply *Record) addCalibration(r *store.Record, room int) error {
 	if err != nil {
 		return err
 	}
-	if reply.Calibration = mustEncode(frozen.Calibration); len(reply.Calibration) > room {
+	reply.Calibration = mustEncode(frozen.Calibration)
+	if len(reply.Calibration) > room {
 		reply.Calibration = nil
 		reply.cut("an explicit limit gives the calibration that it ran under")
 	}

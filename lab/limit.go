@@ -37,7 +37,8 @@ type Truncation struct {
 }
 
 func (t *Truncation) cut(more string) {
-	if t.Truncated = true; t.More != "" {
+	t.Truncated = true
+	if t.More != "" {
 		t.More += "; "
 	}
 	t.More += more

@@ -39,7 +39,8 @@ type labels struct {
 func (b *labels) check() error {
 	var tags []string
 	for _, tag := range b.Tags {
-		if tag = strings.TrimSpace(tag); len(tag) > maxTagSize {
+		tag = strings.TrimSpace(tag)
+		if len(tag) > maxTagSize {
 			return refuse(codeInvalidArgument, "the tag '%.30s…' exceeds the limit of %d bytes: put long text in notes", tag, maxTagSize)
 		} else if tag != "" && !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
@@ -48,7 +49,8 @@ func (b *labels) check() error {
 			return refuse(codeInvalidArgument, "the number of tags exceeds the limit of %d", maxTags)
 		}
 	}
-	if b.Tags = tags; len(b.Notes) > maxNotesSize {
+	b.Tags = tags
+	if len(b.Notes) > maxNotesSize {
 		return refuse(codeInvalidArgument, "notes exceed the limit of %d MiB", maxNotesSize>>20)
 	}
 	return nil

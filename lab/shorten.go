@@ -36,7 +36,8 @@ func abridge(reply []byte) ([]byte, error) {
 func shorten(whole map[string]any, limit, room int) (short map[string]any, shortened bool) {
 	for ; ; limit /= 2 {
 		s := shortener{limit: limit}
-		if short = s.object(whole); limit <= 1 || sizeOf(short) <= room {
+		short = s.object(whole)
+		if limit <= 1 || sizeOf(short) <= room {
 			return short, s.shortened
 		}
 	}

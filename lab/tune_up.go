@@ -82,7 +82,8 @@ func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error)
 	}
 	return within(limited{args.Limit}, func(limit int) (*TuneUpReply, error) {
 		reply := &TuneUpReply{Receipt: l.receipt(r), Seed: *r.Seed, Summary: r.Summary, TuneUpResults: results}
-		if reply.Steps = firstOf(results.Steps, limit); len(results.Steps) > limit {
+		reply.Steps = firstOf(results.Steps, limit)
+		if len(results.Steps) > limit {
 			reply.cut(fmt.Sprintf("history_list with this parent_id gives all %d steps", len(results.Steps)))
 		}
 		return reply, nil

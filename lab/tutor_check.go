@@ -72,7 +72,8 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	reply := &ExerciseReply{ExerciseID: e.ID, Learner: s.name, Receipt: l.receipt(r)}
 	err = decode(r.Results, &reply.ExerciseResult)
 	if next := s.next(e); reply.Passed && next != nil {
-		if reply.NextExerciseID = next.ID; next.Lesson != e.Lesson {
+		reply.NextExerciseID = next.ID
+		if next.Lesson != e.Lesson {
 			reply.NextLessonID = next.Lesson.ID
 		}
 	}

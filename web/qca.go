@@ -129,7 +129,8 @@ func (s *server) qcaArray(c echo.Context) error {
 		if _, err := out.Write(append(before, values...)); err != nil {
 			return err
 		}
-		if length, arguments["start"] = length+page.Length, page.NextStart; page.NextStart == nil {
+		length, arguments["start"] = length+page.Length, page.NextStart
+		if page.NextStart == nil {
 			_, err := fmt.Fprintf(out, `],"length":%d}`, length)
 			return err
 		}

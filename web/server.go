@@ -65,7 +65,8 @@ func Serve(ctx context.Context, caller lab.Caller, config Config) error {
 	s := &server{caller: caller, mcp: config.MCP, stopping: ctx, hosts: knownHosts(config, address, certificate)}
 	s.token = token{secret: config.Token, cookie: "qlab_" + strconv.Itoa(address.Port)}
 	url := s.hosts.url(address, certificate != nil)
-	if s.lab, _ = caller.(*lab.Lab); s.lab != nil {
+	s.lab, _ = caller.(*lab.Lab)
+	if s.lab != nil {
 		if err := s.lab.Announce(url); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags.IntVar(&a.config.MaxQubits, "max-qubits", 28, "the widest circuit accepted")
 	flags.Var(argumentFlag{"size", func(text string) error {
 		bytes, err := humanize.ParseBytes(text)
-		if a.config.MaxMemory = int64(bytes); err != nil || a.config.MaxMemory <= 0 {
+		a.config.MaxMemory = int64(bytes)
+		if err != nil || a.config.MaxMemory <= 0 {
 			return errors.New("it must be a size such as 8GiB or 500MB")
 		}
 		return nil

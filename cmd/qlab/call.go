@@ -27,7 +27,8 @@ func (a *app) callCommand() *cobra.Command {
 	cmd.Flags().StringVar(&in.plot, "plot", "", "ask for a plot, and save it in this PNG `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		text := "{}"
-		if in.tool = args[0]; len(args) == 2 {
+		in.tool = args[0]
+		if len(args) == 2 {
 			text = args[1]
 		}
 		if text == "-" {

@@ -27,7 +27,8 @@ func (argumentFlag) String() string          { return "" }
 func (in *invocation) option(cmd *cobra.Command, name, kind, usage string) {
 	argument := strings.ReplaceAll(name, "-", "_")
 	flag := cmd.Flags().VarPF(argumentFlag{kind, func(text string) (err error) {
-		switch in.arguments[argument] = text; kind {
+		in.arguments[argument] = text
+		switch kind {
 		case "int":
 			if in.arguments[argument], err = strconv.ParseInt(text, 10, 64); err != nil {
 				return errors.New("it must be a whole number")
@@ -68,7 +69,8 @@ func assign(into arguments, text string) error {
 	if !ok || name == "" {
 		return usagef("'%s' is not of the form NAME=VALUE", text)
 	}
-	if into[name] = value; json.Valid([]byte(value)) {
+	into[name] = value
+	if json.Valid([]byte(value)) {
 		into[name] = json.RawMessage(value)
 	}
 	return nil

@@ -21,7 +21,8 @@ func (a *app) showCommand() *cobra.Command {
 	in.option(cmd, "full-text", "bool", "show the source and the notes whole, however long")
 	in.addPlotFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if in.arguments["experiment_id"] = args[0]; !in.json && in.arguments["limit"] == nil {
+		in.arguments["experiment_id"] = args[0]
+		if !in.json && in.arguments["limit"] == nil {
 			in.arguments["limit"] = histogramRows
 		}
 		_, err := invoke(cmd.Context(), a, in, a.printRecord)

@@ -30,7 +30,8 @@ func readMessage(in *bufio.Reader) (m message, err error) {
 		var part []byte
 		part, err = in.ReadSlice('\n')
 		outer.scan(part)
-		if m.tooLarge = m.tooLarge || len(m.text)+len(part) > maxMessageSize; m.tooLarge {
+		m.tooLarge = m.tooLarge || len(m.text)+len(part) > maxMessageSize
+		if m.tooLarge {
 			m.text = nil
 		} else {
 			m.text = append(m.text, part...)

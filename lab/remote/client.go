@@ -33,7 +33,8 @@ type Client struct {
 // New returns a client of the server at baseURL, which it contacts only when
 // called. The token may be empty.
 func New(baseURL, token string) (*Client, error) {
-	if baseURL = strings.TrimSpace(baseURL); !strings.Contains(baseURL, "://") {
+	baseURL = strings.TrimSpace(baseURL)
+	if !strings.Contains(baseURL, "://") {
 		baseURL = "http://" + baseURL
 	}
 	base, err := url.Parse(strings.TrimRight(baseURL, "/"))

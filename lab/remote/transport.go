@@ -139,7 +139,8 @@ func (a *answer) object() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text = bytes.TrimSpace(text); !json.Valid(text) {
+	text = bytes.TrimSpace(text)
+	if !json.Valid(text) {
 		text = finite(text)
 	}
 	isObject := bytes.HasPrefix(text, []byte("{")) && json.Valid(text)

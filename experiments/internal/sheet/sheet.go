@@ -127,7 +127,8 @@ func (t *Table) findBody(rows []row) (first, last int) {
 		switch {
 		case r.comment:
 		case isData(r):
-			if run++; run == 1 {
+			run++
+			if run == 1 {
 				first = i
 			}
 			last = i

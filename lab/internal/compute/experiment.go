@@ -102,7 +102,8 @@ func Fitted(outcome *experiments.Outcome, warnings []experiments.Problem) (*Resu
 func Problems(problems []experiments.Problem) string {
 	messages := make([]string, len(problems))
 	for i, p := range problems {
-		if messages[i] = p.Message; !strings.Contains(p.Message, p.Parameter) {
+		messages[i] = p.Message
+		if !strings.Contains(p.Message, p.Parameter) {
 			messages[i] = p.Parameter + ": " + p.Message
 		}
 	}

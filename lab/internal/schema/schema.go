@@ -84,7 +84,8 @@ func describeStruct(t reflect.Type, input bool) object {
 		if help := f.Tag.Get("help"); help != "" {
 			property["description"] = help
 		}
-		if properties[f.name] = property; input && f.required() {
+		properties[f.name] = property
+		if input && f.required() {
 			required = append(required, f.name)
 			schema["required"] = required
 		}
@@ -136,7 +137,8 @@ func (f field) constrain(property object) {
 		property["enum"] = strings.Split(choices, ",")
 	}
 	if value, ok := f.Tag.Lookup("default"); ok {
-		if property["default"] = json.RawMessage(value); property["type"] == "string" {
+		property["default"] = json.RawMessage(value)
+		if property["type"] == "string" {
 			property["default"] = value
 		}
 	}

@@ -86,7 +86,8 @@ func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
 	f, worst, least := &failure{trial: t, branches: branches}, 0, 2.0
 	for i, b := range branches {
 		fidelity := vector(b.State).fidelity(t.state, t.outputs)
-		if f.score += b.Probability * fidelity; fidelity < least-tolerance {
+		f.score += b.Probability * fidelity
+		if fidelity < least-tolerance {
 			worst, least = i, fidelity
 		}
 	}

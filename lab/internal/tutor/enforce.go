@@ -65,7 +65,8 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 		if op == nil {
 			return a.withinQuotas(t)
 		}
-		if a.budget--; a.budget < 0 {
+		a.budget--
+		if a.budget < 0 {
 			return errors.New("it has too many paths through its measurements to hold them all to the rules")
 		}
 		if err := a.allows(op); err != nil {
@@ -89,7 +90,8 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 func (a *audit) hasSeen(op *circuit.Op, shot *circuit.Shot, t tally) bool {
 	here := fork{op, fmt.Sprint(shot.Bits)}
 	for _, q := range a.quotas {
-		if here.state += fmt.Sprint(" ", t.used[q.of]); q.of == layers {
+		here.state += fmt.Sprint(" ", t.used[q.of])
+		if q.of == layers {
 			here.state += fmt.Sprint(t.depth)
 		}
 	}

@@ -116,7 +116,8 @@ func (e *Explanation) note(format string, args ...any) {
 func (e *Explanation) draw(c *circuit.Circuit) {
 	shown := min(len(c.Ops), 256)
 	for ; ; shown = shown * 2 / 3 {
-		if e.Diagram = qasm.Diagram(withOps(c, c.Ops[:shown]), diagramWidth); len(e.Diagram) <= diagramBytes || shown == 0 {
+		e.Diagram = qasm.Diagram(withOps(c, c.Ops[:shown]), diagramWidth)
+		if len(e.Diagram) <= diagramBytes || shown == 0 {
 			break
 		}
 	}
@@ -144,7 +145,8 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 			text, _ := json.Marshal(step) // finite numbers and strings
 			e.Steps, size = append(e.Steps, step), size+len(text)
 		}
-		if e.TotalSteps = w.last.Step + 1; w.exhausted() {
+		e.TotalSteps = w.last.Step + 1
+		if w.exhausted() {
 			e.Truncated = true
 			e.note("The circuit is too long to follow beyond step %d.", w.last.Step)
 			return nil

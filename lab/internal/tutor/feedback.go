@@ -61,7 +61,8 @@ func (f *failure) report(c *circuit.Circuit) (*Mismatch, string) {
 		opening += " " + branchText(c, f.branches[0])
 	}
 	remark := ""
-	if m.Entangled = actual == nil; m.Entangled {
+	m.Entangled = actual == nil
+	if m.Entangled {
 		actual = f.branches[0].State
 		remark = fmt.Sprintf(" on all %d qubits, with %s still entangled with the rest", c.NumQubits, listed(m.Qubits))
 	} else if aligned := actual.alignedTo(f.state); !cmplxs.EqualApprox(aligned, actual, 1e-9) {

@@ -44,7 +44,8 @@ func eachThenAll(c *circuit.Circuit, s slip, change func(*circuit.Op) bool, yiel
 		}
 		one := slices.Clone(c.Ops)
 		one[i], all[i] = op, op
-		if changed++; !yield(slip{s.name, fmt.Sprintf(s.text, fmt.Sprint("on line ", op.Line))}, one) {
+		changed++
+		if !yield(slip{s.name, fmt.Sprintf(s.text, fmt.Sprint("on line ", op.Line))}, one) {
 			return false
 		}
 	}

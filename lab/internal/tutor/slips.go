@@ -21,7 +21,8 @@ func (k *check) mendable(a attempt) bool {
 		c = a.measuring
 	}
 	c.Walk(func(op *circuit.Op) {
-		if operations++; op.Kind == circuit.Measure || op.Kind == circuit.Reset {
+		operations++
+		if op.Kind == circuit.Measure || op.Kind == circuit.Reset {
 			forks++
 		}
 	})

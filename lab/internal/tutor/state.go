@@ -52,7 +52,8 @@ func (v vector) support(limit int) (indices []int, total int) {
 		if size(i) == 0 {
 			continue
 		}
-		if total++; len(indices) == limit && size(i) <= size(indices[limit-1]) {
+		total++
+		if len(indices) == limit && size(i) <= size(indices[limit-1]) {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(indices, i, func(a, b int) int { return cmp.Or(cmp.Compare(size(b), size(a)), a-b) })

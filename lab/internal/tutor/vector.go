@@ -98,7 +98,8 @@ func (v vector) part(on []int) vector {
 	for i := range part {
 		part[i] = v[others|scatter(i, on)]
 	}
-	if part = part.normalised(); v.fidelity(part, on) < 1-tolerance {
+	part = part.normalised()
+	if v.fidelity(part, on) < 1-tolerance {
 		return nil
 	}
 	return part

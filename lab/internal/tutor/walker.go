@@ -58,7 +58,8 @@ func (w *walker) advance(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	w.last, w.lastOp = Step{Step: w.last.Step + 1, Line: int(op.Line), Position: w.positions[op]}, op
-	if w.pending = append(w.pending, *op); op.Kind == circuit.Apply && len(w.pending) < 4096 {
+	w.pending = append(w.pending, *op)
+	if op.Kind == circuit.Apply && len(w.pending) < 4096 {
 		return true, nil
 	}
 	if op.Kind != circuit.Apply {
@@ -71,7 +72,8 @@ func (w *walker) advance(ctx context.Context) (bool, error) {
 		return false, err
 	case op.Kind == circuit.Measure:
 		bit, value := b.Bits.Get(op.Bit), 0
-		if w.shot.Bits.Set(op.Bit, bit); bit {
+		w.shot.Bits.Set(op.Bit, bit)
+		if bit {
 			value = 1
 		}
 		w.last.Operation = fmt.Sprintf("measure %s gives %d (a %s chance)", names, value, percent(b.Probability))
@@ -89,7 +91,8 @@ func (w *walker) flush(ctx context.Context) (sim.Branch, error) {
 	}
 	chosen := branches[0]
 	if len(branches) > 1 {
-		if w.chance = true; w.dice.Float64() >= chosen.Probability {
+		w.chance = true
+		if w.dice.Float64() >= chosen.Probability {
 			chosen = branches[1]
 		}
 	}
