@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/qlab/qlab/experiments/internal/native"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -12,19 +11,13 @@ import (
 // has lost all coherence long before.
 const maxNoisyOps = 500_000
 
-// BackendNotes states what [Setup.Noisy] models, and its limits.
-func BackendNotes() string {
-	return fmt.Sprintf("Qubit i starts on transmon Qi. Every gate is rewritten as one-qubit pulses and CZs, and routed along the line with SWAPs. "+
-		"Relaxation, dephasing, CZ leakage, readout error and the coherent errors of the stored calibration all apply. "+
-		"A gate may span %d qubits, and the routed circuit %d operations with its noise. No hardware is driven.", native.MaxOperands, maxNoisyOps)
-}
-
 // Noisy returns the circuit as the device would run it today: as native gates
 // made from the calibration, routed along the line, with relaxation and readout
 // error. Qubits and outcome keys keep their numbering.
 func (s Setup) Noisy(c *circuit.Circuit) (*circuit.Circuit, error) {
 	if c.NumQubits > s.Device.Qubits {
-		return nil, fmt.Errorf("the circuit's %d qubits exceeds the device's %d; use the backend local_simulator, or reset the device with more qubits", c.NumQubits, s.Device.Qubits)
+		return nil, fmt.Errorf("a circuit of %d qubits exceeds the device's %d; "+
+			"use the backend local_simulator, or reset the device with more qubits", c.NumQubits, s.Device.Qubits)
 	}
 	t := newTimeline(s, c)
 	body, final := splitFinalMeasurements(c)

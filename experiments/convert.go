@@ -110,7 +110,8 @@ func (r *reading) statedUnit(c sheet.Column, wanted column, numbers []sheet.Numb
 	}
 	if stated == "" && largest > 0 {
 		stated = likelyUnit(largest, wanted.unit)
-		r.warnings = append(r.warnings, Problem{"x_unit", fmt.Sprintf("the %s state no unit, and were taken as %s; if that is wrong, set x_unit", wanted.name, stated)})
+		r.warnings = append(r.warnings, Problem{"x_unit", fmt.Sprintf("the %s state no unit, and were taken as %s; "+
+			"if that is wrong, set x_unit", wanted.name, stated)})
 	}
 	return stated, nil
 }

@@ -36,7 +36,8 @@ var czChevron = &experiment{
 		step, pace := p.number("span")/(p.number("num_points")-1), p.number("max_duration")/(p.number("num_durations")-1)
 		return slices.Concat(
 			warning(step > width, "span", "the step of %.2g is wider than the resonance (about %.2g), so the sweep may miss it", step, width),
-			warning(pace > swap/2.2, "max_duration", "aliasing: a swap takes about %.2g us, and the step is %.2g us; lower max_duration or raise num_durations", swap, pace),
+			warning(pace > swap/2.2, "max_duration",
+				"aliasing: a swap takes about %.2g us, and the step is %.2g us; lower max_duration or raise num_durations", swap, pace),
 			warning(p.number("max_duration") < swap, "max_duration", "the window is shorter than one swap (about %.2g us)", swap),
 		)
 	},
@@ -79,7 +80,9 @@ func analyseChevron(t table, p params, k known) analysis {
 	for i := range a.arrays {
 		a.arrays[i].Shape = []int{len(along.X), len(across.X)}
 	}
-	a.arrays = append(a.arrays, Array{"amplitudes", "", []int{len(across.X)}, across.X}, Array{"durations", microseconds, []int{len(along.X)}, along.X})
+	a.arrays = append(a.arrays,
+		Array{"amplitudes", "", []int{len(across.X)}, across.X},
+		Array{"durations", microseconds, []int{len(along.X)}, along.X})
 	a.summary = fmt.Sprintf("a chevron, with one whole swap in %.1f ns", 1000/c.Rate.Value)
 
 	centre, swaps := c.Resonance.Value, c.Rate.Value*along.Span()

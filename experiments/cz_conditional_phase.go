@@ -11,7 +11,8 @@ import (
 
 var czConditionalPhase = &experiment{
 	name: "cz_conditional_phase",
-	description: "Measure the phases of the calibrated CZ pulse: a Ramsey sequence around it on the higher qubit, with the other in 0 and then in 1. " +
+	description: "Measure the phases of the calibrated CZ pulse: " +
+		"a Ramsey sequence around it on the higher qubit, with the other in 0 and then in 1. " +
 		"conditional_phase should be pi; cz_phase is what the gate must undo. Needs cz_amplitude and cz_duration.",
 	onPair:     true,
 	parameters: []Parameter{points(41, 11, 201), averages(2000, 500, 20000)},
@@ -19,7 +20,11 @@ var czConditionalPhase = &experiment{
 		{Label: "control in 0", X: "phases", Y: "population_control_0", Errors: "errors_control_0", Fit: "fit_control_0"},
 		{Label: "control in 1", X: "phases", Y: "population_control_1", Errors: "errors_control_1", Fit: "fit_control_1"},
 	}},
-	columns:    []column{{name: "phases", unit: "rad", words: "phase angle"}, {name: "population_control_0", words: "0 off"}, {name: "population_control_1", words: "1 on"}},
+	columns: []column{
+		{name: "phases", unit: "rad", words: "phase angle"},
+		{name: "population_control_0", words: "0 off"},
+		{name: "population_control_1", words: "1 on"},
+	},
 	calibrates: []string{czPhase, conditionalPhase},
 
 	measure: func(b *bench, p params) (table, error) {
@@ -68,7 +73,8 @@ var czConditionalPhase = &experiment{
 		case alone.Stderr > 0.1:
 			a.fault = faulty(moreAverages(p), "the oscillation is too weak to measure; average more, or %s", needsPulses)
 		case on.Amplitude.Value < 0.7*off.Amplitude.Value:
-			a.fault = faulty(nil, "the contrast falls with the control in 1, so the pulse leaks or the control's pi pulse is wrong; repeat cz_chevron")
+			a.fault = faulty(nil, "the contrast falls with the control in 1, so the pulse leaks or the control's pi pulse is wrong; "+
+				"repeat cz_chevron")
 		case math.Abs(excess) > 0.3:
 			a.fault = faulty(nil, "%s, so this pulse is not a CZ; repeat cz_chevron", a.summary)
 		}

@@ -21,8 +21,11 @@ func warnOfDelays(p params, k known, quantity string) []Problem {
 	window, lifetime := p.number("max_delay"), k.qubit(quantity)
 	step := window / (p.number("num_points") - 1)
 	return slices.Concat(
-		warning(window < fewestLifetimes*lifetime, "max_delay", "the window of %g us is much shorter than the decay (%s is about %.3g us), so the fit will be poor; raise max_delay", window, quantity, lifetime),
-		warning(step > lifetime/2, "max_delay", "the step of %.3g us is too coarse for the decay (%s is about %.3g us); lower max_delay or raise num_points", step, quantity, lifetime),
+		warning(window < fewestLifetimes*lifetime, "max_delay",
+			"the window of %g us is much shorter than the decay (%s is about %.3g us), so the fit will be poor; raise max_delay",
+			window, quantity, lifetime),
+		warning(step > lifetime/2, "max_delay",
+			"the step of %.3g us is too coarse for the decay (%s is about %.3g us); lower max_delay or raise num_points", step, quantity, lifetime),
 	)
 }
 

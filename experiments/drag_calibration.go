@@ -53,8 +53,9 @@ var dragCalibration = &experiment{
 		a := fitted(wave.Result, map[string]Estimate{dragBeta: estimate(beta, "")})
 		a.summary = fmt.Sprintf("a minimum at %.3f, with the next %.2g away", beta.Value, 1/wave.Frequency.Value)
 		a.fault = judgeOscillation(wave, d, p, remedy{
-			longer: params{"span": round(2*d.Span(), 2), "repetitions": 2 * p.number("repetitions")}, shorter: params{"repetitions": p.number("repetitions") / 4},
-			misfit: "check qubit_freq and pi_amplitude",
+			longer:  params{"span": round(2*d.Span(), 2), "repetitions": 2 * p.number("repetitions")},
+			shorter: params{"repetitions": p.number("repetitions") / 4},
+			misfit:  "check qubit_freq and pi_amplitude",
 		})
 		nearDesign := params{"center_beta": device.DesignDragBeta, "span": 3, "repetitions": 10}
 		switch {
@@ -62,7 +63,8 @@ var dragCalibration = &experiment{
 		case wave.Misfit:
 			a.fault = misfit(wave.Result, nearDesign, "narrow the sweep, or check qubit_freq and pi_amplitude")
 		case a.fault == nil && math.Abs(beta.Value-device.DesignDragBeta)*wave.Frequency.Value > 0.5:
-			a.fault = faulty(nearDesign, "another minimum lies nearer the design value of %g, so this one may be false; centre the sweep there, and check qubit_freq", device.DesignDragBeta)
+			a.fault = faulty(nearDesign, "another minimum lies nearer the design value of %g, so this one may be false; "+
+				"centre the sweep there, and check qubit_freq", device.DesignDragBeta)
 		}
 		if a.fault == nil && math.Abs(beta.Value-centre)*wave.Frequency.Value > 0.3 {
 			a.fault = faulty(params{"repetitions": p.number("repetitions") / 2, "span": round(2*d.Span(), 2)},

@@ -38,7 +38,8 @@ func (s Setup) calibrateAtFactory() {
 	random := rand.New(rand.NewPCG(s.Device.Seed, 0))
 	set := func(target, quantity string, truth, stderr float64) float64 {
 		value := round(truth+stderr*random.NormFloat64(), 10)
-		s.Calibration.Values[target][quantity] = Value{Value: value, Stderr: stderr, Source: fromFactory, Basis: s.Calibration.basis(slot{target, quantity})}
+		place := slot{target, quantity}
+		s.Calibration.put(place, Value{Value: value, Stderr: stderr, Source: fromFactory, Basis: s.Calibration.basis(place)})
 		return value
 	}
 	for i, name := range s.QubitNames() {
@@ -55,7 +56,9 @@ func (s Setup) calibrateAtFactory() {
 	}
 	for i, name := range s.PairNames() {
 		pair := s.Device.pair(i)
-		phase, both := pair.Flux(set(name, czAmplitude, pair.Resonance(), 2e-5), set(name, czDuration, device.SwapTime(pair.Coupling), 1e-5))
+		amplitude := set(name, czAmplitude, pair.Resonance(), 2e-5)
+		duration := set(name, czDuration, device.SwapTime(pair.Coupling), 1e-5)
+		phase, both := pair.Flux(amplitude, duration)
 		set(name, czPhase, phase, 0.005)
 		set(name, conditionalPhase, math.Pi+cmplx.Phase(-both), 0.007)
 	}
@@ -84,7 +87,9 @@ func (d Device) Truth() (qubits, pairs map[string]map[string]float64) {
 	}
 	for i := range d.Qubits - 1 {
 		pair := d.pair(i)
-		pairs[pairName(i)] = map[string]float64{czAmplitude: pair.Resonance(), czDuration: device.SwapTime(pair.Coupling), "coupling": pair.Coupling}
+		pairs[pairName(i)] = map[string]float64{
+			czAmplitude: pair.Resonance(), czDuration: device.SwapTime(pair.Coupling), "coupling": pair.Coupling,
+		}
 	}
 	return qubits, pairs
 }

@@ -27,8 +27,10 @@ var fineAmplitude = &experiment{
 	warn: func(p params, k known) []Problem {
 		excess := math.Abs(p.number("amplitude")/k.qubit(piAmplitude) - 1)
 		return slices.Concat(
-			warning(excess > 0.4, "amplitude", "aliasing: it is %.0f%% from the calibrated pi_amplitude, and errors near 50%% or beyond look like smaller ones", 100*excess),
-			warning(excess*p.number("num_points") < fewestPeriods, "amplitude", "it is so near pi_amplitude that the signal will hardly oscillate; go about 8%% above"),
+			warning(excess > 0.4, "amplitude",
+				"aliasing: it is %.0f%% from the calibrated pi_amplitude, and errors near 50%% or beyond look like smaller ones", 100*excess),
+			warning(excess*p.number("num_points") < fewestPeriods, "amplitude",
+				"it is so near pi_amplitude that the signal will hardly oscillate; go about 8%% above"),
 		)
 	},
 
@@ -59,10 +61,12 @@ var fineAmplitude = &experiment{
 			misfit: "a drive off resonance does this, so check qubit_freq",
 		})
 		if start := wave.PhaseAt(0); a.fault == nil && math.Abs(math.Cos(start.Value)-math.Sin(math.Pi*excess.Value/2)) > 0.2+5*start.Stderr {
-			a.fault = faulty(nil, "the first pulse does not turn the qubit as far as the oscillation says, so that is aliased; take amplitude from rabi_oscillation, about 8%% above pi_amplitude")
+			a.fault = faulty(nil, "the first pulse does not turn the qubit as far as the oscillation says, so that is aliased; "+
+				"take amplitude from rabi_oscillation, about 8%% above pi_amplitude")
 		}
 		if !wave.Detected {
-			a.fault = faulty(params{"amplitude": round(1.08*amplitude, 5)}, "no oscillation stands out of the noise; the amplitude may be exactly that of a pi pulse, or else %s", needsPulses)
+			a.fault = faulty(params{"amplitude": round(1.08*amplitude, 5)},
+				"no oscillation stands out of the noise; the amplitude may be exactly that of a pi pulse, or else %s", needsPulses)
 		}
 		return a
 	},

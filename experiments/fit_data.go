@@ -212,7 +212,8 @@ func (r *reading) checkShape(t table) error {
 			cells[[2]float64{x, t.columns[1][i]}] = true
 		}
 		if want := len(distinct(t.columns[0])) * len(distinct(t.columns[1])); n != want || len(cells) != want {
-			return fmt.Errorf("a map needs one row for each of the %d pairs of %s and %s, and the data has %d rows for %d of them", want, r.columns[0].name, r.columns[1].name, n, len(cells))
+			return fmt.Errorf("a map needs one row for each of the %d pairs of %s and %s, and the data has %d rows for %d of them",
+				want, r.columns[0].name, r.columns[1].name, n, len(cells))
 		}
 	}
 	return nil

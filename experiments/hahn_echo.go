@@ -7,8 +7,9 @@ import (
 )
 
 var hahnEcho = &experiment{
-	name:        "hahn_echo",
-	description: "Measure T2 with slow noise cancelled: two pi/2 pulses with a pi pulse halfway between, and a fit of the exponential decay. Needs pi_amplitude.",
+	name: "hahn_echo",
+	description: "Measure T2 with slow noise cancelled: " +
+		"two pi/2 pulses with a pi pulse halfway between, and a fit of the exponential decay. Needs pi_amplitude.",
 	parameters: []Parameter{
 		number("max_delay", 240.0, 1, 1000, microseconds, "The longest time between the pi/2 pulses"),
 		points(51, 21, 401),

@@ -47,7 +47,8 @@ func (c column) isNamed(heading string) bool {
 
 // isHeading recognises the name of any column that the experiment reads.
 func (e *experiment) isHeading(text string) bool {
-	return len(words(text)) <= 6 && slices.ContainsFunc(e.columns, func(c column) bool { return c.isNamed(text) || mentions(text, c.words+" x") })
+	named := func(c column) bool { return c.isNamed(text) || mentions(text, c.words+" x") }
+	return len(words(text)) <= 6 && slices.ContainsFunc(e.columns, named)
 }
 
 // A selection is the file's column for each of the experiment's. A zero Column
@@ -178,7 +179,8 @@ func (e *experiment) chooseByOrder(ch *chooser, s *selection) error {
 		ch.free = ch.free[1:]
 	}
 	if len(open) > 0 && len(ch.free) != len(open) {
-		return fmt.Errorf("%s reads %s, and it is not clear which those are among %s; name them in columns, and any standard errors in error_column",
+		return fmt.Errorf("%s reads %s, and it is not clear which those are among %s; "+
+			"name them in columns, and any standard errors in error_column",
 			e.name, e.columnNames(), listColumns(ch.file.Columns))
 	}
 	for n, i := range open {

@@ -15,7 +15,8 @@ var rabiOscillation = &experiment{
 	description: "Find the amplitude of a pi pulse: sweep one pulse's amplitude and fit the oscillation. Needs qubit_freq.",
 	parameters: []Parameter{
 		number("max_amplitude", 1.0, 0.1, 1, "", "The sweep runs from 0 to this"),
-		number("pulse_width", device.PulseWidth, 0.01, 0.5, microseconds, "Length of the pulse; gates use the default, to which the calibration scales the result"),
+		number("pulse_width", device.PulseWidth, 0.01, 0.5, microseconds,
+			"Length of the pulse; gates use the default, to which the calibration scales the result"),
 		points(51, 21, 401),
 		averages(2000, 500, 20000),
 	},
@@ -34,7 +35,8 @@ var rabiOscillation = &experiment{
 		periods := expectedRabiPeriods(p, k)
 		return slices.Concat(
 			warnOfAliasing(p, "pulse_width", "this pulse", periods),
-			warning(periods < fewestPeriods, "max_amplitude", "the sweep will hold only about %.2g of a period, so it stops short of a pi pulse; raise max_amplitude or pulse_width", periods),
+			warning(periods < fewestPeriods, "max_amplitude",
+				"the sweep will hold only about %.2g of a period, so it stops short of a pi pulse; raise max_amplitude or pulse_width", periods),
 		)
 	},
 

@@ -15,7 +15,8 @@ var ramseyMeasurement = &experiment{
 		"detuning is the qubit's frequency minus the drive's, with its sign. Needs pi_amplitude.",
 	parameters: []Parameter{
 		number("max_delay", 30.0, 0.2, 200, microseconds, "The longest wait"),
-		number("artificial_detuning", 0.75, 0.1, 10, "MHz", "How fast the second pulse's phase advances; the fringes run at this plus the detuning"),
+		number("artificial_detuning", 0.75, 0.1, 10, "MHz",
+			"How fast the second pulse's phase advances; the fringes run at this plus the detuning"),
 		number("drive_freq", nil, 4, 5.5, "GHz", "Frequency of the pulses; by default the calibrated qubit_freq"),
 		points(151, 31, 401),
 		averages(5000, 1000, 50000),
@@ -80,14 +81,18 @@ func analyseRamsey(t table, p params, _ known) analysis {
 	}
 	// Fringes at a fifth of the sampling rate are as far as can be from both
 	// standing still and aliasing.
-	clear := params{"artificial_detuning": round(max(0.2/d.Step()-detuning.Value, 0.1/d.Step()), 2)}
-	a.fault = judgeOscillation(wave, d, p, remedy{longer: clear, shorter: clear, misfit: "two frequencies may be beating, or the decay is not exponential"})
+	midway := params{"artificial_detuning": round(max(0.2/d.Step()-detuning.Value, 0.1/d.Step()), 2)}
+	a.fault = judgeOscillation(wave, d, p, remedy{
+		longer: midway, shorter: midway, misfit: "two frequencies may be beating, or the decay is not exponential",
+	})
 	if a.fault == nil && !t.imported && isAliased(wave.PhaseAt(0).Scale(direction), detuning.Value) {
 		a.fault = faulty(params{"max_delay": round(d.Span()/2, 2), "num_points": 2 * len(d.X)},
-			"the fringes are aliased: their phase at zero delay shows the qubit further from the drive than this step can resolve; use a finer step, or repeat qubit_spectroscopy")
+			"the fringes are aliased: their phase at zero delay shows the qubit further from the drive than this step can resolve; "+
+				"use a finer step, or repeat qubit_spectroscopy")
 	}
 	if a.fault == nil && !t.imported && wave.Amplitude.Value < 0.2 {
-		a.fault = faulty(nil, "the fringes have a contrast of only %.2g, as when a drive far off resonance aliases them; check pi_amplitude, or else %s", 2*wave.Amplitude.Value, needsPulses)
+		a.fault = faulty(nil, "the fringes have a contrast of only %.2g, as when a drive far off resonance aliases them; "+
+			"check pi_amplitude, or else %s", 2*wave.Amplitude.Value, needsPulses)
 	}
 	if a.fault == nil {
 		// Fringes show their own baseline, so a short window is enough if it is precise.

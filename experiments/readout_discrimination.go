@@ -26,7 +26,8 @@ var readoutDiscrimination = &experiment{
 
 	warn: func(p params, k known) []Problem {
 		offset := 1000 * math.Abs(p.number("readout_freq")-k.qubit(resonatorFreq))
-		return warning(offset > 2*device.DesignLinewidth, "readout_freq", "the tone is %.3g MHz from the calibrated resonator, so the clouds will merge", offset)
+		return warning(offset > 2*device.DesignLinewidth, "readout_freq",
+			"the tone is %.3g MHz from the calibrated resonator, so the clouds will merge", offset)
 	},
 
 	measure: func(b *bench, p params) (table, error) {
@@ -55,9 +56,11 @@ var readoutDiscrimination = &experiment{
 		a.summary = fmt.Sprintf("two clouds, %.2g standard deviations apart", c.Separation.Value)
 		switch {
 		case c.Separation.Value < 2:
-			a.fault = faulty(nil, "the clouds overlap (%.2g standard deviations apart); check resonator_freq, and that the pi pulse works (qubit_freq, pi_amplitude)", c.Separation.Value)
+			a.fault = faulty(nil, "the clouds overlap (%.2g standard deviations apart); "+
+				"check resonator_freq, and that the pi pulse works (qubit_freq, pi_amplitude)", c.Separation.Value)
 		case c.SecondAsFirst.Value > c.FirstAsSecond.Value+0.15:
-			a.fault = faulty(nil, "%.0f%% of the shots prepared in 1 lie in the cloud of 0, so this measures the pi pulse and not the readout; check qubit_freq and pi_amplitude", 100*c.SecondAsFirst.Value)
+			a.fault = faulty(nil, "%.0f%% of the shots prepared in 1 lie in the cloud of 0, "+
+				"so this measures the pi pulse and not the readout; check qubit_freq and pi_amplitude", 100*c.SecondAsFirst.Value)
 		case !c.Fidelity.Within(0.02):
 			a.fault = faulty(params{"num_shots": 4 * len(t.columns[0])}, "too few shots to measure the fidelity")
 		}

@@ -34,7 +34,8 @@ var resonatorSpectroscopy = &experiment{
 	warn: func(p params, k known) []Problem {
 		return slices.Concat(
 			warnOfWindow(p, k.qubit(resonatorFreq), device.DesignLinewidth),
-			warning(p.number("power") > safePower, "power", "above %g dBm the resonator punches out towards its bare frequency, which is not the one to read at", safePower),
+			warning(p.number("power") > safePower, "power",
+				"above %g dBm the resonator punches out towards its bare frequency, which is not the one to read at", safePower),
 		)
 	},
 
@@ -60,7 +61,8 @@ var resonatorSpectroscopy = &experiment{
 		a.summary = fmt.Sprintf("one resonance, %.3g MHz wide", 1000*dip.Width.Value)
 		a.fault = judgeLine(dip, d, p, k.qubit(resonatorFreq), "dip", "that power is not too low")
 		if a.fault == nil && !t.imported && p.number("power") > safePower {
-			a.fault = faulty(params{"power": device.ReadoutPower}, "at %g dBm the resonator is punched out, so this dip is not where the readout tone belongs; lower the power", p.number("power"))
+			a.fault = faulty(params{"power": device.ReadoutPower},
+				"at %g dBm the resonator is punched out, so this dip is not where the readout tone belongs; lower the power", p.number("power"))
 		}
 		return a
 	},

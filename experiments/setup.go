@@ -143,7 +143,8 @@ func (s Setup) locate(e *experiment, v *Validation) (known, bool) {
 	case partner < 0:
 		v.refuse("partner", "%s needs two qubits, and the device has one", e.name)
 	case partner != index+1 && partner != index-1:
-		v.refuse("partner", "%s is not a neighbour of %s; the pairs are %s", qubitName(partner), qubitName(index), strings.Join(s.PairNames(), ", "))
+		v.refuse("partner", "%s is not a neighbour of %s; the pairs are %s", qubitName(partner), qubitName(index),
+			strings.Join(s.PairNames(), ", "))
 	default:
 		first := min(index, partner)
 		v.Params["partner"], v.Target = qubitName(partner), pairName(first)

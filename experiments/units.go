@@ -19,7 +19,8 @@ var units = []unit{
 // unitSpellings turns the ways that people write a unit into its name in lower
 // case. The first two are a µ that went through the wrong encoding.
 var unitSpellings = strings.NewReplacer(
-	"âµ", "u", "\ufffd", "u", "µ", "u", "μ", "u", "micro", "u", "nano", "n", "milli", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+	"âµ", "u", "\ufffd", "u", "µ", "u", "μ", "u", "micro", "u", "nano", "n", "milli", "m",
+	"seconds", "s", "second", "s", "secs", "s", "sec", "s",
 	"°", "deg", "degrees", "deg", "radians", "rad",
 )
 

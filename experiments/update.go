@@ -38,7 +38,10 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 			continue
 		}
 		s := slot{target, name}
-		v := Value{Value: round(scale*result.Value, 10), Stderr: round(scale*result.Stderr, 4), Source: fromFit, ExperimentID: m.ID, Hours: hours, Basis: c.basis(s)}
+		v := Value{
+			Value: round(scale*result.Value, 10), Stderr: round(scale*result.Stderr, 4),
+			Source: fromFit, ExperimentID: m.ID, Hours: hours, Basis: c.basis(s),
+		}
 		if c.admit(s, v.Value) != nil {
 			return update, fmt.Errorf("the fit puts %s of %s at %s, which no calibration can hold; measure again", name, target, plain(v.Value))
 		}
@@ -53,7 +56,8 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 // admit checks that a number may stand in a slot.
 func (c Calibration) admit(s slot, x float64) error {
 	if _, ok := c.Values[s.target][s.quantity]; !ok {
-		return fmt.Errorf("%s has no value %s; %s", s.target, quote(s.quantity), choices(s.quantity, slices.Sorted(maps.Keys(c.Values[s.target]))))
+		return fmt.Errorf("%s has no value %s; %s", s.target, quote(s.quantity),
+			choices(s.quantity, slices.Sorted(maps.Keys(c.Values[s.target]))))
 	}
 	q := findQuantity(s.quantity)
 	if err := checkRange(x, q.low, q.high, q.Unit); err != nil {

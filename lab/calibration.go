@@ -15,7 +15,8 @@ import (
 func calibrationTools() []Tool {
 	return []Tool{{
 		Name: "get_calibration", Title: "Get the calibration", ReadOnly: true, Idempotent: true,
-		Description: "Get what the lab believes about each qubit and pair. Every experiment, and the device backend, makes its pulses from these values. " +
+		Description: "Get what the lab believes about each qubit and pair. " +
+			"Every experiment, and the device backend, makes its pulses from these values. " +
 			"Each names the record that measured it, and is stale if it was never measured, is too old, or relies on a value that has changed.",
 		method: typed((*Lab).Calibration),
 	}, {
@@ -83,19 +84,25 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 	if number == current.version {
 		shown = current
 	}
-	review := shown.Calibration.Review(shown.Device.Hours)
+	chosen := ""
 	if query.Qubit != "" {
-		chosen, err := shown.Calibration.Target(query.Qubit)
-		if err != nil {
+		if chosen, err = shown.Calibration.Target(query.Qubit); err != nil {
 			return nil, refuse(codeInvalidArgument, "%v", err)
 		}
-		maps.DeleteFunc(review, func(target string, _ map[string]experiments.Standing) bool {
-			return target != chosen && !slices.Contains(strings.Split(target, "-"), chosen)
-		})
 	}
-	report := &CalibrationReport{CalibrationVersion: version, LatestVersion: current.version, Hours: shown.Device.Hours, Qubits: review, Pairs: maps.Clone(review)}
-	maps.DeleteFunc(report.Qubits, func(target string, _ map[string]experiments.Standing) bool { return strings.Contains(target, "-") })
-	maps.DeleteFunc(report.Pairs, func(target string, _ map[string]experiments.Standing) bool { return !strings.Contains(target, "-") })
+	report := &CalibrationReport{
+		CalibrationVersion: version, LatestVersion: current.version, Hours: shown.Device.Hours,
+		Qubits: map[string]map[string]experiments.Standing{}, Pairs: map[string]map[string]experiments.Standing{},
+	}
+	for target, values := range shown.Calibration.Review(shown.Device.Hours) {
+		switch qubits := strings.Split(target, "-"); {
+		case chosen != "" && target != chosen && !slices.Contains(qubits, chosen):
+		case len(qubits) == 1:
+			report.Qubits[target] = values
+		default:
+			report.Pairs[target] = values
+		}
+	}
 	report.shorten(query.Limit)
 	return report, nil
 }

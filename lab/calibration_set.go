@@ -55,7 +55,9 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 	}
 	changed, stale := after.Calibration.Since(before.Calibration), newlyStale(before, after)
 	return within(limited{}, func(limit int) (*setCalibrationReply, error) {
-		reply := &setCalibrationReply{Version: after.version, PreviousVersion: before.version, Changed: firstOf(changed, limit), NowStale: firstOf(stale, limit)}
+		reply := &setCalibrationReply{
+			Version: after.version, PreviousVersion: before.version, Changed: firstOf(changed, limit), NowStale: firstOf(stale, limit),
+		}
 		if max(len(changed), len(stale)) > limit {
 			reply.cut(fmt.Sprintf("%d values changed; get_calibration gives both versions", len(changed)))
 		}
@@ -95,7 +97,7 @@ func (l *Lab) revisionOf(ctx context.Context, args setCalibrationArgs) (revision
 		return l.revisionFromFit(ctx, args.ExperimentID, args.Force)
 	case hand && !fit && !restore:
 		return revision{"set by hand", func(current setup) (experiments.Calibration, error) {
-			return invalidIfNot(current.Calibration.ByHand(args.Values, current.Device.Hours))
+			return asArgumentError(current.Calibration.ByHand(args.Values, current.Device.Hours))
 		}}, nil
 	case restore && !fit && !hand:
 		return l.revisionFromVersion(ctx, *args.RestoreVersion)
@@ -103,7 +105,7 @@ func (l *Lab) revisionOf(ctx context.Context, args setCalibrationArgs) (revision
 	return revision{}, refuse(codeInvalidArgument, "give exactly one of experiment_id, values and restore_version")
 }
 
-func invalidIfNot(update experiments.Calibration, err error) (experiments.Calibration, error) {
+func asArgumentError(update experiments.Calibration, err error) (experiments.Calibration, error) {
 	if err != nil {
 		return update, refuse(codeInvalidArgument, "%v", err)
 	}
@@ -137,7 +139,8 @@ func (l *Lab) revisionFromFit(ctx context.Context, id string, force bool) (revis
 	if !m.Fit.Good() && !force {
 		return revision{}, refuse(codeBadFit, "the fit of %s is bad, so it was not applied: %s. Measure again, or pass force", r.ID, m.Fit.Reason)
 	}
-	return revision{fmt.Sprintf("%s on %s, record %s", r.Type, r.Target, r.ID), func(current setup) (update experiments.Calibration, err error) {
+	reason := fmt.Sprintf("%s on %s, record %s", r.Type, r.Target, r.ID)
+	return revision{reason, func(current setup) (update experiments.Calibration, err error) {
 		under := current.Setup // for data from elsewhere, which counts as measured now
 		if r.Setup != "" {
 			if under, err = frozenSetup(r); err != nil {
@@ -145,9 +148,9 @@ func (l *Lab) revisionFromFit(ctx context.Context, id string, force bool) (revis
 			}
 		}
 		if _, err := current.Calibration.Target(m.Target); err != nil {
-			return invalidIfNot(update, err)
+			return asArgumentError(update, err)
 		}
-		update, err = invalidIfNot(under.Calibration.Measured(m, under.Device.Hours))
+		update, err = asArgumentError(under.Calibration.Measured(m, under.Device.Hours))
 		switch sameDevice := current.Device.Follows(under.Device); {
 		case !sameDevice && !force:
 			return update, refuse(codeConflict, "record %s is %s, so it was not applied. Measure again, or pass force", r.ID, beforeReset)

@@ -187,7 +187,8 @@ func rounded(x float64) float64 { return math.Round(x*1e12) / 1e12 }
 
 func shifts(a, b *store.Record) map[string]Shift {
 	var before, after compute.ExperimentResults
-	if a.Kind != kindExperiment || b.Kind != kindExperiment || json.Unmarshal(a.Results, &before) != nil || json.Unmarshal(b.Results, &after) != nil {
+	if a.Kind != kindExperiment || b.Kind != kindExperiment || json.Unmarshal(a.Results, &before) != nil ||
+		json.Unmarshal(b.Results, &after) != nil {
 		return nil
 	}
 	moved := map[string]Shift{}

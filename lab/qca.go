@@ -9,8 +9,9 @@ import (
 func qcaTools() []Tool {
 	return []Tool{{
 		Name: "qca_backend_status", Title: "Lab status", ReadOnly: true, Idempotent: true,
-		Description: "Check that the lab answers. Gives its version, the simulated device's qubits, the number of records and the state of the queue.",
-		method:      typed((*Lab).status),
+		Description: "Check that the lab answers. " +
+			"Gives its version, the simulated device's qubits, the number of records and the state of the queue.",
+		method: typed((*Lab).status),
 	}, {
 		Name: "qca_list_experiments", Title: "List experiments", ReadOnly: true, Idempotent: true,
 		Description: "List the calibration experiments that can be rehearsed on the simulated device.",

@@ -28,7 +28,8 @@ func tutorTools() []Tool {
 		method:      typed((*Lab).getProgress),
 	}, {
 		Name: "explain_circuit", Title: "Explain a circuit", ReadOnly: true, Idempotent: true,
-		Description: "Draw a circuit and step through it: after each gate, the state, each qubit's Bloch vector and which qubits are entangled. " +
+		Description: "Draw a circuit and step through it: " +
+			"after each gate, the state, each qubit's Bloch vector and which qubits are entangled. " +
 			"Qubit 0 is rightmost in a ket. Given a failed exercise's experiment_id, it follows the input on which the answer failed.",
 		method: typed((*Lab).Explain),
 	}}

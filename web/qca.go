@@ -78,7 +78,8 @@ func (s *server) qcaList(c echo.Context) error {
 	entries := []echo.Map{}
 	for cursor := new(""); cursor != nil && len(entries) < last; {
 		var page lab.HistoryPage
-		if err := s.ask(c, "history_list", echo.Map{"type": c.QueryParam("type"), "limit": last - len(entries), "cursor": cursor}, &page); err != nil {
+		query := echo.Map{"type": c.QueryParam("type"), "limit": last - len(entries), "cursor": cursor}
+		if err := s.ask(c, "history_list", query, &page); err != nil {
 			return err
 		}
 		for _, r := range page.Records {

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -91,7 +89,7 @@ func (a *app) printValue(value any) error {
 // of a few qubits or pairs.
 func printValues[V any](a *app, values map[string]map[string]V, format func(V) string) {
 	const columns = 5
-	targets := slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	targets := slices.SortedFunc(maps.Keys(values), shortFirst)
 	for few := range slices.Chunk(targets, columns) {
 		rows := [][]string{nil, append([]string{"", ""}, few...)}
 		for _, q := range quantitiesIn(values[few[0]]) {
@@ -105,6 +103,9 @@ func printValues[V any](a *app, values map[string]map[string]V, format func(V) s
 	}
 }
 
+// truthUnits are those of the values that no calibration holds.
+var truthUnits = map[string]string{"anharmonicity": "MHz", "dispersive_shift": "MHz", "coupling": "MHz"}
+
 // quantitiesIn puts the calibration's own first, and then those that only the truth has.
 func quantitiesIn[V any](values map[string]V) (present []experiments.Quantity) {
 	rest := maps.Clone(values)
@@ -115,7 +116,7 @@ func quantitiesIn[V any](values map[string]V) (present []experiments.Quantity) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rest)) {
-		present = append(present, experiments.Quantity{Name: name, Unit: map[string]string{"anharmonicity": "MHz", "dispersive_shift": "MHz", "coupling": "MHz"}[name]})
+		present = append(present, experiments.Quantity{Name: name, Unit: truthUnits[name]})
 	}
 	return present
 }
@@ -123,7 +124,8 @@ func quantitiesIn[V any](values map[string]V) (present []experiments.Quantity) {
 func (a *app) deviceResetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "reset --seed N", Short: "Replace the device with a new one", Args: cobra.NoArgs,
-		Long:    "Replace the device with the one that the seed gives, and set its clock to 0.\nRecords and earlier versions of the calibration stay.",
+		Long: "Replace the device with the one that the seed gives, and set its clock to 0.\n" +
+			"Records and earlier versions of the calibration stay.",
 		Example: "  qlab device reset --seed 7 --uncalibrated",
 	}
 	seed := cmd.Flags().Uint64("seed", 0, "the number from which the hidden truth is drawn")

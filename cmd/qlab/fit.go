@@ -15,7 +15,8 @@ func (a *app) fitCommand() *cobra.Command {
 		Use: "fit NAME FILE [KEY=VALUE…]", Short: "Fit data measured elsewhere", Args: cobra.MinimumNArgs(2),
 		Long: "Fit a CSV file, or standard input for -, with the model of the experiment NAME, and keep it as a record.\n" +
 			"KEY=VALUE gives the settings under which it was measured.",
-		Example: "  qlab fit t1_measurement t1.csv --plot t1.png\n  qlab fit ramsey_measurement ramsey.csv artificial_detuning=2 drive_freq=4.85 --x-unit ns",
+		Example: "  qlab fit t1_measurement t1.csv --plot t1.png\n" +
+			"  qlab fit ramsey_measurement ramsey.csv artificial_detuning=2 drive_freq=4.85 --x-unit ns",
 	}
 	in := newInvocation(cmd, "fit_data")
 	in.option(cmd, "qubit", "string", "the `qubit` that was measured")

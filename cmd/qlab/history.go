@@ -43,7 +43,8 @@ func (a *app) printHistory(page *lab.HistoryPage) {
 		if len(summary) > 72 {
 			summary = append(summary[:71], '…')
 		}
-		rows = append(rows, []string{r.ExperimentID, r.Timestamp.Local().Format(time.DateTime), r.Kind, r.Type, r.Target, formatStatus(r), string(summary)})
+		when := r.Timestamp.Local().Format(time.DateTime)
+		rows = append(rows, []string{r.ExperimentID, when, r.Kind, r.Type, r.Target, formatStatus(r), string(summary)})
 	}
 	a.printTable(rows)
 	if page.NextCursor != nil {

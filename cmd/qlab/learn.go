@@ -46,7 +46,8 @@ func (a *app) printProgress(p *lab.Progress) {
 		if i > 0 && p.Lessons[i-1].Unit == unit {
 			unit = ""
 		}
-		rows = append(rows, []string{unit, lesson.LessonID, lesson.Title, strings.Repeat("●", lesson.Solved) + strings.Repeat("○", lesson.Total-lesson.Solved)})
+		marks := strings.Repeat("●", lesson.Solved) + strings.Repeat("○", lesson.Total-lesson.Solved)
+		rows = append(rows, []string{unit, lesson.LessonID, lesson.Title, marks})
 	}
 	a.printTable(rows)
 	a.printf("\nLearner %s has solved %d of %d. %s\n", p.Learner, p.Solved, p.Total, p.Next)

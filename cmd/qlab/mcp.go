@@ -14,7 +14,8 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Serve the tools over MCP on standard input and output", Args: cobra.NoArgs,
-		Long: "Serve the tools over MCP on standard input and output. An MCP client starts this command\nitself; qlab install registers it with one.",
+		Long: "Serve the tools over MCP on standard input and output. An MCP client starts this command\n" +
+			"itself; qlab install registers it with one.",
 	}
 	groups := addToolsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

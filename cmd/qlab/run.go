@@ -91,7 +91,8 @@ func (a *app) printHistogram(title string, counts map[string]int, shots int) {
 	rows := [][]string{{title, fmt.Sprintf("%*s", width, "count"), " share"}}
 	for _, outcome := range slices.SortedFunc(maps.Keys(counts), shortFirst) {
 		n := float64(counts[outcome])
-		rows = append(rows, []string{outcome, fmt.Sprintf("%*.0f", width, n), fmt.Sprintf("%5.1f%%", 100*n/float64(shots)), bar(n/float64(most), 32)})
+		share := fmt.Sprintf("%5.1f%%", 100*n/float64(shots))
+		rows = append(rows, []string{outcome, fmt.Sprintf("%*.0f", width, n), share, bar(n/float64(most), 32)})
 	}
 	a.printTable(rows)
 }
@@ -103,7 +104,8 @@ func (a *app) printState(r *lab.CircuitResults) {
 	rows := [][]string{{}, {strings.ReplaceAll(r.StatevectorOf, "_", " "), " amplitude", "probability"}}
 	for i, z := range r.Statevector {
 		if size := math.Hypot(z[0], z[1]); size >= 5e-7 {
-			rows = append(rows, []string{fmt.Sprintf("|%0*b⟩", r.NumQubits, i), fmt.Sprintf("% .6f%+.6fi", z[0], z[1]), fmt.Sprintf("%.6f", size*size)})
+			ket := fmt.Sprintf("|%0*b⟩", r.NumQubits, i)
+			rows = append(rows, []string{ket, fmt.Sprintf("% .6f%+.6fi", z[0], z[1]), fmt.Sprintf("%.6f", size*size)})
 		}
 	}
 	a.printTable(rows)

@@ -22,7 +22,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the PEM `file` of the certificate's key")
 	flags.StringSliceVar(&config.Hosts, "allow-host", nil, "a further `name` by which the server is reached; may be repeated")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	groups, nats := addToolsFlag(cmd), addNATSFlags(cmd, "hand background runs, sweeps and wide circuits to workers through the NATS server at this `URL`")
+	groups := addToolsFlag(cmd)
+	nats := addNATSFlags(cmd, "hand background runs, sweeps and wide circuits to workers through the NATS server at this `URL`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		config.Token = cmp.Or(config.Token, os.Getenv("QLAB_TOKEN"))

@@ -69,7 +69,8 @@ func (a *app) printResults(r *lab.Record) {
 	switch {
 	case r.Failure != nil:
 		a.printf("%s: %s\n\n", r.Failure.Code, r.Failure.Message)
-	case r.Kind == "circuit" && json.Unmarshal(r.Results, &circuit) == nil && json.Unmarshal(r.Params, &settings) == nil && circuit.Counts != nil:
+	case r.Kind == "circuit" && json.Unmarshal(r.Results, &circuit) == nil && json.Unmarshal(r.Params, &settings) == nil &&
+		circuit.Counts != nil:
 		a.printCircuitResults(&circuit, settings.Shots)
 	case r.Kind == "exercise" && json.Unmarshal(r.Results, &attempt) == nil:
 		a.printf("%s\n\n", attempt.Feedback)

@@ -160,7 +160,10 @@ func (c *Client) getArray(ctx context.Context, args getArrayArgs) (object, error
 		data = data[:len(data)/2]
 		stop = start + len(data)
 	}
-	reply := object{"array": args.Name, "start": start, "data": data, "length": len(data), "total": total, "next_start": nil, "truncated": stop < end}
+	reply := object{
+		"array": args.Name, "start": start, "data": data, "length": len(data), "total": total,
+		"next_start": nil, "truncated": stop < end,
+	}
 	if stop < end {
 		reply["next_start"], reply["more"] = stop, fmt.Sprintf("call again with start %d, or with a larger limit", stop)
 	}

@@ -143,7 +143,8 @@ func (t *Table) Numbers(c Column) ([]Number, error) {
 		mark := s.decimalMark()
 		if s.ambiguous() {
 			if mark = decimal; mark == "" {
-				return nil, fmt.Errorf("line %d, %v: %q is ambiguous, since its mark may be decimal or may part thousands; set decimal to \",\" or \".\"", r.line, c, cell)
+				return nil, fmt.Errorf("line %d, %v: %q is ambiguous, since its mark may be decimal or may part thousands; "+
+					"set decimal to \",\" or \".\"", r.line, c, cell)
 			}
 		}
 		value, err := s.value(mark)

@@ -56,7 +56,8 @@ func Read(text string, options Options) (*Table, error) {
 	rows, separator := t.split(text)
 	t.findColumns(rows)
 	if len(t.Columns) < 2 {
-		return nil, errors.New("found no two columns of numbers; give a row for each point, with its cells parted by commas, semicolons, tabs or spaces")
+		return nil, errors.New("found no two columns of numbers; " +
+			"give a row for each point, with its cells parted by commas, semicolons, tabs or spaces")
 	}
 	first, last := t.findBody(rows)
 	header := t.findHeader(rows[:first], separator)
@@ -70,7 +71,8 @@ func Read(text string, options Options) (*Table, error) {
 		switch {
 		case r.comment || t.repeats(r, rows[:first]):
 		case separator == ',' && len(header.cells) > 0 && t.overflows(r, header):
-			return nil, fmt.Errorf("line %d has %d cells, but the header on line %d has %d; if commas are both decimal marks and separators, save the file with semicolons",
+			return nil, fmt.Errorf("line %d has %d cells, but the header on line %d has %d; "+
+				"if commas are both decimal marks and separators, save the file with semicolons",
 				r.line, len(r.cells), header.line, len(header.cells))
 		default:
 			t.rows = append(t.rows, r)
@@ -118,8 +120,9 @@ func (t *Table) findColumns(rows []row) {
 // and not dropped.
 func (t *Table) findBody(rows []row) (first, last int) {
 	isData := func(r row) bool {
-		return startsLikeNumber(r.cell(t.Columns[0])) && slices.ContainsFunc(t.Columns[1:], func(c Column) bool { return t.isNumber(r.cell(c)) }) ||
-			t.isNumber(r.cell(t.Columns[0])) && len(r.cells) >= t.Columns[1].Position
+		numeric := func(c Column) bool { return t.isNumber(r.cell(c)) }
+		return startsLikeNumber(r.cell(t.Columns[0])) && slices.ContainsFunc(t.Columns[1:], numeric) ||
+			numeric(t.Columns[0]) && len(r.cells) >= t.Columns[1].Position
 	}
 	first, last = -1, -1
 	run := 0

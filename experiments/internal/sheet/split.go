@@ -90,7 +90,8 @@ func (t *Table) tally(r row) (numbers, words int) {
 // cut splits a line at the separators outside quotes, and drops a comment at its
 // end. It is not encoding/csv, which lets one stray quote swallow the rest of a file.
 func cut(line string, separator rune) []string {
-	if before, _, found := strings.Cut(line, " #"); found && startsLikeNumber(strings.TrimSpace(before)) && !strings.Contains(line, `"`) && !strings.Contains(line, "#N/A") {
+	if before, _, found := strings.Cut(line, " #"); found && startsLikeNumber(strings.TrimSpace(before)) &&
+		!strings.Contains(line, `"`) && !strings.Contains(line, "#N/A") {
 		line = before
 	}
 	var cells []string

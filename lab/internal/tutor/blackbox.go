@@ -35,7 +35,8 @@ func (s *spec) withQueries(c *circuit.Circuit, source string) (*circuit.Circuit,
 	if s.hidden == nil {
 		return c, nil
 	}
-	keep := fmt.Errorf("keep the starter's definition, `gate oracle %s { … }`, and call it: the checker puts its own oracles there", strings.Join(s.operands, ", "))
+	keep := fmt.Errorf("keep the starter's definition, `gate oracle %s { … }`, and call it: the checker puts its own oracles there",
+		strings.Join(s.operands, ", "))
 	source = comment.ReplaceAllStringFunc(source, lineBreaks)
 	at := oracleDefinition.FindStringSubmatchIndex(source)
 	if at == nil {
@@ -98,7 +99,8 @@ func asQuery(run []circuit.Op) (call circuit.Op, ok bool) {
 		slices.Reverse(run)
 	}
 	for i, op := range run {
-		if math.Abs(sign*phaseAngle(&op)-firstMark-markStep*float64(i)) > 1e-12 || op.Controls != call.Controls || op.NegControls != call.NegControls {
+		if math.Abs(sign*phaseAngle(&op)-firstMark-markStep*float64(i)) > 1e-12 || op.Controls != call.Controls ||
+			op.NegControls != call.NegControls {
 			return call, false
 		}
 		if i < len(run)-1 {

@@ -89,7 +89,8 @@ func explainFrom(ctx context.Context, c *circuit.Circuit, start vector, opts Exp
 	e := &Explanation{Qubits: qubitNames(c, firstQubits(c.NumQubits)), Steps: []Step{}}
 	e.draw(c)
 	if c.NumQubits == 0 || c.NumQubits > widestExplained {
-		e.note("States are shown for circuits of 1 to %d qubits, and this has %d. run_circuit can return its statevector.", widestExplained, c.NumQubits)
+		e.note("States are shown for circuits of 1 to %d qubits, and this has %d. run_circuit can return its statevector.",
+			widestExplained, c.NumQubits)
 		return e, nil
 	}
 	if start == nil {

@@ -120,7 +120,8 @@ func (k *check) praise(ctx context.Context, a attempt) string {
 	text := fmt.Sprintf("Correct. The state is %v.", t.state)
 	if branches, err := sim.Branches(ctx, a.quiet, t.start); err == nil && len(branches) == 1 && len(t.state) == len(t.start) {
 		if theta := cmplx.Phase(cmplxs.Dot(t.state.placed(t.outputs, k.qubits), branches[0].State)); theta*theta > 1e-6 {
-			text += fmt.Sprintf(" Yours is %v, which differs only by a global phase: no measurement can tell the two apart.", vector(branches[0].State))
+			text += fmt.Sprintf(" Yours is %v, which differs only by a global phase: no measurement can tell the two apart.",
+				vector(branches[0].State))
 		}
 	}
 	return text

@@ -99,7 +99,8 @@ func (k *check) misfit(c *circuit.Circuit) (slip, bool) {
 		return slip{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
 			plural(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
 	case size > maxOperations:
-		return slip{"too_large", fmt.Sprintf("Your program comes to %d operations, and an answer may have at most %d.", size, maxOperations)}, true
+		return slip{"too_large", fmt.Sprintf("Your program comes to %d operations, and an answer may have at most %d.",
+			size, maxOperations)}, true
 	}
 	return slip{}, false
 }

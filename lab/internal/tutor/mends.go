@@ -17,7 +17,8 @@ type mend func(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op]
 var mends = []mend{mendTiming, mendControls, mendBitOrder, mendAngles, mendGateOrder, mendExtraGate}
 
 func measuredTooEarly(op *circuit.Op) slip {
-	return slip{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. With the measurements at the end, your circuit is right.", op.Line)}
+	return slip{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. "+
+		"With the measurements at the end, your circuit is right.", op.Line)}
 }
 
 func measuringLast(ops []circuit.Op) []circuit.Op {
@@ -53,7 +54,8 @@ func eachThenAll(c *circuit.Circuit, s slip, change func(*circuit.Op) bool, yiel
 }
 
 func mendControls(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"control_target_swapped", "Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
+	s := slip{"control_target_swapped",
+		"Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
 	return func(yield func(slip, []circuit.Op) bool) {
 		for control := range 2 {
 			if !eachThenAll(c, s, func(op *circuit.Op) bool { return swapControl(op, control) }, yield) {
@@ -86,7 +88,8 @@ func relabel(op *circuit.Op, order []int) {
 }
 
 func mendBitOrder(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"reversed_bit_order", "The bit order is reversed. Qubit 0 and bit 0 are the rightmost digit, so |01⟩ has qubit 0 set and qubit 1 clear."}
+	s := slip{"reversed_bit_order",
+		"The bit order is reversed. Qubit 0 and bit 0 are the rightmost digit, so |01⟩ has qubit 0 set and qubit 1 clear."}
 	each := func(change func(*circuit.Op)) []circuit.Op {
 		return rewrite(c.Ops, func(ops []circuit.Op) []circuit.Op {
 			for i := range ops {
@@ -117,7 +120,8 @@ var angleSlips = []struct {
 	slip
 	factor float64
 }{
-	{slip{"half_angle", "The angle %s is half what it should be. A rotation by θ puts cos(θ/2) and sin(θ/2) in the amplitudes, and a phase gate puts e^(iθ)."}, 2},
+	{slip{"half_angle", "The angle %s is half what it should be. " +
+		"A rotation by θ puts cos(θ/2) and sin(θ/2) in the amplitudes, and a phase gate puts e^(iθ)."}, 2},
 	{slip{"double_angle", "The angle %s is double what it should be."}, 0.5},
 	{slip{"wrong_direction", "The angle %s has the wrong sign: it turns the other way."}, -1},
 	{slip{"degrees", "The angle %s is in degrees. Gates take radians: 180° is `pi`."}, math.Pi / 180},
@@ -148,13 +152,15 @@ func mendGateOrder(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 		}
 		ops := slices.Clone(c.Ops)
 		slices.Reverse(ops[:gates])
-		if !yield(slip{"gate_order", "The gates are right, but in reverse order. A program runs from the top down, while a product of matrices acts from the right."}, ops) {
+		if !yield(slip{"gate_order", "The gates are right, but in reverse order. " +
+			"A program runs from the top down, while a product of matrices acts from the right."}, ops) {
 			return
 		}
 		for i := 1; i < len(c.Ops); i++ {
 			ops := slices.Clone(c.Ops)
 			ops[i-1], ops[i] = ops[i], ops[i-1]
-			text := fmt.Sprintf("The gates are right, but one on line %d comes a step too late. Order matters when gates share a qubit.", c.Ops[i].Line)
+			text := fmt.Sprintf("The gates are right, but one on line %d comes a step too late. Order matters when gates share a qubit.",
+				c.Ops[i].Line)
 			if !yield(slip{"gate_order", text}, ops) {
 				return
 			}

@@ -14,10 +14,13 @@ import (
 const maxQubits = 10
 
 var (
-	typography = strings.NewReplacer("−", "-", "–", "-", "⟩", ">", "〉", ">", "π", "pi", "√", "sqrt", "·", "*", "×", "*", "⊗", "*", " ", "", "\t", "")
-	number     = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)`)
-	functions  = map[string]func(complex128) complex128{"sqrt": cmplx.Sqrt, "exp": cmplx.Exp, "e^": cmplx.Exp, "cos": cmplx.Cos, "sin": cmplx.Sin}
-	namedKets  = map[string]vector{
+	typography = strings.NewReplacer("−", "-", "–", "-", "⟩", ">", "〉", ">", "π", "pi", "√", "sqrt", "·", "*", "×", "*", "⊗", "*",
+		" ", "", "\t", "")
+	number    = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)`)
+	functions = map[string]func(complex128) complex128{
+		"sqrt": cmplx.Sqrt, "exp": cmplx.Exp, "e^": cmplx.Exp, "cos": cmplx.Cos, "sin": cmplx.Sin,
+	}
+	namedKets = map[string]vector{
 		"0": {1, 0}, "1": {0, 1}, "+": {1 / math.Sqrt2, 1 / math.Sqrt2}, "-": {1 / math.Sqrt2, -1 / math.Sqrt2},
 		"i": {1 / math.Sqrt2, 1i / math.Sqrt2}, "+i": {1 / math.Sqrt2, 1i / math.Sqrt2}, "-i": {1 / math.Sqrt2, -1i / math.Sqrt2},
 	}

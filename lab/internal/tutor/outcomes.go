@@ -46,7 +46,8 @@ func parseOutcomes(text string) (*wantedOutcomes, error) {
 	for entry := range strings.SplitSeq(text, ",") {
 		m := exactForm.FindStringSubmatch(strings.TrimSpace(entry))
 		if m == nil || want.width != 0 && len(m[1]) != want.width {
-			return nil, fmt.Errorf(`cannot read the outcome %q: write bit strings of one length, as in "00 = 1/2, 11 = 1/2"`, strings.TrimSpace(entry))
+			return nil, fmt.Errorf(`cannot read the outcome %q: write bit strings of one length, as in "00 = 1/2, 11 = 1/2"`,
+				strings.TrimSpace(entry))
 		}
 		p := 1.0
 		if m[2] != "" {

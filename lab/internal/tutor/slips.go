@@ -58,7 +58,8 @@ func (k *check) omission(a attempt, f *failure) (slip, bool) {
 	case k.hidden != nil && !calls:
 		return slip{"oracle_not_called", "Your program never calls `oracle`, so it cannot depend on what is hidden there."}, true
 	case f.got != nil && f.got.width() != f.outcomes.width:
-		return slip{"wrong_bit_count", fmt.Sprintf("An outcome of your program has %s, and this exercise asks for %d. Declare `bit[%[2]d] c;` and measure into it, as in `c[0] = measure q[0];`.",
+		return slip{"wrong_bit_count", fmt.Sprintf("An outcome of your program has %s, and this exercise asks for %d. "+
+			"Declare `bit[%[2]d] c;` and measure into it, as in `c[0] = measure q[0];`.",
 			plural(f.got.width(), "bit"), f.outcomes.width)}, true
 	}
 	return slip{}, false
@@ -69,21 +70,27 @@ func (k *check) symptoms(a attempt, f *failure) []slip {
 	reset, measure := first(a.quiet, circuit.Reset), first(a.quiet, circuit.Measure)
 	switch {
 	case f.score > 1-1e-4:
-		return []slip{{"rounded_angle", "That is very close. The check is exact, so write angles with `pi`, `arccos` and `sqrt`, or give at least five decimals."}}
+		return []slip{{"rounded_angle",
+			"That is very close. The check is exact, so write angles with `pi`, `arccos` and `sqrt`, or give at least five decimals."}}
 	case f.got != nil:
 		return nil
 	case reset != nil && f.input != nil:
-		return []slip{{"input_discarded", fmt.Sprintf("The `reset` on line %d throws a state away. The checker chooses the input, so your circuit must transform whatever it is given.", reset.Line)}}
+		return []slip{{"input_discarded", fmt.Sprintf("The `reset` on line %d throws a state away. "+
+			"The checker chooses the input, so your circuit must transform whatever it is given.", reset.Line)}}
 	case measure != nil && len(f.branches) > 1 && (k.kind() == "unitary" || k.kind() == "oracle"):
-		return []slip{{"measured_too_early", fmt.Sprintf("The measurement on line %d collapses the input. Your circuit must work on superpositions too, so use a controlled gate where you would test a bit.", measure.Line)}}
+		return []slip{{"measured_too_early", fmt.Sprintf("The measurement on line %d collapses the input. "+
+			"Your circuit must work on superpositions too, so use a controlled gate where you would test a bit.", measure.Line)}}
 	case k.dirtyAncilla(f) >= 0:
 		name := qubitNames(a.quiet, []int{k.dirtyAncilla(f)})[0]
-		return []slip{{"ancilla_not_restored", fmt.Sprintf("The ancilla %s is not back in |0⟩. Undo the gates that wrote to it, in reverse order.", name)}}
+		return []slip{{"ancilla_not_restored", fmt.Sprintf("The ancilla %s is not back in |0⟩. "+
+			"Undo the gates that wrote to it, in reverse order.", name)}}
 	case k.changedInput(f) >= 0:
 		name := qubitNames(a.quiet, []int{k.changedInput(f)})[0]
-		return []slip{{"input_changed", fmt.Sprintf("The input %s does not end as it began. An oracle may borrow its inputs, but must then undo what it did to them.", name)}}
+		return []slip{{"input_changed", fmt.Sprintf("The input %s does not end as it began. "+
+			"An oracle may borrow its inputs, but must then undo what it did to them.", name)}}
 	case f.actual() != nil && f.actual().sameSizes(f.state):
-		return []slip{{"relative_phase", "The probabilities are right, but a relative phase is wrong. Counts would not show it; interference would."}}
+		return []slip{{"relative_phase",
+			"The probabilities are right, but a relative phase is wrong. Counts would not show it; interference would."}}
 	}
 	return nil
 }

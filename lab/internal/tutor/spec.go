@@ -96,7 +96,8 @@ func splitSettings(b block) ([]setting, error) {
 		case line[0] != trimmed[0] && len(list) > 0:
 			list[len(list)-1].value.text += "\n" + trimmed
 		default:
-			return nil, at.errorf(`%q is not a setting; write "key: value" with one of: %s`, key, strings.Join(slices.Sorted(maps.Keys(settings)), ", "))
+			return nil, at.errorf(`%q is not a setting; write "key: value" with one of: %s`, key,
+				strings.Join(slices.Sorted(maps.Keys(settings)), ", "))
 		}
 	}
 	return list, nil

@@ -34,7 +34,8 @@ func (v vector) describe(limit int) *State {
 	s := &State{Ket: v.String(), Truncated: total > len(indices)}
 	for _, i := range indices {
 		a := v[i]
-		s.Amplitudes = append(s.Amplitudes, Amplitude{bitString(i, v.qubits()), [2]float64{rounded(real(a)), rounded(imag(a))}, rounded(weight(a))})
+		value := [2]float64{rounded(real(a)), rounded(imag(a))}
+		s.Amplitudes = append(s.Amplitudes, Amplitude{bitString(i, v.qubits()), value, rounded(weight(a))})
 	}
 	for q := range v.qubits() {
 		b := v.bloch(q)
