@@ -14,7 +14,9 @@ import (
 // A batch is long enough that its commit and its messages hardly count, and
 // short enough that a crash loses little. Its size never changes a result.
 const (
-	batchTime   = 100 * time.Millisecond
+	batchTime = 100 * time.Millisecond
+	// With many workers batches grow, so that results come no closer than this.
+	resultGap   = 5 * time.Millisecond
 	batchBytes  = 1 << 20
 	batchPoints = 256
 )
@@ -83,10 +85,12 @@ func (s *sweeper) runBatch(ctx context.Context, span store.Span) (report batchRe
 		reason := AsError(err)
 		part, spent = compute.FailedPart(span.Count, reason.Code, reason.Message), batchTime
 	}
-	report.err = s.store.SavePart(s.seq, span, part)
-	progress(1)
+	if report.err = s.store.SavePart(s.seq, span, part); report.err == nil {
+		progress(1)
+	}
 	// Growth is gradual, in case the first points are the cheap ones.
-	growth := min(4, float64(batchTime)/float64(spent+1), batchBytes/float64(len(part)))
+	aim := max(batchTime, resultGap*time.Duration(s.site.width()))
+	growth := min(4, float64(aim)/float64(spent+1), batchBytes/float64(len(part)))
 	report.next = min(max(int(growth*float64(span.Count)), 1), batchPoints)
 	return report
 }
