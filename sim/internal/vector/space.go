@@ -141,6 +141,7 @@ func (s *Space) parallel(tasks int, do func(worker, task int)) {
 		do(0, 0)
 		return
 	}
+	const yieldEvery = 2
 	var next atomic.Int64
 	// It waits for tasks and not for workers, since one that is slow to start may
 	// find nothing left.
@@ -152,6 +153,10 @@ func (s *Space) parallel(tasks int, do func(worker, task int)) {
 				do(worker, task)
 			}
 			left.Done()
+			// Left to preemption, a small call beside a wide run waits 10 ms at each step.
+			if task%yieldEvery == yieldEvery-1 {
+				runtime.Gosched()
+			}
 		}
 	}
 	for worker := 1; worker < min(s.Threads, tasks); worker++ {
