@@ -1,12 +1,12 @@
 // Package fuse plans how to apply a list of gates to a state. It does no
 // arithmetic on the state, and knows the processor only as a few sizes.
 //
-// Gates go through four stages. Those on qubits that are not yet entangled are
-// done on the spot (basis.go). The rest are merged where the cost model says
-// that it pays (merge.go). They are then divided into passes, each of which
-// reads the state once, a block at a time (pass.go, choose.go). Within a pass they
-// are put in order, with diagonal ones gathered into tables (order.go), and
-// grouped by the tiles of a block that they can share (stage.go).
+// Gates on qubits that are not yet entangled are done on the spot (basis.go). The
+// rest are merged where the cost model says that it pays (merge.go). They are then
+// divided into passes, each of which reads the state once, a block at a time
+// (pass.go, choose.go). Within a pass they are put in order (order.go), diagonal
+// ones are gathered into tables (diagonal.go), and all are grouped by the tiles of a
+// block that they can share (stage.go).
 //
 // A plan depends on nothing but its inputs, and never on the number of threads.
 package fuse

@@ -1,9 +1,10 @@
 // Package vector holds a statevector, and has the kernels carry out the
 // planner's passes on it with all cores.
 //
-// Only entangled or superposed qubits take room, in whatever order the plans have
-// left them; callers see neither fact. Gates are queued until a result is wanted.
-// No result depends on the number of threads, to the last bit.
+// Callers see a plain array of amplitudes. In fact a state with few of them is a
+// list; in any other, qubits that are simply 0 or 1 take no room, and the rest lie
+// in whatever order the plans have left them. Gates are queued until a result is
+// wanted. No result depends on the number of threads, to the last bit.
 package vector
 
 import (
