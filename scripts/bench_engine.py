@@ -143,18 +143,18 @@ class Server:
         return peak if sys.platform == "darwin" else 1024 * peak
 
 
-def median_seconds(work: Callable[[], object], runs: int) -> float:
+def least_seconds(work: Callable[[], object], runs: int) -> float:
     def once() -> float:
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
 
-    return statistics.median(once() for _ in range(runs))
+    return min(once() for _ in range(runs))
 
 
 def qlab_seconds(binary: Path, path: str, source: str, precision: str, runs: int) -> float:
     with contextlib.closing(Server(binary, path)) as server:
-        return median_seconds(lambda: server.run(source, precision), runs)
+        return least_seconds(lambda: server.run(source, precision), runs)
 
 
 def aer_seconds(source: str, precision: str) -> float:
@@ -174,7 +174,7 @@ def aer_seconds(source: str, precision: str) -> float:
             shot_branching_sampling_enable=branching,
         ).run(circuit, shots=SHOTS).result().get_counts()
 
-    return min(median_seconds(functools.partial(run, width), 1) for width in (3, 5))
+    return min(least_seconds(functools.partial(run, width), 1) for width in (3, 5))
 
 
 def go_benchmark(package: str, name: str) -> str:
@@ -222,7 +222,7 @@ def share_of_peak(binary: Path, peaks: dict[tuple[str, str], float], runs: int) 
 def memory(binary: Path, path: str) -> None:
     def row(precision: str) -> list[str]:
         server, state = Server(binary, path), (16 if precision == "f64" else 8) * 2**28
-        seconds = median_seconds(lambda: server.run(program(volume, 28, 8), precision), 1)
+        seconds = least_seconds(lambda: server.run(program(volume, 28, 8), precision), 1)
         peak = server.close()
         return [precision, f"{seconds:.1f} s", f"{state >> 20} MiB", f"{math.ceil(peak / 2**20)} MiB", f"{peak / state:.3f}"]
 
@@ -232,7 +232,7 @@ def memory(binary: Path, path: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, metavar="PROGRAM.qasm", help="OpenQASM 2; only speed is measured")
-    parser.add_argument("--runs", type=int, default=3, help="the calls of which the median is taken")
+    parser.add_argument("--runs", type=int, default=3, help="the calls of which the fastest is taken")
     parser.add_argument("--only", default="", metavar="REGEX", help="the programs to time; only speed is measured")
     args = parser.parse_args()
     programs = {file.stem: file.read_text() for file in args.files} or PROGRAMS
