@@ -59,6 +59,9 @@ type call struct {
 	tool *Tool
 	// recorded is the record that this call has left, and plotted the one to draw.
 	recorded, plotted string
+	// replayOf names the refused call that this one repeats. Like any replay, it
+	// then changes nothing but the history.
+	replayOf string
 }
 
 type callKey struct{}
@@ -73,7 +76,7 @@ func callOf(ctx context.Context) *call {
 
 // Call runs a tool. Whatever record it leaves is on disk before Call returns.
 func (l *Lab) Call(ctx context.Context, request Request) (Reply, error) {
-	reply, err := l.call(ctx, request)
+	reply, err := l.call(ctx, &call{Request: request})
 	if err != nil {
 		refusal := *AsError(err)
 		refusal.Message = compute.Clip(refusal.Message, longestMessage)
@@ -82,14 +85,14 @@ func (l *Lab) Call(ctx context.Context, request Request) (Reply, error) {
 	return reply, nil
 }
 
-func (l *Lab) call(ctx context.Context, request Request) (_ Reply, err error) {
+func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 	defer recoverInto(&err)
-	c := &call{Request: request, tool: l.tools[request.Tool]}
+	c.tool = l.tools[c.Tool]
 	if c.tool == nil {
-		return Reply{}, refuse(codeUnknownTool, "unknown tool '%.60s'%s", request.Tool,
-			schema.Suggest(request.Tool, slices.Sorted(maps.Keys(l.tools))))
+		return Reply{}, refuse(codeUnknownTool, "unknown tool '%.60s'%s", c.Tool,
+			schema.Suggest(c.Tool, slices.Sorted(maps.Keys(l.tools))))
 	}
-	if len(request.Arguments) > MaxRequestSize {
+	if len(c.Arguments) > MaxRequestSize {
 		return Reply{}, TooLarge()
 	}
 	ctx, leave, err := l.enter(context.WithValue(ctx, callKey{}, c))
@@ -98,10 +101,13 @@ func (l *Lab) call(ctx context.Context, request Request) (_ Reply, err error) {
 	}
 	defer leave()
 
-	arguments, err := schema.Parse(request.Arguments)
+	arguments, err := schema.Parse(c.Arguments)
 	var result any
 	if err == nil {
 		result, err = c.tool.call(l, ctx, arguments)
+	} else {
+		// The record shows what came, and its replay is refused too.
+		arguments = map[string]any{"unreadable": compute.Clip(string(c.Arguments), longestMessage)}
 	}
 	if err != nil {
 		return Reply{}, l.recordRefusal(ctx, arguments, AsError(err))

@@ -53,7 +53,7 @@ func (l *Lab) replay(ctx context.Context, args replayArgs) (*replayReply, error)
 func (l *Lab) runAgain(ctx context.Context, original *store.Record, options deliveryOptions) (*store.Record, error) {
 	var refused refusedCall
 	if json.Unmarshal(original.Results, &refused) == nil && refused.Refused {
-		return l.callAgain(ctx, original)
+		return l.callAgain(ctx, original, options.labels)
 	}
 	r := l.newRecordOf(ctx, original.Tool, original.Type, original.Target, options.labels)
 	r.Source, r.Params, r.Seed = original.Source, original.Params, original.Seed
@@ -66,7 +66,7 @@ func (l *Lab) runAgain(ctx context.Context, original *store.Record, options deli
 }
 
 // callAgain replays a call that was refused before anything was frozen.
-func (l *Lab) callAgain(ctx context.Context, original *store.Record) (*store.Record, error) {
+func (l *Lab) callAgain(ctx context.Context, original *store.Record, given labels) (*store.Record, error) {
 	var arguments map[string]any
 	if err := decode(original.Params, &arguments); err != nil {
 		return nil, err
@@ -74,17 +74,18 @@ func (l *Lab) callAgain(ctx context.Context, original *store.Record) (*store.Rec
 	if original.Source != "" {
 		arguments["circuit"] = original.Source
 	}
-	var receipt Receipt
-	reply, err := l.Call(ctx, Request{Tool: original.Tool, Arguments: mustEncode(arguments), Client: callOf(ctx).Client})
-	if err == nil {
-		err = json.Unmarshal(reply.JSON, &receipt)
-	} else if receipt.ExperimentID = AsError(err).ExperimentID; receipt.ExperimentID != "" {
-		err = nil
+	if given.Notes != "" {
+		arguments["notes"] = given.Notes
 	}
-	if err != nil {
+	if len(given.Tags) > 0 {
+		arguments["tags"] = given.Tags
+	}
+	again := &call{Request: callOf(ctx).Request, replayOf: original.ID}
+	again.Tool, again.Arguments = original.Tool, mustEncode(arguments)
+	if _, err := l.call(ctx, again); err != nil && again.recorded == "" {
 		return nil, err
 	}
-	return l.record(ctx, receipt.ExperimentID)
+	return l.record(ctx, again.recorded)
 }
 
 // incidental are the keys of results that tell of one occasion, and not of

@@ -61,3 +61,28 @@ func TestCompareMeasuresWhatDiffers(t *testing.T) {
 		t.Errorf("%v sigmas, want %v", *shift.Sigmas, want)
 	}
 }
+
+func TestAReplayOfARefusedCallChangesNothing(t *testing.T) {
+	l := openLab(t, Config{})
+	reset := func(qubits int) int64 {
+		version, err := l.ResetDevice(1, qubits, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return version
+	}
+	reset(1)
+	unknownQubit := refusalOf(t, l, "tune_up", object{"qubits": []string{"Q1"}})
+	notAnObject := refusalOf(t, l, "tune_up", []string{"Q0"})
+	version := reset(2) // the first call would now be accepted
+	for id, identical := range map[string]bool{unknownQubit.ExperimentID: false, notAnObject.ExperimentID: true} {
+		replay := ask[replayReply](t, l, "history_replay", object{"experiment_id": id, "notes": "again"})
+		shown := ask[Record](t, l, "qca_history_show", object{"experiment_id": replay.ExperimentID})
+		if *replay.Identical != identical || !shown.Replay || shown.ParentID != id || shown.Notes != "again" {
+			t.Errorf("the replay of %s differs in %v, and has the parent %q and the notes %q", id, replay.Differences, shown.ParentID, shown.Notes)
+		}
+		if now := calibrationOf(t, l).Version; now != version {
+			t.Errorf("the replay of %s moved the calibration from version %d to %d", id, version, now)
+		}
+	}
+}

@@ -73,14 +73,15 @@ func (l *Lab) newRecord(ctx context.Context, recordType, target string, b labels
 
 // newRecordOf starts a record of any tool, for work done on behalf of another.
 func (l *Lab) newRecordOf(ctx context.Context, tool, recordType, target string, b labels) *store.Record {
-	now := l.now().UTC()
+	now, c := l.now().UTC(), callOf(ctx)
 	return &store.Record{
 		Header: store.Header{
 			// The date sorts ids and tells people when; 60 random bits make them unique.
 			ID:      now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:12]),
 			Created: now.UnixMicro(), Kind: l.tools[tool].kind, Type: recordType, Target: target, Tags: b.Tags,
 		},
-		Tool: tool, Client: compute.Clip(cmp.Or(callOf(ctx).Client, "go"), 120), Engine: compute.Engine, Notes: b.Notes,
+		Tool: tool, Client: compute.Clip(cmp.Or(c.Client, "go"), 120), Engine: compute.Engine, Notes: b.Notes,
+		ParentID: c.replayOf, Replay: c.replayOf != "",
 	}
 }
 
@@ -101,7 +102,7 @@ func fail(r *store.Record, reason *Error) {
 	case codeInterrupted:
 		r.Status = store.Interrupted
 	}
-	r.Error, r.ErrorCode, r.Summary = reason.Message, reason.Code, reason.Message
+	r.Error, r.ErrorCode, r.Summary = compute.Clip(reason.Message, longestMessage), reason.Code, reason.Message
 	if len(reason.Diagnostics) > 0 {
 		r.Results = mustEncode(map[string]any{"diagnostics": reason.Diagnostics})
 	}
