@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -9,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 )
+
+// mostErrors ends the list of unknown parameters, of which a request may have a million.
+const mostErrors = 16
 
 // A Problem is an error in, or a warning about, one parameter.
 type Problem struct {
@@ -66,8 +70,8 @@ func (s Schema) Validate(given map[string]any) Validation {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) {
-			v.refuse(name, "%s has no parameter %s; %s", s.Name, quote(name), choices(name, names))
+		if !slices.Contains(names, name) && len(v.Errors) < mostErrors {
+			v.refuse(clip(name), "%s has no parameter %s; %s", s.Name, quote(name), choices(name, names))
 		}
 	}
 	v.Target, _ = v.Params["qubit"].(string)
@@ -137,7 +141,7 @@ func checkRange(x, low, high float64, unit string) error {
 	if other, meant, ok := mistakenUnit(x, low, high, unit); ok {
 		message += fmt.Sprintf("; it looks like %s, so give %s", other, plain(meant))
 	}
-	return fmt.Errorf("%s", message)
+	return errors.New(message)
 }
 
 // asNumber accepts a finite number of any type, or its digits in a string.
@@ -149,7 +153,7 @@ func asNumber(value any) (float64, bool) {
 			return 0, false
 		}
 	}
-	return x, !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, finite(x)
 }
 
 // qubitIndex reads Q0, q0 or 0.

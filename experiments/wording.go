@@ -17,13 +17,14 @@ func round(x float64, digits int) float64 {
 	return rounded
 }
 
-// quote shows a user's value in a message, cut short if it is long.
-func quote(value any) string {
-	text := []rune(fmt.Sprint(value))
-	if len(text) > 40 {
-		text = append(text[:40], '…')
+// quote shows a user's value in a message.
+func quote(value any) string { return strconv.Quote(clip(fmt.Sprint(value))) }
+
+func clip(text string) string {
+	if start := fmt.Sprintf("%.40s", text); len(start) < len(text) {
+		return start + "…"
 	}
-	return strconv.Quote(string(text))
+	return text
 }
 
 func inUnit(unit string) string {

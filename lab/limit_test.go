@@ -92,3 +92,22 @@ func TestArraysAreSlicedAsInPython(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordOfManyUnknownParametersStaysSmall(t *testing.T) {
+	l := openLab(t, Config{})
+	params := object{strings.Repeat("a", 50_000): 1}
+	for i := range 5000 {
+		params[fmt.Sprint("p", i)] = 1
+	}
+	arguments := object{"experiment_name": "t1_measurement", "params": params}
+	refusal := refusalOf(t, l, dryRunTool, arguments)
+	if !strings.Contains(refusal.Message, "has no parameter") {
+		t.Errorf("the refusal says %.200q", refusal.Message)
+	}
+	if size := len(ask[json.RawMessage](t, l, "qca_history_show", object{"experiment_id": refusal.ExperimentID})); size > 20_000 {
+		t.Errorf("the record is shown in %d bytes", size)
+	}
+	if verdict := ask[validateParamsReply](t, l, "qca_validate_params", arguments); len(verdict.Errors) > 20 {
+		t.Errorf("there are %d errors", len(verdict.Errors))
+	}
+}
