@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/qlab/qlab/lab"
@@ -31,14 +30,8 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags.StringVar(&a.baseURL, "base-url", "", "send the tools to the server at this `URL`, with $QLAB_TOKEN (default $QCA_BASE_URL)")
 	flags.BoolVar(&a.config.F32, "f32", false, "make single precision the default")
 	flags.IntVar(&a.config.MaxQubits, "max-qubits", 28, "the widest circuit accepted")
-	flags.Var(argumentFlag{"size", func(text string) error {
-		bytes, err := humanize.ParseBytes(text)
-		a.config.MaxMemory = int64(bytes)
-		if err != nil || a.config.MaxMemory <= 0 {
-			return errors.New("it must be a size such as 8GiB or 500MB")
-		}
-		return nil
-	}}, "max-memory", "the most memory that wide runs may hold together, such as 8GiB (default: what is free)")
+	flags.Var(&sizeFlag{bytes: &a.config.MaxMemory}, "max-memory",
+		"the most memory that wide runs may hold together, such as 8GiB (default: what is free)")
 	flags.StringVar(&a.config.Lessons, "lessons", "", "add the lessons in this `directory` to the course (default $QLAB_LESSONS)")
 }
 

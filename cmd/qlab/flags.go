@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/qlab/qlab/lab"
@@ -21,6 +22,24 @@ type argumentFlag struct {
 func (f argumentFlag) Set(text string) error { return f.set(text) }
 func (f argumentFlag) Type() string          { return f.kind }
 func (argumentFlag) String() string          { return "" }
+
+// A sizeFlag is a number of bytes. It keeps its text, which install passes on.
+type sizeFlag struct {
+	bytes *int64
+	text  string
+}
+
+func (f *sizeFlag) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || int64(bytes) <= 0 {
+		return errors.New("it must be a size such as 8GiB or 500MB")
+	}
+	*f.bytes, f.text = int64(bytes), text
+	return nil
+}
+
+func (*sizeFlag) Type() string     { return "size" }
+func (f *sizeFlag) String() string { return f.text }
 
 // option adds a flag for the argument of the same name. Its kind is "string",
 // "int" or "bool".

@@ -14,10 +14,11 @@ func TestInstallAndUninstall(t *testing.T) {
 	if s.read(file) != own {
 		t.Error("a dry run wrote")
 	}
-	s.fails(0, "Installed", "install", "cursor", "--data-dir", "my lab")
-	s.fails(0, "already", "install", "cursor", "--data-dir", "my lab")
+	s.fails(0, "Installed", "install", "cursor", "--data-dir", "my lab", "--max-memory", "2GiB")
+	s.fails(0, "already", "install", "cursor", "--data-dir", "my lab", "--max-memory", "2GiB")
 	entry := parseObject(t, s.read(file))
 	entry.expect(t, object{"mcpServers.qlab.command": s.command().Path, "mcpServers.qlab.args.0": "mcp", "mcpServers.other.command": "x"})
+	entry.expect(t, object{"mcpServers.qlab.args.3": "--max-memory", "mcpServers.qlab.args.4": "2GiB"})
 	if dir := entry.text("mcpServers.qlab.args.2"); !filepath.IsAbs(dir) || filepath.Base(dir) != "my lab" {
 		t.Errorf("the data directory is written as %q", dir)
 	}
