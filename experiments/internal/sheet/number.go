@@ -121,7 +121,7 @@ func (t *Table) decimalOf(c Column) string {
 	}
 	// Thousands show as small numbers without a mark. A point is taken as decimal
 	// unless that would make a writer of both 0 and 7.500.
-	switch others := t.marks(t.Columns...); {
+	switch others := t.allMarks(); {
 	case others == written || others == "" && written == "." && (!whole || !padded):
 		return written
 	case len(others) == 1 && whole:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Options tell the reader what it cannot know by itself.
@@ -29,6 +30,8 @@ type Table struct {
 
 	rows    []row
 	options Options
+	// allMarks are the decimal marks of the whole table, which each column may ask for.
+	allMarks func() string
 }
 
 // A Column is read by [Table.Numbers].
@@ -53,6 +56,7 @@ func Read(text string, options Options) (*Table, error) {
 		return nil, errors.New("the data is not plain text; save it as CSV, in UTF-8")
 	}
 	t := &Table{options: options}
+	t.allMarks = sync.OnceValue(func() string { return t.marks(t.Columns...) })
 	rows, separator := t.split(text)
 	t.findColumns(rows)
 	if len(t.Columns) < 2 {
@@ -67,9 +71,14 @@ func Read(text string, options Options) (*Table, error) {
 	for i, c := range t.Columns {
 		t.Columns[i].Heading = header.cell(c)
 	}
+	above := map[string]bool{}
+	for _, r := range rows[:first] {
+		above[r.text] = true
+	}
 	for _, r := range rows[first : last+1] {
 		switch {
-		case r.comment || t.repeats(r, rows[:first]):
+		case r.comment:
+		case above[r.text] && !t.isNumber(r.cell(t.Columns[0])): // the header again, as when files are joined
 		case separator == ',' && len(header.cells) > 0 && t.overflows(r, header):
 			return nil, fmt.Errorf("line %d has %d cells, but the header on line %d has %d; "+
 				"if commas are both decimal marks and separators, save the file with semicolons",
@@ -77,6 +86,9 @@ func Read(text string, options Options) (*Table, error) {
 		default:
 			t.rows = append(t.rows, r)
 		}
+	}
+	if len(t.rows) <= 3 && len(t.Columns) >= 6 {
+		return nil, fmt.Errorf("the data runs across %d columns; transpose it, so that it has a row for each point", len(t.Columns))
 	}
 	if i := slices.IndexFunc(rows[last+1:], func(r row) bool { return !r.comment }); i >= 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("the text from line %d on, below the data, was left out", rows[last+1+i].line))
@@ -206,12 +218,6 @@ func withUnits(header, units row) row {
 		}
 	}
 	return header
-}
-
-// repeats reports whether a row of text stood above the data too, as a header
-// does when files are joined.
-func (t *Table) repeats(r row, above []row) bool {
-	return !t.isNumber(r.cell(t.Columns[0])) && slices.ContainsFunc(above, func(a row) bool { return a.text == r.text })
 }
 
 // overflows reports whether a row has a number beyond the header's last cell.
