@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -99,10 +98,23 @@ func (c *Client) experimentSchema(ctx context.Context, args experimentName) (*ex
 	return found, err
 }
 
-// segment keeps a user's text to one part of a path, even "..".
-func segment(text string) string {
-	if strings.Trim(text, ".") == "" {
-		return strings.ReplaceAll(text, ".", "%2E")
+type validateArgs struct {
+	experimentName
+	Params object   `json:"params"`
+	Notes  string   `json:"notes"`
+	Tags   []string `json:"tags"`
+}
+
+// validateParams checks against the schema that the server gives, since it has
+// no route that validates.
+func (c *Client) validateParams(ctx context.Context, args validateArgs) (object, error) {
+	experiment, err := c.experimentSchema(ctx, args.experimentName)
+	if err != nil {
+		return nil, err
 	}
-	return url.PathEscape(text)
+	checked := experiment.Validate(args.Params)
+	return object{
+		"is_valid": len(checked.Errors) == 0, "errors": checked.Errors, "warnings": checked.Warnings, "params": checked.Params,
+		"note": "Checked against the schema from " + c.base.Redacted() + ". That server keeps no validations, so this has no experiment_id.",
+	}, nil
 }

@@ -43,7 +43,7 @@ func TestToolsAgainstAQuantumCalibrationAgent(t *testing.T) {
 		{"qca_get_schema", `{"experiment_name": "nothing"}`, []string{`"code":"UNKNOWN_EXPERIMENT"`}},
 		{"qca_validate_params", `{"experiment_name": "flux_scan", "params": {"bias": "0.5"}}`, []string{`"is_valid":true`, `{"bias":0.5,"points":11}`}},
 		{"qca_validate_params", `{"experiment_name": "flux_scan", "params": {"bias": 2, "points": 1.5, "point": 3}}`,
-			[]string{`"is_valid":false`, "from -1 to 1", "whole number", "did you mean 'points'"}},
+			[]string{`"is_valid":false`, "range -1 to 1", "whole number", "did you mean points"}},
 		{"qca_validate_params", `{"experiment_name": "flux_scan"}`, []string{"bias is required"}},
 		{"qca_history_show", `{"experiment_id": "e1", "limit": 2}`, []string{`"arrays":{"y":[5]}`, `"truncated":true`, `{"snr":null}`, `"notes":"NaN"`}},
 		{"qca_history_show", `{"experiment_id": "e2"}`, []string{`"code":"NOT_FOUND"`}},

@@ -23,7 +23,7 @@ func (c *Client) Export(ctx context.Context, w io.Writer, request lab.ExportRequ
 	}
 	path := "/api/v1/export"
 	if request.ID != "" {
-		path += "/" + url.PathEscape(request.ID)
+		path += "/" + segment(request.ID)
 	}
 	patient := &Client{base: c.base, token: c.token, http: c.http, patience: exportPatience}
 	answer, err := patient.send(ctx, http.MethodGet, path, exportQuery(request), lab.Request{})

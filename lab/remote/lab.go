@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +37,7 @@ func readOnly(tool string) bool {
 }
 
 func (c *Client) post(ctx context.Context, request lab.Request) ([]byte, error) {
-	answer, err := c.send(ctx, http.MethodPost, "/api/v1/"+url.PathEscape(request.Tool), nil, request)
+	answer, err := c.send(ctx, http.MethodPost, "/api/v1/"+segment(request.Tool), nil, request)
 	if err != nil {
 		return nil, err
 	}

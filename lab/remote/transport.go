@@ -170,3 +170,11 @@ func printable(name string) string {
 		return r
 	}, name)
 }
+
+// segment keeps a user's text to one part of a path, even "..".
+func segment(text string) string {
+	if strings.Trim(text, ".") == "" {
+		return strings.ReplaceAll(text, ".", "%2E")
+	}
+	return url.PathEscape(text)
+}

@@ -65,15 +65,6 @@ func Decode(arguments map[string]any, into any) error {
 	return nil
 }
 
-// Convert reads one named value as the type t, as leniently as [Decode].
-func Convert(name string, value any, t reflect.Type) (any, error) {
-	into := reflect.New(t).Elem()
-	if fault := decode(value, into, name); fault != nil {
-		return nil, fault
-	}
-	return into.Interface(), nil
-}
-
 func decodeStruct(given map[string]any, into reflect.Value, prefix string) *Error {
 	known := fields(into.Type())
 	for _, name := range slices.Sorted(maps.Keys(given)) {
