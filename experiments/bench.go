@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"context"
+	"encoding/binary"
 	"hash/fnv"
 	"math/rand/v2"
 
@@ -53,11 +54,11 @@ type bench struct {
 	random *rand.Rand
 }
 
-// newBench mixes a label into the seed, so that runs of different experiments
-// or on different qubits never share their noise.
+// newBench mixes the device and a label into the seed, so that runs of different
+// experiments, or on different qubits or devices, never share their noise.
 func newBench(ctx context.Context, s Setup, k known, seed uint64, label string) *bench {
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(label)) // a hash never fails
+	_, _ = hash.Write(binary.LittleEndian.AppendUint64([]byte(label), s.Device.Seed)) // a hash never fails
 	return &bench{s.wire(k.index), ctx, s, rand.New(rand.NewPCG(seed, hash.Sum64()))}
 }
 

@@ -10,6 +10,10 @@ import (
 	"github.com/qlab/qlab/experiments/internal/fit"
 )
 
+// A far wing ripples faster than the sweep's steps, and its alias can look like
+// a whole chevron. Only its depth gives it away.
+const leastSwapped = 0.2
+
 var czChevron = &experiment{
 	name: "cz_chevron",
 	description: "Find the flux pulse of a CZ: excite both qubits of a pair, sweep the pulse's amplitude and duration, " +
@@ -96,6 +100,9 @@ func analyseChevron(t table, p params, k known) analysis {
 		a.fault = faulty(wider, "no chevron stands out of the noise; widen the window, or on both qubits %s", needsPulses)
 	case centre-c.Width.Value/2 < across.X[0] || centre+c.Width.Value/2 > across.X[0]+across.Span():
 		a.fault = faulty(wider, "the chevron lies outside the window, or is cut off by its edge; widen it")
+	case t.shots > 0 && c.Depth.Value < leastSwapped:
+		a.fault = faulty(wider, "only %.2g of the population swaps, as in the far wing of a chevron; widen the window, or on both qubits %s",
+			c.Depth.Value, needsPulses)
 	case c.Misfit:
 		a.fault = misfit(c.Result, wider, "the resonance may lie outside the window, or a step may be too coarse")
 	case c.Width.Value < across.Step():

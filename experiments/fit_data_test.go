@@ -115,6 +115,7 @@ func TestFilesAsLabsSaveThem(t *testing.T) {
 		"gaps":             {CSV: "t,p\n" + plain + "160,\n170,NaN\n"},
 		"joined files":     {CSV: "t,p\n" + plain + "t,p\n" + plain},
 		"bare seconds":     {CSV: decayRows("%[1]g,%.5[2]f", 1e-6)},
+		"whole numbers":    {CSV: strings.ReplaceAll(decayRows("%.0[1]f,0,%.5[2]f", 1000), ",0.", ","), XUnit: "ns", Decimal: "."},
 		"x_unit":           {CSV: decayRows("%[1]g,%.5[2]f", 1000), XUnit: "ns"},
 		"columns":          {CSV: "a,b,c\n" + decayRows("%[3]d,%.5[2]f,%[1]g", 1), Columns: []string{"C", "2"}},
 	} {
@@ -131,6 +132,8 @@ func TestFilesAsLabsSaveThem(t *testing.T) {
 func TestFilesThatCannotBeTrustedSayWhy(t *testing.T) {
 	plain := decayRows("%[1]g,%.5[2]f", 1)
 	for want, data := range map[string]Data{
+		"may be decimal marks":       {CSV: strings.ReplaceAll(decayRows("%.1[1]f,%.5[2]f", 2), ".", ",")},
+		"line 1 is ambiguous":        {CSV: strings.ReplaceAll(plain, ".", ",")},
 		"no two columns":             {CSV: "delay\n1\n2\n3\n"},
 		"not plain text":             {CSV: "1\x00,\x002\x00"},
 		"too few points":             {CSV: "t,p\n1,0.9\n2,0.8\n3,0.7\n"},

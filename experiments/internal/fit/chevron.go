@@ -15,6 +15,8 @@ type Chevron struct {
 	Resonance, Rate Value
 	// Width is the range of amplitude over which at least half swaps.
 	Width Value
+	// Depth is how much swaps on resonance.
+	Depth Value
 }
 
 // ChevronMap fits a map with a row for each duration and a column for each
@@ -51,5 +53,5 @@ func ChevronMap(amplitudes, durations []float64, d Data) Chevron {
 		scales: []float64{d.height(), d.height(), guess[width], 1 / cut.Span(), guess[width]},
 	}, guess)
 	size := func(i int) Value { return r.derive(func(p []float64) float64 { return math.Abs(p[i]) }) }
-	return Chevron{Result: r, Resonance: r.param(resonance), Rate: size(rate), Width: size(width)}
+	return Chevron{Result: r, Resonance: r.param(resonance), Rate: size(rate), Width: size(width), Depth: size(height)}
 }

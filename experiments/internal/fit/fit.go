@@ -73,7 +73,7 @@ type Result struct {
 	// ReducedChi2 is near 1 when the model holds. For data without errors it
 	// compares the residuals with their own point-to-point scatter.
 	ReducedChi2 float64
-	// Detected says that the curve beats a flat line by more than noise could.
+	// Detected says that the curve beats a flat line by more than noise or drift could.
 	Detected bool
 	// Misfit says that the residuals are too large to be noise or to ignore.
 	Misfit bool
@@ -155,6 +155,9 @@ func (r *Result) assess(d Data, chi2 float64) {
 			variance = r.ReducedChi2 // the stated errors are plainly too small
 		}
 		r.Detected = distuv.ChiSquared{K: shape}.Survival(gain/variance) < falseAlarm
+	}
+	if chance < 1e-3 && r.Detected { // the noise is not known, or not as stated
+		r.Detected = !onlyWanders(d.Y, residuals)
 	}
 	r.Misfit = r.ReducedChi2 > worstChi2 && rms > tolerated && chance < 1e-5 // few points reach that χ² by chance
 	for _, row := range r.covariance {

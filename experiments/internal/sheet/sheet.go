@@ -6,6 +6,7 @@ package sheet
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,6 +90,10 @@ func Read(text string, options Options) (*Table, error) {
 	}
 	if len(t.rows) <= 3 && len(t.Columns) >= 6 {
 		return nil, fmt.Errorf("the data runs across %d columns; transpose it, so that it has a row for each point", len(t.Columns))
+	}
+	if separator == ',' && len(header.cells) == 0 && options.Decimal != "." && t.looksCutAtDecimals() {
+		return nil, fmt.Errorf("line %d is ambiguous: its commas may be decimal marks as well as separators; "+
+			"save the file with semicolons, or if these are whole numbers, set decimal to a point", t.rows[0].line)
 	}
 	if i := slices.IndexFunc(rows[last+1:], func(r row) bool { return !r.comment }); i >= 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("the text from line %d on, below the data, was left out", rows[last+1+i].line))
@@ -223,4 +228,26 @@ func withUnits(header, units row) row {
 // overflows reports whether a row has a number beyond the header's last cell.
 func (t *Table) overflows(r, header row) bool {
 	return len(r.cells) > len(header.cells) && slices.ContainsFunc(r.cells[len(header.cells):], t.isNumber)
+}
+
+var (
+	wholeNumbers = regexp.MustCompile(`^[-+]?\d+(,[-+]?\d+){2,},*$`)
+	// halfNumber is what a comma leaves of 0,25 or of 3,05.
+	halfNumber = regexp.MustCompile(`,-?0,\d|,0\d`)
+)
+
+// looksCutAtDecimals reports whether every row is three or more whole numbers,
+// and some of them read like the halves of a decimal.
+func (t *Table) looksCutAtDecimals() bool {
+	halves := 0
+	for _, r := range t.rows {
+		text := strings.Join(r.cells, ",")
+		if !wholeNumbers.MatchString(text) {
+			return false
+		}
+		if halfNumber.MatchString(text) {
+			halves++
+		}
+	}
+	return halves > 1
 }
