@@ -115,6 +115,7 @@ type dryRunArgs struct {
 	experimentName
 	Params map[string]any `json:"params" help:"Parameter values by name, as qca_get_schema describes them. All have defaults."`
 	runOptions
+	valueless
 }
 
 // ExperimentReply is the reply of qca_run_dry_run and fit_data. A queued run

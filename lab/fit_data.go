@@ -28,6 +28,7 @@ type fitDataArgs struct {
 	ErrorColumn string         `json:"error_column" help:"The column of csv that holds standard errors."`
 	Decimal     string         `json:"decimal" help:"The decimal mark, a point or a comma, where csv leaves it in doubt."`
 	runOptions
+	valueless
 }
 
 // readingKey holds, among a record's params, how its source is to be read.

@@ -15,6 +15,7 @@ import (
 type replayArgs struct {
 	recordID
 	deliveryOptions
+	valueless
 }
 
 type replayReply struct {

@@ -54,3 +54,18 @@ func refusalOf(t testing.TB, l *Lab, tool string, arguments any) *Error {
 	}
 	return AsError(err)
 }
+
+func TestEveryToolThatRunsSomethingTakesTheSameOptions(t *testing.T) {
+	for _, tool := range Tools() {
+		var arguments struct{ Properties object }
+		if err := json.Unmarshal(tool.InputSchema(), &arguments); err != nil {
+			t.Fatal(err)
+		}
+		runs := tool.kind != "" && tool.kind != kindValidation || arguments.Properties["background"] != nil
+		for _, option := range []string{"notes", "tags", "plot", "background", "limit"} {
+			if runs && arguments.Properties[option] == nil {
+				t.Errorf("%s lacks %s", tool.Name, option)
+			}
+		}
+	}
+}

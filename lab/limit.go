@@ -29,6 +29,12 @@ func (a limited) limit() int {
 	return min(*a.Limit, mostValues)
 }
 
+// valueless lets a caller send the same options to every tool that runs
+// something, also to one whose reply is within any limit.
+type valueless struct {
+	Limit *int `json:"limit" min:"0" help:"Taken as by every run, though this reply holds no array values: qca_get_array reads them."`
+}
+
 // Truncation is the part of a reply that says it is not whole.
 type Truncation struct {
 	Truncated bool `json:"truncated"`

@@ -143,7 +143,7 @@ func (t *tuning) measure(ctx context.Context, under experiments.Calibration, nam
 	}
 	// A call of its own keeps the step's progress and record apart from the tune-up's.
 	ctx = context.WithValue(ctx, callKey{}, &call{Request: Request{Client: t.record.Client}})
-	args := dryRunArgs{experimentName{name}, params, runOptions{Seed: new(t.seeds.Int64N(1 << 53))}}
+	args := dryRunArgs{experimentName: experimentName{name}, Params: params, runOptions: runOptions{Seed: new(t.seeds.Int64N(1 << 53))}}
 	step, err := t.lab.freezeExperiment(ctx, setup{Setup: experiments.Setup{Device: t.device, Calibration: under}}, args)
 	if err != nil {
 		return experiments.Measurement{}, err

@@ -26,9 +26,9 @@ type ExerciseResult struct {
 	Hint        string `json:"hint,omitempty"`
 }
 
-// ExerciseReply is the reply of check_exercise.
+// ExerciseReply is the reply of check_exercise. A queued check has no result yet.
 type ExerciseReply struct {
-	ExerciseResult
+	*ExerciseResult
 	ExerciseID string `json:"exercise_id"`
 	Learner    string `json:"learner"`
 	// NextExerciseID follows a pass, while anything is left to solve, and
@@ -36,15 +36,16 @@ type ExerciseReply struct {
 	NextLessonID   string `json:"next_lesson_id,omitempty"`
 	NextExerciseID string `json:"next_exercise_id,omitempty"`
 	Receipt
+	Truncation
 }
 
 type checkArgs struct {
 	ExerciseID string `json:"exercise_id" required:"true" help:"An exercise such as 1-1-a, from get_lesson."`
-	Circuit    string `json:"circuit" required:"true" help:"The learner's whole OpenQASM 2 or 3 program."`
+	Circuit    string `json:"circuit" required:"true" help:"The learner's OpenQASM 2 or 3 program, or only the lines that complete the starter."`
 	learnerArg
-	labels
 	Seed int64 `json:"seed" min:"0" max:"9007199254740991" help:"Decides the sample counts, never the verdict."`
-	Plot bool  `json:"plot" help:"Add a PNG of the expected and the actual result, or of the counts."`
+	deliveryOptions
+	limited
 }
 
 // attemptParams are frozen into an attempt's record, so that a replay gives
@@ -65,19 +66,29 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 		return nil, err
 	}
 	r := l.newRecord(ctx, e.ID, s.name, args.labels)
-	r.Source, r.Seed, r.Params = args.Circuit, &args.Seed, mustEncode(attemptParams{e.ID, s.name, s.standings[e.ID].Failures})
-	if err := l.run(ctx, r, deliveryOptions{Plot: args.Plot}); err != nil {
+	r.Source, r.Seed = e.Whole(args.Circuit), &args.Seed
+	r.Params = mustEncode(attemptParams{e.ID, s.name, s.standings[e.ID].Failures})
+	if err := l.run(ctx, r, args.deliveryOptions); err != nil {
 		return nil, err
 	}
 	reply := &ExerciseReply{ExerciseID: e.ID, Learner: s.name, Receipt: l.receipt(r)}
-	err = decode(r.Results, &reply.ExerciseResult)
+	if !r.Finished() {
+		return reply, nil
+	}
+	if err := decode(r.Results, &reply.ExerciseResult); err != nil {
+		return nil, err
+	}
+	if all := len(reply.Counts); all > args.limit() {
+		reply.Counts = mostFrequent(reply.Counts, args.limit())
+		reply.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_history_show gives them all", args.limit(), all))
+	}
 	if next := s.next(e); reply.Passed && next != nil {
 		reply.NextExerciseID = next.ID
 		if next.Lesson != e.Lesson {
 			reply.NextLessonID = next.Lesson.ID
 		}
 	}
-	return reply, err
+	return reply, nil
 }
 
 func (l *Lab) exercise(id string) (*tutor.Exercise, error) {

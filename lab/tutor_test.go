@@ -54,6 +54,39 @@ func TestAnInvalidAnswerIsAnOrdinaryReply(t *testing.T) {
 	}
 }
 
+func TestAnAnswerMayBeOnlyTheLinesForTheStarter(t *testing.T) {
+	l := openLab(t, Config{})
+	if reply := submit(t, l, "", "1-1-a", "x q[0];"); !reply.Passed {
+		t.Errorf("the right line: %s", reply.Feedback)
+	}
+	reply := submit(t, l, "", "2-3-a", "h q[0];\ncx q[1], q[0];")
+	if !strings.Contains(reply.Feedback, "swapped on line 2") {
+		t.Errorf("a slip on the second line: %s", reply.Feedback)
+	}
+	if steps := ask[Explanation](t, l, "explain_circuit", object{"experiment_id": reply.ExperimentID}).TotalSteps; steps != 3 {
+		t.Errorf("its record is explained in %d steps", steps)
+	}
+	if reply := submit(t, l, "", "1-1-a", "OPENQASM 3.0; x q[0];"); reply.ValidationError == "" {
+		t.Errorf("a program that lacks its declaration: %s", reply.Feedback)
+	}
+}
+
+func TestACheckTakesALimitAndRunsInTheBackground(t *testing.T) {
+	l := openLab(t, Config{RunsQueue: true})
+	reply := ask[ExerciseReply](t, l, "check_exercise", object{"exercise_id": "2-3-a", "circuit": "h q;", "limit": 3})
+	if len(reply.Counts) != 3 || !reply.Truncated {
+		t.Errorf("limited to 3 outcomes: %v, truncated %v", reply.Counts, reply.Truncated)
+	}
+	reply = ask[ExerciseReply](t, l, "check_exercise", object{"exercise_id": "1-1-a", "circuit": flipped, "background": true})
+	if reply.Status != "queued" || reply.ExerciseResult != nil {
+		t.Fatalf("a queued check: %+v", reply)
+	}
+	awaitRecord(t, l, reply.ExperimentID, "success", "")
+	if progressOf(t, l, "").Solved != 1 {
+		t.Error("the pass was not counted")
+	}
+}
+
 func TestProgressLastsAndIsEachLearnersOwn(t *testing.T) {
 	dir := t.TempDir()
 	l := openLab(t, Config{DataDir: dir})

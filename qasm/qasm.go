@@ -26,6 +26,9 @@ type Options struct {
 	Inputs map[string]any
 	// MaxQubits is the most qubits that a program may use; 0 means 28.
 	MaxQubits int
+	// MaxOperations, if set, lowers the limit of 10 million operations after
+	// expansion. A program over it has the code TOO_MANY_OPERATIONS.
+	MaxOperations int
 }
 
 // Compile returns a program's circuit and its diagnostics in source order. The
@@ -46,6 +49,7 @@ func build(text string, opts Options, openInputs bool) (*circuit.Circuit, []Diag
 	}
 	source := newSource(text)
 	how := compile.Options{Inputs: opts.Inputs, MaxQubits: min(cmp.Or(opts.MaxQubits, defaultMaxQubits), mostQubits), OpenInputs: openInputs}
+	how.MaxOps = opts.MaxOperations
 	c, report := compile.Program(source, how)
 	if c == nil || c.NumQubits == 0 {
 		if better := explainForeign(source, how); better != nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +27,11 @@ const (
 	countShots = 1024
 	// widestOutcome keeps counts small whatever registers an answer declares.
 	widestOutcome = 32
+)
+
+var (
+	answerOptions  = qasm.Options{MaxQubits: widestRead, MaxOperations: 100 * maxOperations}
+	declaresQubits = regexp.MustCompile(`\b(OPENQASM|include|qubit|qreg)\b|\$\d`)
 )
 
 // A Verdict is the result of checking one answer.
@@ -48,10 +55,14 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 	if err != nil {
 		return nil, err
 	}
-	c, diagnostics := qasm.Compile(source, qasm.Options{MaxQubits: widestRead})
+	c, diagnostics := qasm.Compile(source, answerOptions)
 	v := &Verdict{Counts: map[string]int{}, Diagnostics: relevant(diagnostics)}
 	if c == nil {
 		d := firstError(diagnostics)
+		if d.Code == "TOO_MANY_OPERATIONS" {
+			v.Diagnostics = nil
+			return v.fail(tooLarge(fmt.Sprintf("over %d", answerOptions.MaxOperations))), nil
+		}
 		v.ValidationError = fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
 		return v.fail(slip{"invalid_circuit", "The program does not compile: " + v.ValidationError}), nil
 	}
@@ -69,6 +80,22 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 		v.fail(slip{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
 	}
 	return v, ctx.Err()
+}
+
+// Whole completes an answer that is only the lines for the starter's gap, and
+// returns any other as it is. What it puts before them shares their first line,
+// so that feedback numbers the lines as the learner does.
+func (e *Exercise) Whole(source string) string {
+	code := comment.ReplaceAllString(source, " ")
+	if !strings.Contains(code, ";") || declaresQubits.MatchString(code) {
+		return source
+	}
+	before, after, _ := strings.Cut(e.program(answer{source: gap}), gap)
+	whole := strings.Join(strings.Fields(comment.ReplaceAllString(before, " ")), " ") + " " + source + after
+	if c, _ := qasm.Compile(whole, answerOptions); c == nil {
+		return source // its errors have their true columns only there
+	}
+	return whole
 }
 
 // relevant keeps the first diagnostics, without the warning that a program
@@ -99,10 +126,13 @@ func (k *check) misfit(c *circuit.Circuit) (slip, bool) {
 		return slip{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
 			plural(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
 	case size > maxOperations:
-		return slip{"too_large", fmt.Sprintf("Your program comes to %d operations, and an answer may have at most %d.",
-			size, maxOperations)}, true
+		return tooLarge(strconv.Itoa(size)), true
 	}
 	return slip{}, false
+}
+
+func tooLarge(size string) slip {
+	return slip{"too_large", fmt.Sprintf("Your program comes to %s operations, and an answer may have at most %d.", size, maxOperations)}
 }
 
 // grade fills in the verdict on an answer that compiled and fits.

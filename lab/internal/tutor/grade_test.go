@@ -110,3 +110,24 @@ func TestOnlyCountsDependOnTheSeed(t *testing.T) {
 		t.Errorf("verdicts differ:\n%+v\n%+v", first, second)
 	}
 }
+
+func TestAHugeAnswerIsRefusedWithoutBeingBuilt(t *testing.T) {
+	for lines, want := range map[string]string{
+		"for int i in [1:6000] { x q; }":   "comes to 6000 operations",
+		"for int i in [1:600000] { x q; }": "comes to over 500000 operations",
+	} {
+		if v := answerTo(t, "1-1-a", lines); v.Passed || !strings.Contains(v.Feedback, want) {
+			t.Errorf("%s: %s", lines, v.Feedback)
+		}
+	}
+}
+
+func TestEverySolutionPassesWithoutItsStarter(t *testing.T) {
+	for _, lesson := range builtin(t).Lessons {
+		for _, e := range lesson.Exercises {
+			if v := grade(t, e, e.Whole(e.solutions[0].source)); !v.Passed {
+				t.Errorf("%s: %s", e.ID, v.Feedback)
+			}
+		}
+	}
+}

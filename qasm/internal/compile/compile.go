@@ -31,6 +31,8 @@ const (
 type Options struct {
 	Inputs    map[string]any
 	MaxQubits int
+	// MaxOps, if set, is a limit below that of the expander.
+	MaxOps int
 	// OpenInputs lets an input have no value.
 	OpenInputs bool
 }
@@ -96,6 +98,8 @@ func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Rep
 			c.Errorf(c.at, "the program's loops depend on one another beyond the limit of %d passes", maxPasses)
 		case c.again:
 			continue
+		case len(c.Errors) == 0 && opts.MaxOps > 0 && c.out.Ops > opts.MaxOps:
+			c.CodedErrorf(c.at, syntax.TooManyOps, "the program has %d operations, which exceeds the limit of %d", c.out.Ops, opts.MaxOps)
 		case len(c.Errors) == 0 && c.out.Counting():
 			p.keep, p.room = expand.MaxOps, c.out.Ops
 			continue

@@ -9,6 +9,7 @@ import (
 // The codes of errors.
 const (
 	InvalidCircuit  = "INVALID_CIRCUIT"
+	TooManyOps      = "TOO_MANY_OPERATIONS"
 	InvalidGate     = "INVALID_GATE"
 	QubitOutOfRange = "QUBIT_OUT_OF_RANGE"
 )
