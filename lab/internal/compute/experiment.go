@@ -3,7 +3,6 @@ package compute
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -87,8 +86,7 @@ func Fitted(outcome *experiments.Outcome, warnings []experiments.Problem) (*Resu
 	if !result.Failed {
 		var values []string
 		for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
-			estimate := outcome.Results[name]
-			values = append(values, strings.TrimSpace(fmt.Sprintf("%s %.6g %s", name, estimate.Value, estimate.Unit)))
+			values = append(values, name+" "+outcome.Results[name].String())
 		}
 		result.Summary = strings.Join(values, ", ")
 	}

@@ -78,8 +78,11 @@ func (s *scene) addDial(centre point, phase float64) {
 	onRim := func(angle float64) point {
 		return point{dialRadius * math.Cos(angle), centre.y - dialRadius*math.Sin(angle)}
 	}
-	s.draw(shape{paths: [][]point{{{0, centre.y}}}, ink: gridInk, width: 2*dialRadius + 2, pinned: true, pin: centre.x})
-	s.draw(shape{paths: [][]point{{{0, centre.y}, onRim(phase)}}, ink: textInk, width: 1.5, pinned: true, pin: centre.x})
+	hub := point{0, centre.y}
+	s.draw(shape{paths: [][]point{{hub}}, ink: gridInk, width: 2*dialRadius + 2, pinned: true, pin: centre.x})
+	s.draw(shape{paths: [][]point{{hub, onRim(phase)}}, ink: textInk, width: 1.5, pinned: true, pin: centre.x})
+	// Without its hub, a level hand reads as a minus sign.
+	s.draw(shape{paths: [][]point{{hub}}, ink: textInk, width: 4, pinned: true, pin: centre.x})
 }
 
 // addBarLabels writes the labels level if they fit in a narrow column, and upright otherwise.
