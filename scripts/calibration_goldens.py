@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from qiskit import QuantumCircuit  # type: ignore[import-untyped]
-from qiskit_aer import AerSimulator  # type: ignore[import-untyped]
-from qiskit_aer.noise import thermal_relaxation_error  # type: ignore[import-untyped]
-from scipy.optimize import curve_fit  # type: ignore[import-untyped]
+from qiskit import QuantumCircuit
+from qiskit_aer import AerSimulator
+from qiskit_aer.noise import thermal_relaxation_error
+from scipy.optimize import curve_fit
 
 TESTDATA = Path(__file__).resolve().parent.parent / "testdata"
 
