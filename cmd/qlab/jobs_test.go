@@ -92,7 +92,7 @@ func TestSweepCommand(t *testing.T) {
 	if got := s.output("sweep", file, "theta=0,pi", "flip=false,true", "--observable", "Z", "--shots", "8", "--limit", "3"); !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	parseObject(t, s.output("sweep", "t1_measurement", "max_delay=200:300:3", "qubit=Q1", "--json")).
+	parseObject(t, s.output("sweep", "t1_measurement", "max_delay=200:300:3", "qubit=[Q1]", "--json")).
 		expect(t, object{"points": 3, "rows.1.at": object{"max_delay": 250, "qubit": "Q1"}})
 
 	for args, want := range map[string]ended{

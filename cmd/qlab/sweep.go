@@ -89,7 +89,7 @@ func parseAxes(settings []string) (arguments, error) {
 			axes[name] = json.RawMessage(text)
 			continue
 		}
-		for item := range strings.SplitSeq(text, ",") {
+		for item := range strings.SplitSeq(strings.Trim(text, "[]"), ",") {
 			switch ends := strings.Split(strings.TrimSpace(item), ":"); {
 			case len(ends) == 3:
 				values = append(values, arguments{"start": ends[0], "stop": ends[1], "points": ends[2]})
