@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"encoding/json"
+	"math"
 
 	"github.com/qlab/qlab/lab/internal/plot"
 )
@@ -28,18 +29,19 @@ func (s subject) exercisePanels(ctx context.Context) ([]plot.Panel, error) {
 }
 
 // termsPanel draws a state, and leaves room for the terms of any that it is
-// shown beside, so that their bars line up.
+// shown beside, so that their bars line up and share a scale.
 func termsPanel(title string, state *State, beside ...*State) plot.Panel {
-	amplitudes := map[string]complex128{}
+	amplitudes, tallest := map[string]complex128{}, 0.0
 	for _, other := range beside {
 		for _, a := range other.Amplitudes {
-			amplitudes[a.Basis] = 0
+			amplitudes[a.Basis], tallest = 0, max(tallest, math.Hypot(a.Value[0], a.Value[1]))
 		}
 	}
 	for _, a := range state.Amplitudes {
 		amplitudes[a.Basis] = complex(a.Value[0], a.Value[1])
 	}
 	panel := amplitudePanel(title, amplitudes)
+	panel.Bars.Reach = tallest
 	if state.Truncated {
 		panel.Caption = "Only the largest amplitudes."
 	}

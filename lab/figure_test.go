@@ -39,6 +39,13 @@ func TestACircuitsFigureHasItsCountsAndPhases(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsDrawnOnTheScaleOfWhatWasExpected(t *testing.T) {
+	panels := panelsOf(t, openLab(t, Config{}), "check_exercise", object{"exercise_id": "1-1-a", "circuit": qasmHeader + "qubit q;\nh q;\n"})
+	if yours := panels[1]; !strings.Contains(yours.HTML(), ">1.0<") {
+		t.Errorf("bars of 0.707 fill an axis that stops short of the expected 1:\n%s", yours.HTML())
+	}
+}
+
 func TestAWideCircuitKeepsItsLargestBars(t *testing.T) {
 	l := openLab(t, Config{})
 	likeliest := "1" + strings.Repeat("0", 16)

@@ -158,10 +158,22 @@ func plain(value json.RawMessage) string {
 	return string(value)
 }
 
+// rangeText writes a sweep's axis that is one even range as start:stop:points.
+func rangeText(value json.RawMessage) (text string, ok bool) {
+	var axis []struct{ Start, Stop, Points json.RawMessage }
+	if json.Unmarshal(value, &axis) != nil || len(axis) != 1 || axis[0].Points == nil {
+		return "", false
+	}
+	return plain(axis[0].Start) + ":" + plain(axis[0].Stop) + ":" + plain(axis[0].Points), true
+}
+
 // brief is plain, but for a list: a short one loses its brackets, and a long one all but its ends.
 func brief(value json.RawMessage) string {
+	if text, ok := rangeText(value); ok {
+		return text
+	}
 	var items []json.RawMessage
-	if json.Unmarshal(value, &items) != nil || len(items) == 0 {
+	if json.Unmarshal(value, &items) != nil {
 		return plain(value)
 	}
 	if len(items) > 6 {
@@ -187,12 +199,13 @@ func factsOf(object json.RawMessage) []fact {
 	}
 	var facts []fact
 	for _, name := range firstOf(slices.Sorted(maps.Keys(members)), most) {
-		if members[name][0] != '{' {
-			facts = append(facts, fact{clip(80, name), clip(240, brief(members[name]))})
-			continue
-		}
-		for _, inner := range factsOf(members[name]) {
-			facts = append(facts, fact{clip(80, strings.TrimPrefix(name+"."+inner.Name, "arguments.")), inner.Value})
+		switch value := members[name]; {
+		case value[0] == '{':
+			for _, inner := range factsOf(value) {
+				facts = append(facts, fact{clip(80, strings.TrimPrefix(name+"."+inner.Name, "arguments.")), inner.Value})
+			}
+		case string(value) != "[]":
+			facts = append(facts, fact{clip(80, name), clip(240, brief(value))})
 		}
 	}
 	return firstOf(facts, most)

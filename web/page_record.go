@@ -89,6 +89,8 @@ func (r *record) EditURL() string {
 		return ""
 	case r.Attempt != nil:
 		return "/learn/" + url.PathEscape(r.Type) + "?learner=" + url.QueryEscape(r.Target) + "#exercise-" + r.Type
+	case r.Type == "tune_up":
+		return "/device"
 	case known:
 		return "/workbench/" + experiment + from
 	case r.Program != nil:

@@ -108,7 +108,8 @@ func assignments(object json.RawMessage) string {
 	_ = json.Unmarshal(object, &values) // anything else leaves the field empty
 	var parts []string
 	for name, value := range values {
-		parts = append(parts, name+"="+string(value))
+		text, _ := rangeText(value)
+		parts = append(parts, name+"="+cmp.Or(text, string(value)))
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, ", ")

@@ -219,6 +219,16 @@ func TestLargeRecordsAreSummarised(t *testing.T) {
 	s.expect("/records/"+wide+"/state", http.StatusOK, "The 32 largest of 131072", "q[16]")
 }
 
+func TestARangeIsShownAsItIsTyped(t *testing.T) {
+	const axes = `{"a":[{"points":"21","start":0,"stop":"pi"}],"b":["Q0","Q1"],"c":[]}`
+	if got, want := fmt.Sprint(factsOf(json.RawMessage(axes))), "[{a 0:pi:21} {b Q0, Q1}]"; got != want {
+		t.Errorf("a record shows %s, want %s", got, want)
+	}
+	if got, want := assignments(json.RawMessage(axes)), `a=0:pi:21, b=["Q0","Q1"], c=[]`; got != want {
+		t.Errorf("a form holds %s, want %s", got, want)
+	}
+}
+
 func TestFactsFlattenInnerObjects(t *testing.T) {
 	got := factsOf(json.RawMessage(`{"b":{"y":[1,2],"x":"text"},"a":9007199254740991,"c":[1,2,3,4,5,6,7]}`))
 	if want := "[{a 9007199254740991} {b.x text} {b.y 1, 2} {c 7 values, 1 to 7}]"; fmt.Sprint(got) != want {

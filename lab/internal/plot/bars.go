@@ -15,6 +15,7 @@ const (
 func (s *scene) drawBars(p Panel) {
 	labels := p.Bars.Labels[:min(len(p.Bars.Labels), MaxBars)]
 	y := span{used: true}
+	y.include(p.Bars.Reach)
 	for _, group := range p.Bars.Groups {
 		y.include(group.Values[:min(len(group.Values), len(labels))]...)
 	}
@@ -79,10 +80,10 @@ func (s *scene) addDial(centre point, phase float64) {
 		return point{dialRadius * math.Cos(angle), centre.y - dialRadius*math.Sin(angle)}
 	}
 	hub := point{0, centre.y}
-	s.draw(shape{paths: [][]point{{hub}}, ink: gridInk, width: 2*dialRadius + 2, pinned: true, pin: centre.x})
+	// Without a rim, a level hand reads as a minus sign.
+	s.draw(shape{paths: [][]point{{hub}}, ink: axisInk, width: 2*dialRadius + 3, pinned: true, pin: centre.x})
+	s.draw(shape{paths: [][]point{{hub}}, ink: gridInk, width: 2*dialRadius + 1, pinned: true, pin: centre.x})
 	s.draw(shape{paths: [][]point{{hub, onRim(phase)}}, ink: textInk, width: 1.5, pinned: true, pin: centre.x})
-	// Without its hub, a level hand reads as a minus sign.
-	s.draw(shape{paths: [][]point{{hub}}, ink: textInk, width: 4, pinned: true, pin: centre.x})
 }
 
 // addBarLabels writes the labels level if they fit in a narrow column, and upright otherwise.

@@ -62,6 +62,8 @@ type Series struct {
 type Bars struct {
 	Labels []string
 	Groups []BarGroup
+	// Reach is a value that the axis must include, so that two charts can share a scale.
+	Reach float64
 }
 
 // A BarGroup has one value for each label.
