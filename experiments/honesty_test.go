@@ -264,8 +264,12 @@ func TestDevicesDoNotShareTheirNoise(t *testing.T) {
 func TestAWanderingBaselineIsNoSignal(t *testing.T) {
 	const sweeps = 40
 	random := rand.New(rand.NewPCG(1, 2))
-	for name, xs := range map[string][]float64{
-		"qubit_spectroscopy": between(4.9, 5, 101), "rabi_oscillation": between(0, 1, 101), "t1_measurement": between(0, 200, 101),
+	// The cases share a generator, so their order decides their data.
+	for _, e := range []struct {
+		name string
+		xs   []float64
+	}{
+		{"qubit_spectroscopy", between(4.9, 5, 101)}, {"rabi_oscillation", between(0, 1, 101)}, {"t1_measurement", between(0, 200, 101)},
 	} {
 		var bare, withSignal int
 		for range sweeps {
@@ -274,7 +278,7 @@ func TestAWanderingBaselineIsNoSignal(t *testing.T) {
 				walk += 0.01 * random.NormFloat64()
 				return walk + 0.02*random.NormFloat64()
 			}
-			if o, _ := fitCSV(t, name, Data{CSV: curveCSV("x,y", xs, noise)}, nil); o.Fit.Good() {
+			if o, _ := fitCSV(t, e.name, Data{CSV: curveCSV("x,y", e.xs, noise)}, nil); o.Fit.Good() {
 				bare++
 			}
 			walk = 0
@@ -284,7 +288,7 @@ func TestAWanderingBaselineIsNoSignal(t *testing.T) {
 			}
 		}
 		if bare > sweeps/10 || withSignal < sweeps*9/10 {
-			t.Errorf("%s: of %d sweeps, %d are good without a signal, and %d with one", name, sweeps, bare, withSignal)
+			t.Errorf("%s: of %d sweeps, %d are good without a signal, and %d with one", e.name, sweeps, bare, withSignal)
 		}
 	}
 }
