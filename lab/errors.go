@@ -35,7 +35,6 @@ const (
 	codeInvalidCircuit    = "INVALID_CIRCUIT"
 	codeInvalidGate       = "INVALID_GATE"
 	codeQubitOutOfRange   = "QUBIT_OUT_OF_RANGE"
-	codeUnknownTemplate   = "UNKNOWN_TEMPLATE"
 	codeMissingNumQubits  = "MISSING_NUM_QUBITS"
 	codeUnknownTool       = "UNKNOWN_TOOL"
 	codeUnknownExperiment = "UNKNOWN_EXPERIMENT"

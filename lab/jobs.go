@@ -33,7 +33,7 @@ func (l *Lab) cancelRun(ctx context.Context, args recordID) (*Receipt, error) {
 		receipt.Note = "it had already ended, so nothing changed"
 		return &receipt, nil
 	}
-	fail(r, refuse(codeCancelled, "cancelled before it finished"))
+	fail(r, AsError(context.Canceled))
 	ctx = context.WithoutCancel(ctx)
 	err = l.store.Overrule(ctx, r, l.salvage(ctx, r).Arrays)
 	if errors.Is(err, store.ErrTaken) {
