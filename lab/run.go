@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/pause"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -172,7 +173,7 @@ func (l *Lab) finishFailed(ctx context.Context, r *store.Record) error {
 	}
 	failed := *r
 	l.busy.Go(func() {
-		for err := err; err != nil && !errors.Is(err, store.ErrTaken) && pause(l.alive, 2*time.Second); {
+		for err := err; err != nil && !errors.Is(err, store.ErrTaken) && pause.For(l.alive, 2*time.Second); {
 			err = l.finish(l.alive, &failed, l.salvage(l.alive, &failed))
 		}
 	})
@@ -191,16 +192,6 @@ func (l *Lab) salvage(ctx context.Context, r *store.Record) *outcome {
 		}
 	}
 	return &outcome{}
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (l *Lab) finish(ctx context.Context, r *store.Record, out *outcome) error {

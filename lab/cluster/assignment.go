@@ -16,6 +16,7 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/memory"
+	"github.com/qlab/qlab/lab/internal/pause"
 )
 
 // longestPatience is the most that a worker goes on for a dispatcher that does
@@ -89,7 +90,7 @@ func (a *assignment) attend(ctx context.Context) error {
 
 // beat keeps the task this worker's, and its progress known.
 func (a *assignment) beat(ctx context.Context, cancel context.CancelCauseFunc) {
-	for pause(ctx, a.link.pace.beat) {
+	for pause.For(ctx, a.link.pace.beat) {
 		_ = a.message.InProgress() // while NATS is away, no one else can get the task either
 		if err := a.tell(ctx, report{Progress: math.Float64frombits(a.done.Load())}); errors.Is(err, errUnwanted) {
 			cancel(err)
@@ -114,7 +115,7 @@ func (a *assignment) tell(ctx context.Context, r report) error {
 }
 
 func (a *assignment) deliver(ctx context.Context, last report) error {
-	for mayHaveArrived := false; ; pause(ctx, retryEvery) {
+	for mayHaveArrived := false; ; pause.For(ctx, retryEvery) {
 		err := a.tell(ctx, last)
 		if err == nil {
 			return nil

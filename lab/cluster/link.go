@@ -12,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/qlab/qlab/lab/internal/pause"
 )
 
 const (
@@ -76,7 +78,7 @@ func (l *link) keepUp(ctx context.Context) {
 	conn, err := l.dial()
 	for ; err != nil; conn, err = l.dial() {
 		l.lost(err)
-		if tried(); !pause(ctx, 2*retryEvery) {
+		if tried(); !pause.For(ctx, 2*retryEvery) {
 			return
 		}
 	}
@@ -185,7 +187,7 @@ func (l *link) await(ctx context.Context) (*session, error) {
 		if s, _ := l.state(); s != nil {
 			return s, nil
 		}
-		pause(ctx, retryEvery/5)
+		pause.For(ctx, retryEvery/5)
 	}
 	return nil, ctx.Err()
 }
@@ -207,14 +209,4 @@ func unreachable(err error) bool {
 	}
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	return unresolved || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
-}
-
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/qlab/qlab/lab/internal/pause"
 )
 
 const (
@@ -94,7 +96,7 @@ func (l *link) transfer(ctx context.Context, move func(context.Context, jetstrea
 			}
 		}
 		l.recheck()
-		pause(ctx, time.Duration(try)*retryEvery)
+		pause.For(ctx, time.Duration(try)*retryEvery)
 	}
 }
 

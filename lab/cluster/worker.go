@@ -15,6 +15,7 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/memory"
+	"github.com/qlab/qlab/lab/internal/pause"
 )
 
 // pullTime bounds how long a worker idles after a restart of NATS has lost its
@@ -59,7 +60,7 @@ func Work(ctx context.Context, config WorkerConfig) (err error) {
 	defer runtime.KeepAlive(compute.Ballast(compute.MaxPoints))
 	var working sync.WaitGroup
 	working.Go(func() {
-		for w.announce(w.self); pause(ctx, w.link.pace.beat); {
+		for w.announce(w.self); pause.For(ctx, w.link.pace.beat); {
 			w.announce(w.self)
 		}
 		w.announce(presence{ID: w.self.ID})
@@ -114,7 +115,7 @@ func (w *worker) next(ctx context.Context) *assignment {
 	if err != nil {
 		if !errors.Is(err, nats.ErrTimeout) && pull.Err() == nil {
 			w.link.recheck()
-			pause(ctx, retryEvery)
+			pause.For(ctx, retryEvery)
 		}
 		return nil
 	}
