@@ -56,7 +56,7 @@ var czConditionalPhase = &experiment{
 		a := analysis{
 			results: map[string]Estimate{
 				czPhase:          estimate(alone, "rad"),
-				conditionalPhase: {math.Pi + excess, math.Hypot(alone.Stderr, together.Stderr), "rad"},
+				conditionalPhase: {Value: math.Pi + excess, Stderr: math.Hypot(alone.Stderr, together.Stderr), Unit: "rad"},
 			},
 			reducedChi2: (off.ReducedChi2 + on.ReducedChi2) / 2,
 			arrays: []Array{

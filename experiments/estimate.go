@@ -11,6 +11,9 @@ type Estimate struct {
 	Value  float64 `json:"value"`
 	Stderr float64 `json:"stderr"`
 	Unit   string  `json:"unit"`
+	// Usable says that the value can be trusted within its error. A bad fit may
+	// still have usable results, and a good one may leave a minor result loose.
+	Usable bool `json:"usable"`
 }
 
 // String gives the error to two digits and the value to the same place, as in

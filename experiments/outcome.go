@@ -15,6 +15,8 @@ type Verdict struct {
 	Quality     string  `json:"quality"`
 	ReducedChi2 float64 `json:"reduced_chi2"`
 	Reason      string  `json:"reason"`
+	// Findings are what the fit saw besides its model, such as outliers.
+	Findings []string `json:"findings"`
 	// SuggestedParams is a whole set of parameters to try next. It is empty
 	// when the fit is good, and when the fault lies in another calibration.
 	SuggestedParams map[string]any `json:"suggested_params"`
@@ -47,17 +49,39 @@ type analysis struct {
 	arrays []Array
 	// summary is the reason when there is no fault.
 	summary string
-	fault   *fault
+	// findings are what the fit saw besides its model.
+	findings []string
+	fault    *fault
+	// loose names minor results that are not usable, although the fit may be good.
+	loose []string
+}
+
+func (a *analysis) find(format string, args ...any) {
+	a.findings = append(a.findings, fmt.Sprintf(format, args...))
+}
+
+func (a *analysis) isUsable(result string) bool {
+	return !slices.Contains(a.loose, result) && (a.fault == nil || slices.Contains(a.fault.spared, result))
 }
 
 // A fault is why a fit is bad, and the parameters to change.
 type fault struct {
 	reason  string
 	changes params
+	// spared names the results that stay usable.
+	spared []string
+}
+
+// sparing limits a fault, which may be nil, to the other results.
+func (f *fault) sparing(results ...string) *fault {
+	if f != nil {
+		f.spared = results
+	}
+	return f
 }
 
 func faulty(changes params, format string, args ...any) *fault {
-	return &fault{fmt.Sprintf(format, args...), changes}
+	return &fault{reason: fmt.Sprintf(format, args...), changes: changes}
 }
 
 // misfit is the fault of data that does not follow the model.
@@ -72,13 +96,16 @@ func moreAverages(p params) params { return params{"num_averages": 4 * p.number(
 func fitted(r fit.Result, results map[string]Estimate) analysis {
 	for name, e := range results {
 		if !r.Detected {
-			results[name] = Estimate{e.Value, max(e.Stderr, math.Abs(e.Value)), e.Unit}
+			e.Stderr = max(e.Stderr, math.Abs(e.Value))
+			results[name] = e
 		}
 	}
 	return analysis{results: results, reducedChi2: r.ReducedChi2, arrays: []Array{derived("errors", r.Sigma), derived("fit", r.Curve)}}
 }
 
-func estimate(v fit.Value, unit string) Estimate { return Estimate{v.Value, v.Stderr, unit} }
+func estimate(v fit.Value, unit string) Estimate {
+	return Estimate{Value: v.Value, Stderr: v.Stderr, Unit: unit}
+}
 
 // derived is an array of computed values, cut to the digits that mean something.
 func derived(name string, values []float64) Array {
@@ -100,13 +127,20 @@ func (t table) data(column int) fit.Data {
 
 func (e *experiment) outcome(t table, p params, k known) *Outcome {
 	a := e.analyse(t, p, k)
-	o := &Outcome{Results: map[string]Estimate{}, Fit: Verdict{Quality: "good", Reason: a.summary, SuggestedParams: map[string]any{}}}
+	o := &Outcome{Results: map[string]Estimate{}}
+	o.Fit = Verdict{Quality: "good", Reason: a.summary, Findings: append([]string{}, a.findings...), SuggestedParams: map[string]any{}}
 	for _, name := range slices.Sorted(maps.Keys(a.results)) {
-		if r := a.results[name]; finite(r.Value) && finite(r.Stderr) {
-			o.Results[name] = Estimate{round(r.Value, 10), round(r.Stderr, 4), r.Unit}
-		} else if a.fault == nil {
+		r := a.results[name]
+		if finite(r.Value) && finite(r.Stderr) {
+			continue
+		}
+		delete(a.results, name)
+		if a.isUsable(name) {
 			a.fault = faulty(nil, "the data does not determine %s", name)
 		}
+	}
+	for name, r := range a.results {
+		o.Results[name] = Estimate{Value: round(r.Value, 10), Stderr: round(r.Stderr, 4), Unit: r.Unit, Usable: a.isUsable(name)}
 	}
 	if finite(a.reducedChi2) {
 		o.Fit.ReducedChi2 = round(a.reducedChi2, 4)
