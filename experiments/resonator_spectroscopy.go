@@ -1,13 +1,11 @@
 package experiments
 
 import (
-	"fmt"
 	"math"
 	"math/cmplx"
 	"slices"
 
 	"github.com/qlab/qlab/experiments/internal/device"
-	"github.com/qlab/qlab/experiments/internal/fit"
 )
 
 // safePower is the highest power that leaves the resonator where the readout finds it.
@@ -50,20 +48,5 @@ var resonatorSpectroscopy = &experiment{
 		return table{columns: [][]float64{freqs, levels}, errors: slices.Repeat([]float64{noise}, len(freqs))}, nil
 	},
 
-	analyse: func(t table, p params, k known) analysis {
-		d := t.data(1)
-		dip := fit.Resonance(d)
-		a := fitted(dip.Result, map[string]Estimate{
-			resonatorFreq: estimate(dip.Centre, "GHz"),
-			"q_factor":    estimate(dip.Q, ""),
-			"linewidth":   estimate(dip.Width.Scale(1000), "MHz"),
-		})
-		a.summary = fmt.Sprintf("one resonance, %.3g MHz wide", 1000*dip.Width.Value)
-		a.fault = judgeLine(dip, d, p, k.qubit(resonatorFreq), "dip", "that power is not too low")
-		if a.fault == nil && !t.imported && p.number("power") > safePower {
-			a.fault = faulty(params{"power": device.ReadoutPower},
-				"at %g dBm the resonator is punched out, so this dip is not where the readout tone belongs; lower the power", p.number("power"))
-		}
-		return a
-	},
+	analyse: analyseResonator,
 }
