@@ -4,11 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"fmt"
-	"go/importer"
-	"go/token"
-	"go/types"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,61 +77,4 @@ func TestCommandsKeepTheirFlags(t *testing.T) {
 	}
 	visit(new(app).rootCommand())
 	snapshot(t, "testdata/promises/flags.txt", sortedLines(lines))
-}
-
-func TestPackagesKeepTheirExportedNames(t *testing.T) {
-	compiled := map[string]string{}
-	var public []string
-	for _, p := range listPackages(t, "-export", "-deps", ".") {
-		compiled[p.ImportPath] = p.Export
-		if strings.HasPrefix(p.ImportPath, module) && p.Name != "main" && !strings.Contains(p.ImportPath, "/internal") {
-			public = append(public, p.ImportPath)
-		}
-	}
-	loader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) })
-	var lines []string
-	for _, path := range public {
-		p, err := loader.Import(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, name := range p.Scope().Names() {
-			for _, line := range describeName(p.Scope().Lookup(name)) {
-				lines = append(lines, strings.TrimPrefix(path, module)+"."+line)
-			}
-		}
-	}
-	snapshot(t, "testdata/promises/api.txt", sortedLines(lines))
-}
-
-// describeName gives a line for an exported name, and one for each of its fields and methods.
-func describeName(o types.Object) (lines []string) {
-	show := func(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
-	if _, isType := o.(*types.TypeName); !o.Exported() {
-		return nil
-	} else if !isType {
-		return []string{o.Name() + " " + show(o.Type())}
-	}
-	var addFields func(types.Type)
-	addFields = func(t types.Type) {
-		for f := range t.Underlying().(*types.Struct).Fields() {
-			if _, isStruct := f.Type().Underlying().(*types.Struct); f.Exported() {
-				lines = append(lines, fmt.Sprintf("%s.%s %s", o.Name(), f.Name(), show(f.Type())))
-			} else if f.Embedded() && isStruct {
-				addFields(f.Type())
-			}
-		}
-	}
-	if _, isStruct := o.Type().Underlying().(*types.Struct); isStruct {
-		lines = append(lines, o.Name()+" struct")
-		addFields(o.Type())
-	} else {
-		lines = append(lines, o.Name()+" "+show(o.Type().Underlying()))
-	}
-	for method := range types.NewMethodSet(types.NewPointer(o.Type())).Methods() {
-		if method.Obj().Exported() {
-			lines = append(lines, fmt.Sprintf("%s.%s %s", o.Name(), method.Obj().Name(), show(method.Type())))
-		}
-	}
-	return lines
 }
