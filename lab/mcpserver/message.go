@@ -56,7 +56,7 @@ type envelope struct {
 }
 
 func (e *envelope) scan(part []byte) {
-	const longest = 64 << 10
+	const maxLength = 64 << 10
 	for _, b := range part {
 		before := e.depth
 		switch {
@@ -71,7 +71,7 @@ func (e *envelope) scan(part []byte) {
 		case b == '}' || b == ']':
 			e.depth--
 		}
-		if min(before, e.depth) <= 1 && len(e.text) < longest {
+		if min(before, e.depth) <= 1 && len(e.text) < maxLength {
 			e.text = append(e.text, b)
 		}
 	}

@@ -3,17 +3,32 @@ package mcpserver
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/qlab/qlab/lab"
 )
 
-// addPrompts offers each prompt whose tools are all served.
-func (s *Server) addPrompts(groups []string) {
-	absent := func(group string) bool { return len(groups) > 0 && !slices.Contains(groups, group) }
+// needsAny reports whether a prompt tells the agent to call one of the tools.
+func needsAny(prompt lab.Prompt, tools []string) bool {
+	text := prompt.Text(nil)
+	return slices.ContainsFunc(tools, func(tool string) bool { return strings.Contains(text, tool) })
+}
+
+func (s *Server) dropUnusablePrompts(ctx context.Context, _ any, _ *mcp.ListPromptsRequest, result *mcp.ListPromptsResult) {
+	missing := s.missingTools(ctx)
 	for _, prompt := range lab.Prompts() {
-		if slices.ContainsFunc(prompt.Groups, absent) {
+		if needsAny(prompt, missing) {
+			result.Prompts = slices.DeleteFunc(result.Prompts, func(listed mcp.Prompt) bool { return listed.Name == prompt.Name })
+		}
+	}
+}
+
+// addPrompts offers each prompt whose tools were all chosen.
+func (s *Server) addPrompts() {
+	for _, prompt := range lab.Prompts() {
+		if needsAny(prompt, s.withheld) {
 			continue
 		}
 		described := mcp.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}

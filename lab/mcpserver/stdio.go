@@ -7,18 +7,27 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/qlab/qlab/lab"
 )
 
-// maxInFlight bounds the memory that a client can hold by piping requests.
-const maxInFlight = 256
+const (
+	// maxRunningCalls is how many tool calls run at once. Further ones wait, while
+	// pings and cancellations are still read.
+	maxRunningCalls = 256
+	// maxPendingBytes bounds the memory of unanswered requests. Past it, reading pauses.
+	maxPendingBytes = 256 << 20
+	// requestOverhead is what a request holds besides its text.
+	requestOverhead = 8 << 10
+)
 
-var errWithdrawn = fmt.Errorf("the client withdrew the request: %w", context.Canceled)
+var errCancelled = fmt.Errorf("the client cancelled the request: %w", context.Canceled)
 
 // A connection is one client on a pair of streams. mcp-go's own stdio server
 // reads lines of any length, and drops the calls in flight when input ends.
@@ -26,9 +35,9 @@ type connection struct {
 	mcp     *server.MCPServer
 	session *server.InProcessSession
 	// answers go to the one goroutine that writes.
-	answers chan mcp.JSONRPCMessage
-	slots   chan struct{}
-	working sync.WaitGroup
+	answers               chan mcp.JSONRPCMessage
+	running, pendingBytes *semaphore.Weighted
+	handlers              sync.WaitGroup
 
 	mu       sync.Mutex
 	inFlight map[string]context.CancelCauseFunc
@@ -39,7 +48,8 @@ type connection struct {
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	c := &connection{
 		mcp: s.mcp, session: server.NewInProcessSession(server.GenerateInProcessSessionID(), nil),
-		answers: make(chan mcp.JSONRPCMessage), slots: make(chan struct{}, maxInFlight), inFlight: map[string]context.CancelCauseFunc{},
+		answers: make(chan mcp.JSONRPCMessage), inFlight: map[string]context.CancelCauseFunc{},
+		running: semaphore.NewWeighted(maxRunningCalls), pendingBytes: semaphore.NewWeighted(maxPendingBytes),
 	}
 	if err := s.mcp.RegisterSession(ctx, c.session); err != nil {
 		return err
@@ -81,23 +91,22 @@ func (c *connection) write(ctx context.Context, out *json.Encoder, ended <-chan 
 
 func (c *connection) read(ctx context.Context, in *bufio.Reader) error {
 	// Subscriptions never end by themselves, so they end with the input.
-	listening, stopListening := context.WithCancel(ctx)
-	defer c.working.Wait()
-	defer stopListening()
+	subscriptions, endSubscriptions := context.WithCancel(ctx)
+	defer c.handlers.Wait()
+	defer endSubscriptions()
+	send := func(answer mcp.JSONRPCMessage) { c.send(ctx, answer) }
 	for ctx.Err() == nil {
 		m, err := readMessage(in)
 		switch {
 		case m.tooLarge:
-			c.answer(ctx, tooLarge(m))
+			send(tooLarge(m))
 		case len(m.text) == 0:
-		case m.Method == mcp.MethodNotificationCancelled:
-			c.withdraw(m)
-		case m.ID.IsNil() || m.Method == mcp.MethodInitialize:
-			c.answer(ctx, c.mcp.HandleMessage(ctx, m.text))
+		case isBatch(m.text):
+			c.dispatchBatch(ctx, m.text)
 		case m.Method == mcp.MethodSubscriptionsListen:
-			c.start(listening, m)
+			c.dispatch(subscriptions, m, func(answer mcp.JSONRPCMessage) { c.send(subscriptions, answer) })
 		default:
-			c.start(ctx, m)
+			c.dispatch(ctx, m, send)
 		}
 		if errors.Is(err, io.EOF) {
 			break
@@ -108,28 +117,78 @@ func (c *connection) read(ctx context.Context, in *bufio.Reader) error {
 	return nil
 }
 
-// start notes the request before it is handled, so that a cancellation on the
-// very next line finds it.
-func (c *connection) start(ctx context.Context, m message) {
-	c.slots <- struct{}{}
+// dispatch calls done once, with the message's answer or with nil if it has none.
+func (c *connection) dispatch(ctx context.Context, m message, done func(mcp.JSONRPCMessage)) {
+	switch {
+	case m.Method == mcp.MethodNotificationCancelled:
+		c.cancelRequest(m)
+		done(nil)
+	case m.ID.IsNil() || m.Method == mcp.MethodInitialize || m.Method == mcp.MethodPing:
+		done(c.mcp.HandleMessage(ctx, m.text))
+	default:
+		c.start(ctx, m, done)
+	}
+}
+
+// dispatchBatch sends a batch's answers together, once all are ready.
+func (c *connection) dispatchBatch(ctx context.Context, text []byte) {
+	messages, refusal := splitBatch(text, server.RequestProtocolVersion(ctx))
+	c.send(ctx, refusal)
+	answers := make([]mcp.JSONRPCMessage, len(messages))
+	var unanswered sync.WaitGroup
+	unanswered.Add(len(messages))
+	for i, m := range messages {
+		c.dispatch(ctx, m, func(answer mcp.JSONRPCMessage) {
+			answers[i] = answer
+			unanswered.Done()
+		})
+	}
+	c.handlers.Go(func() {
+		unanswered.Wait()
+		answers = slices.DeleteFunc(answers, func(answer mcp.JSONRPCMessage) bool { return answer == nil })
+		if len(answers) > 0 {
+			c.send(ctx, answers)
+		}
+	})
+}
+
+// start registers the request before it is handled, so that a cancellation on
+// the very next line finds it.
+func (c *connection) start(ctx context.Context, m message, done func(mcp.JSONRPCMessage)) {
+	size := int64(len(m.text) + requestOverhead)
+	if c.pendingBytes.Acquire(ctx, size) != nil {
+		done(nil)
+		return
+	}
 	request, cancel := context.WithCancelCause(ctx)
 	c.mu.Lock()
 	c.inFlight[m.ID.String()] = cancel
 	c.mu.Unlock()
-	c.working.Go(func() {
-		answer := c.mcp.HandleMessage(request, m.text)
+	c.handlers.Go(func() {
+		defer c.pendingBytes.Release(size)
+		defer cancel(nil)
+		answer := c.handle(request, m)
 		c.mu.Lock()
 		delete(c.inFlight, m.ID.String())
 		c.mu.Unlock()
-		if !errors.Is(context.Cause(request), errWithdrawn) {
-			c.answer(ctx, answer)
+		if errors.Is(context.Cause(request), errCancelled) {
+			answer = nil
 		}
-		cancel(nil)
-		<-c.slots
+		done(answer)
 	})
 }
 
-func (c *connection) withdraw(m message) {
+func (c *connection) handle(ctx context.Context, m message) mcp.JSONRPCMessage {
+	if m.Method == mcp.MethodToolsCall {
+		if c.running.Acquire(ctx, 1) != nil {
+			return nil
+		}
+		defer c.running.Release(1)
+	}
+	return c.mcp.HandleMessage(ctx, m.text)
+}
+
+func (c *connection) cancelRequest(m message) {
 	var notice struct {
 		Params mcp.CancelledNotificationParams
 	}
@@ -138,12 +197,13 @@ func (c *connection) withdraw(m message) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if cancel := c.inFlight[notice.Params.RequestId.String()]; cancel != nil {
-		cancel(errWithdrawn)
+	cancel := c.inFlight[notice.Params.RequestId.String()]
+	if cancel != nil {
+		cancel(errCancelled)
 	}
 }
 
-func (c *connection) answer(ctx context.Context, answer mcp.JSONRPCMessage) {
+func (c *connection) send(ctx context.Context, answer mcp.JSONRPCMessage) {
 	if answer != nil {
 		select {
 		case c.answers <- answer:

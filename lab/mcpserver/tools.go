@@ -1,8 +1,11 @@
 package mcpserver
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -22,22 +25,49 @@ func describe(tool lab.Tool) mcp.Tool {
 	}
 }
 
+// adaptTools fits the list of tools to the caller and to the client.
+func (s *Server) adaptTools(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+	missing := s.missingTools(ctx)
+	offered := make([]mcp.Tool, 0, len(result.Tools))
+	for _, tool := range result.Tools {
+		if slices.Contains(missing, tool.Name) {
+			continue
+		}
+		tool.Description = cmp.Or(withoutAdvice(tool.Description, missing), tool.Description)
+		// A tool with an output schema must always send structured content.
+		if dropsImages(ctx) && bytes.Contains(tool.RawInputSchema, []byte(`"plot":`)) {
+			tool.RawOutputSchema = nil
+		}
+		offered = append(offered, tool)
+	}
+	result.Tools = offered
+}
+
+// dropsImages reports whether the client shows its model only the structured
+// content of a result that has some.
+func dropsImages(ctx context.Context) bool {
+	return slices.Contains([]string{"codex-mcp-client", "opencode"}, clientInfo(ctx).Name)
+}
+
 func (s *Server) callTool(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	reply, err := s.caller.Call(ctx, lab.Request{
 		Tool: request.Params.Name, Arguments: request.Params.RawArguments,
 		Client: clientName(ctx), Progress: s.progress(ctx, request.Params.Meta),
 	})
 	if err != nil {
-		refusal := lab.AsError(err)
+		refusal := refusalWithoutAdvice(*lab.AsError(err), s.withheld)
 		if refusal.Code == "UNKNOWN_EXERCISE" {
 			return nil, protocolError(mcp.INVALID_PARAMS, refusal)
 		}
 		return refusalResult(refusal), nil
 	}
-	result := mcp.NewToolResultText(string(reply.JSON))
-	result.RawStructuredContent = reply.JSON
+	text := replyWithoutAdvice(reply.JSON, s.withheld)
+	result := mcp.NewToolResultText(string(text))
 	if reply.PNG != nil {
 		result.Content = append(result.Content, mcp.NewImageContent(base64.StdEncoding.EncodeToString(reply.PNG), "image/png"))
+	}
+	if reply.PNG == nil || !dropsImages(ctx) {
+		result.RawStructuredContent = text
 	}
 	return result, nil
 }
@@ -48,20 +78,27 @@ func refusalResult(refusal *lab.Error) *mcp.CallToolResult {
 	return mcp.NewToolResultError(string(refusal.JSON()))
 }
 
-func clientName(ctx context.Context) string {
-	var client mcp.Implementation
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
-		client = *info.ClientInfo
-	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		client = session.GetClientInfo()
+func clientInfo(ctx context.Context) mcp.Implementation {
+	info := server.RequestProtocolInfoFromContext(ctx)
+	if info != nil && info.ClientInfo != nil {
+		return *info.ClientInfo
 	}
+	session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
+	if !ok {
+		return mcp.Implementation{}
+	}
+	return session.GetClientInfo()
+}
+
+func clientName(ctx context.Context) string {
+	client := clientInfo(ctx)
 	if client.Name == "" {
 		return "mcp"
 	}
 	return strings.TrimSuffix(client.Name+"/"+client.Version, "/")
 }
 
-// progress returns nil unless the client asked to hear of progress.
+// progress returns nil unless the client asked for progress notifications.
 func (s *Server) progress(ctx context.Context, meta *mcp.Meta) func(float64) {
 	if meta == nil || meta.ProgressToken == nil {
 		return nil
