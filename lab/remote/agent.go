@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 	"github.com/qlab/qlab/lab/internal/schema"
 )
@@ -39,6 +39,25 @@ func typed[A, R any](f func(*Client, context.Context, A) (R, error)) agentTool {
 	}
 }
 
+// Unsupported names the tools that the server cannot run. It names none while
+// the server cannot be reached.
+func (c *Client) Unsupported(ctx context.Context) []string {
+	// A client that lists the tools as it starts does not wait long.
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	service, err := c.identify(ctx)
+	if err != nil || service == "qlab" {
+		return nil
+	}
+	var names []string
+	for _, tool := range lab.Tools() {
+		if agentTools[tool.Name] == nil {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
 func (c *Client) callAgent(ctx context.Context, request lab.Request) (lab.Reply, error) {
 	tool := agentTools[request.Tool]
 	if tool == nil {
@@ -58,7 +77,7 @@ func (c *Client) callAgent(ctx context.Context, request lab.Request) (lab.Reply,
 }
 
 func (c *Client) unsupported(format string, args ...any) error {
-	refusal := c.faultf("is a Quantum Calibration Agent, which can only be read: it has no route to run or record anything, "+
+	refusal := c.errorf("is a Quantum Calibration Agent: it has no route to run or record a single experiment, "+
 		"and does not support %s", fmt.Sprintf(format, args...))
 	refusal.Code = "UNSUPPORTED"
 	return refusal
@@ -71,50 +90,4 @@ func (c *Client) status(ctx context.Context, _ struct{}) (object, error) {
 		"status": health.Status, "service": "qlab", "version": lab.Version(), "mode": "remote",
 		"base_url": c.base.Redacted(), "remote_service": "quantum-calibration-agent", "qubits": []string{},
 	}, err
-}
-
-func (c *Client) listExperiments(ctx context.Context, _ struct{}) (object, error) {
-	var capabilities struct{ Experiments []experiments.Schema }
-	err := c.read(ctx, "/experiment/capabilities", nil, &capabilities)
-	list := []object{}
-	for _, s := range capabilities.Experiments {
-		list = append(list, object{"name": s.Name, "description": s.Description, "parameter_count": len(s.Parameters)})
-	}
-	return object{"experiments": list}, err
-}
-
-type experimentName struct {
-	Name string `json:"experiment_name" required:"true"`
-}
-
-func (c *Client) experimentSchema(ctx context.Context, args experimentName) (*experiments.Schema, error) {
-	found := &experiments.Schema{}
-	err := c.read(ctx, "/experiment/schema/"+segment(args.Name), nil, found)
-	if err != nil && lab.AsError(err).Code == codeNotFound {
-		return nil, &lab.Error{Code: "UNKNOWN_EXPERIMENT", Message: fmt.Sprintf(
-			"experiment '%.60s' not found at %s: qca_list_experiments gives the names", args.Name, c.base.Redacted())}
-	}
-	schema.Fill(found)
-	return found, err
-}
-
-type validateArgs struct {
-	experimentName
-	Params object   `json:"params"`
-	Notes  string   `json:"notes"`
-	Tags   []string `json:"tags"`
-}
-
-// validateParams checks against the schema that the server gives, since it has
-// no route that validates.
-func (c *Client) validateParams(ctx context.Context, args validateArgs) (object, error) {
-	experiment, err := c.experimentSchema(ctx, args.experimentName)
-	if err != nil {
-		return nil, err
-	}
-	checked := experiment.Validate(args.Params)
-	return object{
-		"is_valid": len(checked.Errors) == 0, "errors": checked.Errors, "warnings": checked.Warnings, "params": checked.Params,
-		"note": "Checked against the schema from " + c.base.Redacted() + ". That server keeps no validations, so this has no experiment_id.",
-	}, nil
 }

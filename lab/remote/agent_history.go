@@ -13,8 +13,8 @@ import (
 	"github.com/qlab/qlab/lab/internal/array"
 )
 
-// defaultRoom is how many bytes of arrays a default reply takes.
-const defaultRoom = 16_000
+// defaultBudget is how many bytes of arrays a default reply takes.
+const defaultBudget = 16_000
 
 type recordID struct {
 	ID string `json:"experiment_id" required:"true"`
@@ -33,12 +33,12 @@ func (a limited) limit() int {
 	return *a.Limit
 }
 
-// room is how many bytes of values the reply may take.
-func (a limited) room() int {
+// budget is how many bytes of values the reply may take.
+func (a limited) budget() int {
 	if a.Limit == nil {
-		return defaultRoom
+		return defaultBudget
 	}
-	return largestAnswer
+	return maxResponseSize
 }
 
 type agentEntry struct{ ID, Type, Target, Timestamp, Status string }
@@ -93,11 +93,12 @@ func (c *Client) showRecord(ctx context.Context, args showArgs) (object, error) 
 	record, shown := found.object(), object{}
 	record["params"], record["results"] = orEmpty(found.Params), orEmpty(found.Results)
 	record["arrays"], record["notes"], record["truncated"] = shown, found.Notes, false
-	room := args.room() - sizeOf(record)
+	budget := args.budget() - sizeOf(record)
 	for _, name := range slices.Sorted(maps.Keys(found.Arrays)) {
 		values := append([]any{}, found.Arrays[name]...)
-		if size := sizeOf(values); len(values) <= args.limit() && size <= room {
-			shown[name], room = values, room-size
+		size := sizeOf(values)
+		if len(values) <= args.limit() && size <= budget {
+			shown[name], budget = values, budget-size
 		} else {
 			record["truncated"], record["more"] = true, "qca_list_arrays names the arrays left out, and qca_get_array reads them"
 		}
@@ -156,7 +157,7 @@ func (c *Client) getArray(ctx context.Context, args getArrayArgs) (object, error
 		}
 	}
 	data := append([]any{}, slice.Data[:min(len(slice.Data), stop-start)]...)
-	for len(data) > 1 && sizeOf(data) > args.room() {
+	for len(data) > 1 && sizeOf(data) > args.budget() {
 		data = data[:len(data)/2]
 		stop = start + len(data)
 	}

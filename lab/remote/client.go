@@ -1,5 +1,6 @@
 // Package remote sends the lab's tools to another server: a qlab, where every
-// tool works, or a Quantum Calibration Agent, which can only be read.
+// tool works, or a Quantum Calibration Agent, whose experiments and history
+// can only be read.
 //
 // A call is sent once. It is never retried and no redirect is followed, so
 // nothing can run twice.
@@ -23,9 +24,9 @@ type Client struct {
 	base  *url.URL
 	token string
 	http  *http.Client
-	// patience is how long the server may stay silent. A qlab speaks twice a
+	// idleTimeout is how long the server may stay silent. A qlab reports twice a
 	// second during a long run.
-	patience time.Duration
+	idleTimeout time.Duration
 	// service is how the server named itself, once it has answered.
 	service atomic.Pointer[string]
 }
@@ -42,7 +43,7 @@ func New(baseURL, token string) (*Client, error) {
 		return nil, fmt.Errorf("the base URL '%s' is not an http or https address, such as http://127.0.0.1:8000", baseURL)
 	}
 	return &Client{
-		base: base, token: strings.TrimSpace(token), patience: 15 * time.Second,
+		base: base, token: strings.TrimSpace(token), idleTimeout: 15 * time.Second,
 		http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}, nil
 }
@@ -79,7 +80,8 @@ func (c *Client) call(ctx context.Context, request lab.Request) (lab.Reply, erro
 }
 
 func (c *Client) identify(ctx context.Context) (string, error) {
-	if service := c.service.Load(); service != nil {
+	service := c.service.Load()
+	if service != nil {
 		return *service, nil
 	}
 	var health struct{ Status, Service string }
@@ -87,7 +89,7 @@ func (c *Client) identify(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if health.Status == "" {
-		return "", c.faultf("is neither a qlab nor a Quantum Calibration Agent: its /health gives no status")
+		return "", c.errorf("is neither a qlab nor a Quantum Calibration Agent: its /health gives no status")
 	}
 	c.service.Store(&health.Service)
 	return health.Service, nil
@@ -98,7 +100,7 @@ const (
 	codeNotFound = "NOT_FOUND"
 )
 
-// faultf is an error of the server's, or of the way to it.
-func (c *Client) faultf(format string, args ...any) *lab.Error {
+// errorf is an error of the server's, or of the connection to it.
+func (c *Client) errorf(format string, args ...any) *lab.Error {
 	return &lab.Error{Code: codeRemote, Message: "the server at " + c.base.Redacted() + " " + fmt.Sprintf(format, args...)}
 }

@@ -47,7 +47,7 @@ func TestFaultyServersAreNamedAndAWriteIsSentOnce(t *testing.T) {
 			misbehave(w, r)
 		})
 		if want == "timed out" {
-			client.patience = time.Second
+			client.idleTimeout = time.Second
 		}
 		_, err := client.Call(t.Context(), lab.Request{Tool: "run_circuit"})
 		got := lab.AsError(err)

@@ -12,21 +12,21 @@ import (
 )
 
 // A table's first byte comes only when the server has read every record.
-const exportPatience = 30 * time.Minute
+const exportTimeout = 30 * time.Minute
 
 // Export streams a file from a qlab's export routes.
 func (c *Client) Export(ctx context.Context, w io.Writer, request lab.ExportRequest) error {
 	if service, err := c.identify(ctx); err != nil {
 		return err
 	} else if service != "qlab" {
-		return &lab.Error{Code: "UNSUPPORTED", Message: c.faultf("is not a qlab, and has no route to export").Message}
+		return &lab.Error{Code: "UNSUPPORTED", Message: c.errorf("is not a qlab, and has no route to export").Message}
 	}
 	path := "/api/v1/export"
 	if request.ID != "" {
 		path += "/" + segment(request.ID)
 	}
-	patient := &Client{base: c.base, token: c.token, http: c.http, patience: exportPatience}
-	answer, err := patient.send(ctx, http.MethodGet, path, exportQuery(request), lab.Request{})
+	slow := &Client{base: c.base, token: c.token, http: c.http, idleTimeout: exportTimeout}
+	answer, err := slow.send(ctx, http.MethodGet, path, exportQuery(request), lab.Request{})
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,8 @@ func (c *Client) callLab(ctx context.Context, request lab.Request) (lab.Reply, e
 		request.Arguments = []byte("{}")
 	}
 	text, err := c.post(ctx, request)
-	if fault, ok := errors.AsType[*lab.Error](err); ok && fault.Code == codeRemote && !readOnly(request.Tool) {
+	fault, ok := errors.AsType[*lab.Error](err)
+	if ok && fault.Code == codeRemote && !readOnly(request.Tool) {
 		fault.Message += "; the call was not sent again, and history_list shows whether it ran"
 	}
 	if err != nil {
@@ -51,7 +52,7 @@ func (c *Client) post(ctx context.Context, request lab.Request) ([]byte, error) 
 // follow reads the events of a slow call, up to its reply or its refusal.
 func (a *answer) follow(progress func(float64)) ([]byte, error) {
 	lines := bufio.NewScanner(a)
-	lines.Buffer(nil, largestAnswer)
+	lines.Buffer(nil, maxResponseSize)
 	for event := ""; lines.Scan(); {
 		field, value, _ := bytes.Cut(lines.Bytes(), []byte(": "))
 		var refusal lab.Error
@@ -64,7 +65,8 @@ func (a *answer) follow(progress func(float64)) ([]byte, error) {
 		case event == "refusal" && json.Unmarshal(value, &refusal) == nil:
 			return nil, &refusal
 		case event == "progress" && progress != nil:
-			if done, err := strconv.ParseFloat(string(value), 64); err == nil {
+			done, err := strconv.ParseFloat(string(value), 64)
+			if err == nil {
 				progress(done)
 			}
 		}
@@ -72,15 +74,17 @@ func (a *answer) follow(progress func(float64)) ([]byte, error) {
 	if err := lines.Err(); err != nil {
 		return nil, err
 	}
-	return nil, a.client.faultf("broke off its answer")
+	return nil, a.client.errorf("broke off its answer")
 }
 
 // splitPlot takes back the picture that the HTTP API adds as a reply's last field.
 func splitPlot(text []byte) lab.Reply {
 	const field = `,"plot_png":"`
-	if at := bytes.LastIndex(text, []byte(field)); at >= 0 {
+	at := bytes.LastIndex(text, []byte(field))
+	if at >= 0 {
 		encoded := bytes.TrimSuffix(text[at+len(field):], []byte(`"}`))
-		if png, err := base64.StdEncoding.AppendDecode(nil, encoded); err == nil {
+		png, err := base64.StdEncoding.AppendDecode(nil, encoded)
+		if err == nil {
 			return lab.Reply{JSON: append(text[:at:at], '}'), PNG: png}
 		}
 	}

@@ -21,7 +21,8 @@ func finite(text []byte) []byte {
 // UTC, and anything else stays as it is.
 func isoTime(text string) string {
 	for _, layout := range []string{"2006-01-02T15:04:05", time.DateTime} {
-		if at, err := time.Parse(layout, text); err == nil {
+		at, err := time.Parse(layout, text)
+		if err == nil {
 			return at.Format(time.RFC3339Nano)
 		}
 	}

@@ -16,10 +16,10 @@ import (
 	"github.com/qlab/qlab/lab"
 )
 
-// largestAnswer keeps a server that never stops from filling the memory.
-const largestAnswer = 256 << 20
+// maxResponseSize keeps a server that never stops from filling the memory.
+const maxResponseSize = 256 << 20
 
-var errSilent = errors.New("the server is silent")
+var errIdle = errors.New("the server is idle")
 
 // read decodes the JSON of a route. The Quantum Calibration Agent says "not
 // found" with status 200.
@@ -33,21 +33,22 @@ func (c *Client) read(ctx context.Context, path string, query url.Values, into a
 	if err != nil {
 		return err
 	}
-	var complaint struct{ Error, ID any }
-	if json.Unmarshal(text, &complaint) == nil && complaint.ID == nil {
-		if message, ok := complaint.Error.(string); ok && message != "" {
+	var failure struct{ Error, ID any }
+	if json.Unmarshal(text, &failure) == nil && failure.ID == nil {
+		message, ok := failure.Error.(string)
+		if ok && message != "" {
 			return &lab.Error{Code: codeNotFound, Message: message}
 		}
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	if err := decoder.Decode(into); err != nil {
-		return c.faultf("answered %s with JSON of an unexpected form: %v", path, err)
+		return c.errorf("answered %s with JSON of an unexpected form: %v", path, err)
 	}
 	return nil
 }
 
-// An answer is a response's body, read with limited patience.
+// An answer is a response's body, which times out when the server is idle.
 type answer struct {
 	client      *Client
 	path        string
@@ -55,16 +56,16 @@ type answer struct {
 	contentType string
 	body        io.ReadCloser
 
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	silence *time.Timer
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	idle   *time.Timer
 }
 
 // send takes a path that is escaped already.
 func (c *Client) send(ctx context.Context, method, path string, query url.Values, call lab.Request) (*answer, error) {
 	a := &answer{client: c, path: path, body: http.NoBody}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
-	a.silence = time.AfterFunc(c.patience, func() { a.cancel(errSilent) })
+	a.idle = time.AfterFunc(c.idleTimeout, func() { a.cancel(errIdle) })
 	address := c.base.JoinPath(path)
 	address.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(a.ctx, method, address.String(), nil)
@@ -86,28 +87,29 @@ func (c *Client) send(ctx context.Context, method, path string, query url.Values
 	if err != nil {
 		return nil, errors.Join(a.explain("cannot be reached", err), a.Close())
 	}
-	a.silence.Stop()
+	a.idle.Stop()
 	a.status, a.contentType, a.body = response.StatusCode, response.Header.Get("Content-Type"), response.Body
-	if to := response.Header.Get("Location"); to != "" && a.status/100 == 3 {
-		return nil, errors.Join(c.faultf("redirects to %.200s: give that address as the base URL", to), a.Close())
+	to := response.Header.Get("Location")
+	if to != "" && a.status/100 == 3 {
+		return nil, errors.Join(c.errorf("redirects to %.200s: give that address as the base URL", to), a.Close())
 	}
 	return a, nil
 }
 
-// An upload counts as a sign of life for as long as the server takes it in.
+// An upload resets the idle timer for as long as the server reads it.
 type upload struct {
 	answer *answer
 	io.Reader
 }
 
 func (u upload) Read(p []byte) (int, error) {
-	u.answer.silence.Reset(u.answer.client.patience)
+	u.answer.idle.Reset(u.answer.client.idleTimeout)
 	return u.Reader.Read(p)
 }
 
 func (a *answer) Read(p []byte) (int, error) {
-	a.silence.Reset(a.client.patience)
-	defer a.silence.Stop()
+	a.idle.Reset(a.client.idleTimeout)
+	defer a.idle.Stop()
 	n, err := a.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = a.explain("broke off its answer", err)
@@ -116,26 +118,27 @@ func (a *answer) Read(p []byte) (int, error) {
 }
 
 func (a *answer) Close() error {
-	a.silence.Stop()
+	a.idle.Stop()
 	defer a.cancel(nil)
 	return a.body.Close()
 }
 
 func (a *answer) explain(what string, err error) error {
-	if errors.Is(context.Cause(a.ctx), errSilent) {
-		return a.client.faultf("timed out: it said nothing for %s", a.client.patience)
+	if errors.Is(context.Cause(a.ctx), errIdle) {
+		return a.client.errorf("timed out: it said nothing for %s", a.client.idleTimeout)
 	} else if a.ctx.Err() != nil {
 		return a.ctx.Err()
 	}
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+	wrapped, ok := errors.AsType[*url.Error](err)
+	if ok {
 		err = wrapped.Err
 	}
-	return a.client.faultf("%s: %v", what, err)
+	return a.client.errorf("%s: %v", what, err)
 }
 
 // object reads an answer that should be one JSON object with status 200.
 func (a *answer) object() ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(a, largestAnswer))
+	text, err := io.ReadAll(io.LimitReader(a, maxResponseSize))
 	if err != nil {
 		return nil, err
 	}
@@ -150,15 +153,15 @@ func (a *answer) object() ([]byte, error) {
 		return text, nil
 	case isObject && json.Unmarshal(text, &refusal) == nil && refusal.Code != "":
 		if a.status == http.StatusUnauthorized || a.status == http.StatusForbidden {
-			refusal.Message = a.client.faultf("refused: %s", refusal.Message).Message
+			refusal.Message = a.client.errorf("refused: %s", refusal.Message).Message
 		}
 		return nil, &refusal
 	case isObject && a.status == http.StatusNotFound:
 		return nil, &lab.Error{Code: codeNotFound, Message: cmp.Or(refusal.Message, a.path+" not found at "+a.client.base.Redacted())}
 	case isObject:
-		return nil, a.client.faultf("answered %s with status %d: %.200s", a.path, a.status, text)
+		return nil, a.client.errorf("answered %s with status %d: %.200s", a.path, a.status, text)
 	}
-	return nil, a.client.faultf("answered %s with status %d and text that is not a JSON object: %.80q", a.path, a.status, text)
+	return nil, a.client.errorf("answered %s with status %d and text that is not a JSON object: %.80q", a.path, a.status, text)
 }
 
 // printable makes a name fit for a header.
