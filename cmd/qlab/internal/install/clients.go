@@ -18,6 +18,8 @@ type client struct {
 	global func(Machine) []string
 	// project is the same, relative to the project's folder.
 	project []string
+	// trust says, for each scope that needs it, that the client must trust the folder.
+	trust map[Scope]string
 }
 
 // A field is one setting of a server: a string, a []string or a bool.
@@ -25,6 +27,8 @@ type field struct {
 	key   string
 	value any
 }
+
+const geminiTrust = "Gemini starts no MCP server in a folder that is not trusted: trust yours when it asks, or with /permissions."
 
 var clients = []client{
 	{
@@ -40,6 +44,9 @@ var clients = []client{
 		name: "codex", syntax: tomlSyntax{}, section: "mcp_servers", entry: commandAndArgs,
 		global:  func(m Machine) []string { return in(m.dir("CODEX_HOME", ".codex"), "config.toml") },
 		project: []string{".codex/config.toml"},
+		trust: map[Scope]string{
+			Project: "Codex reads a project's settings only in a trusted folder: start codex here, and choose to trust it.",
+		},
 	},
 	{
 		name: "cursor", syntax: jsonSyntax{}, section: "mcpServers", entry: commandAndArgs,
@@ -50,6 +57,7 @@ var clients = []client{
 		name: "gemini", syntax: jsonSyntax{}, section: "mcpServers", entry: commandAndArgs,
 		global:  func(m Machine) []string { return in(m.dir("GEMINI_CLI_HOME"), ".gemini/settings.json") },
 		project: []string{".gemini/settings.json"},
+		trust:   map[Scope]string{Global: geminiTrust, Project: geminiTrust},
 	},
 	{
 		name: "opencode", syntax: jsonSyntax{}, section: "mcp",

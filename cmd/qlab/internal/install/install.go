@@ -50,7 +50,9 @@ func ThisMachine() (Machine, error) {
 type Change struct {
 	Path          string
 	Before, After []byte
-	scope         Scope
+	// Note is what else the user must do before the client starts qlab, or "".
+	Note  string
+	scope Scope
 }
 
 // Install plans the change that makes a client start command as the server
@@ -66,7 +68,7 @@ func (m Machine) Install(name string, scope Scope, command []string) (Change, er
 		i = max(0, slices.IndexFunc(files, func(s settings) bool { return s.raw != nil }))
 	}
 	after, err := files[i].withEntry(c.entry(command))
-	return Change{files[i].path, files[i].raw, after, scope}, err
+	return Change{files[i].path, files[i].raw, after, c.trust[scope], scope}, err
 }
 
 // Uninstall plans the changes that remove qlab from a client: none if it is not there.
@@ -84,7 +86,7 @@ func (m Machine) Uninstall(name string, scope Scope) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, Change{file.path, file.raw, after, scope})
+		changes = append(changes, Change{file.path, file.raw, after, "", scope})
 	}
 	return changes, nil
 }
@@ -121,7 +123,8 @@ func (c Change) Apply() error {
 	}
 	return atomicfile.Write(c.Path, filePerm, func(w io.Writer) error {
 		// A running client may have saved its settings since they were read.
-		if now, _ := os.ReadFile(c.Path); !bytes.Equal(now, c.Before) {
+		now, _ := os.ReadFile(c.Path)
+		if !bytes.Equal(now, c.Before) {
 			return fmt.Errorf("%s changed while it was being edited; run the command again", c.Path)
 		}
 		_, err := w.Write(c.After)

@@ -173,3 +173,17 @@ func TestDiffShowsOnlyWhatChanges(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestInstallSaysWhenTheFolderMustBeTrusted(t *testing.T) {
+	m, _ := scratchMachine(t, "linux", nil)
+	for _, test := range []struct {
+		client string
+		scope  Scope
+		want   bool
+	}{{"gemini", Global, true}, {"gemini", Project, true}, {"codex", Project, true}, {"codex", Global, false}, {"cursor", Project, false}} {
+		note := install(t, m, test.client, test.scope).Note
+		if strings.Contains(note, "trust") != test.want {
+			t.Errorf("%s in scope %d: %q", test.client, test.scope, note)
+		}
+	}
+}

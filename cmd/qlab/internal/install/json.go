@@ -45,7 +45,8 @@ func (jsonSyntax) set(text, section string, f field) string {
 		text += "{}" + newline(text)
 	}
 	for _, key := range [][]string{{section}, {section, serverName}} {
-		if value := findJSON(text, key); value == nil || value.Value.Kind() != '{' {
+		value := findJSON(text, key)
+		if value == nil || value.Value.Kind() != '{' {
 			text = setJSON(text, key, "{}")
 		}
 	}
@@ -86,7 +87,8 @@ func memberIndex(object *hujson.Object, key string) int {
 
 // setJSON replaces or adds a value in an object that exists.
 func setJSON(text string, path []string, value string) string {
-	if old := findJSON(text, path); old != nil {
+	old := findJSON(text, path)
+	if old != nil {
 		return splice(text, old.StartOffset, old.EndOffset, value)
 	}
 	parent, key := path[:len(path)-1], path[len(path)-1]
@@ -118,7 +120,8 @@ func addMember(text string, parent *hujson.Value, member string) string {
 		}
 	}
 	last := members[len(members)-1]
-	if indent, first := indentAt(text, last.Name.StartOffset); first {
+	indent, first := indentAt(text, last.Name.StartOffset)
+	if first {
 		lead = newline(text) + indent
 	} else if !onOwnLine {
 		lead = " "
@@ -144,7 +147,8 @@ func indentUnit(text string) (unit string, spread bool) {
 
 // commaAfter is the place of the comma that follows a member's value, or -1.
 func commaAfter(text string, value hujson.Value) int {
-	if at := value.EndOffset + len(value.AfterExtra); text[at] == ',' {
+	at := value.EndOffset + len(value.AfterExtra)
+	if text[at] == ',' {
 		return at
 	}
 	return -1
@@ -158,15 +162,17 @@ func removeMember(text string, parent *hujson.Value, key string) string {
 	if len(object.Members) == 1 && strings.Trim(text[parent.StartOffset+1:start]+text[end:parent.EndOffset-1], ", \t\r\n") == "" {
 		return splice(text, parent.StartOffset, parent.EndOffset, "{}")
 	}
-	if _, first := indentAt(text, start); !first {
+	_, first := indentAt(text, start)
+	if !first {
 		start = len(strings.TrimRight(text[:start], " "))
 	}
-	if comma := commaAfter(text, object.Members[i].Value); comma >= 0 {
+	comma := commaAfter(text, object.Members[i].Value)
+	if comma >= 0 {
 		return cutLines(splice(text, comma, comma+1, ""), start, end)
 	}
 	if i == 0 {
 		return cutLines(text, start, end)
 	}
-	comma := commaAfter(text, object.Members[i-1].Value)
+	comma = commaAfter(text, object.Members[i-1].Value)
 	return splice(cutLines(text, start, end), comma, comma+1, "")
 }

@@ -43,7 +43,8 @@ func readSettings(c client, path string) (settings, error) {
 	if s.values, err = c.syntax.decode(s.text); err != nil {
 		return s, s.refuse("%v; mend that and run the command again", err)
 	}
-	if _, ok := s.values[c.section].(map[string]any); !ok && s.values[c.section] != nil {
+	_, ok := s.values[c.section].(map[string]any)
+	if !ok && s.values[c.section] != nil {
 		return s, s.refuse("%q should hold servers by name; mend that and run the command again", c.section)
 	}
 	return s, nil

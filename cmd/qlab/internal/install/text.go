@@ -44,7 +44,8 @@ func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at]
 
 // lineEnd is the place of the line ending that follows at, or the end of text.
 func lineEnd(text string, at int) int {
-	if n := strings.IndexAny(text[at:], "\r\n"); n >= 0 {
+	n := strings.IndexAny(text[at:], "\r\n")
+	if n >= 0 {
 		return at + n
 	}
 	return len(text)

@@ -20,7 +20,8 @@ func (tomlSyntax) decode(text string) (map[string]any, error) {
 		return values, nil
 	}
 	place := ""
-	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+	decodeErr, ok := errors.AsType[*toml.DecodeError](err)
+	if ok {
 		line, column := decodeErr.Position()
 		place = fmt.Sprintf(" at line %d, column %d", line, column)
 	}
@@ -150,7 +151,8 @@ func cutTable(text string, header statement, following []statement) string {
 		}
 		end = max(end, s.end)
 	}
-	if nl := newline(text); strings.HasSuffix(text[:start], "\n"+nl) {
+	nl := newline(text)
+	if strings.HasSuffix(text[:start], "\n"+nl) {
 		start -= len(nl)
 	}
 	return cutLines(text, start, lineEnd(text, end))
@@ -158,7 +160,8 @@ func cutTable(text string, header statement, following []statement) string {
 
 func cutFromInlineTable(text string, s statement) string {
 	before, after := strings.TrimRight(text[:s.start], " \t"), strings.TrimLeft(text[s.end:], " \t")
-	if rest, ok := strings.CutPrefix(after, ","); ok {
+	rest, ok := strings.CutPrefix(after, ",")
+	if ok {
 		return before + rest
 	}
 	return strings.TrimSuffix(before, ",") + text[s.end:]
