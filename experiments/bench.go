@@ -24,31 +24,31 @@ type table struct {
 	imported bool
 }
 
-// A wired qubit is the real one together with the settings that the lab uses
+// A drivenQubit is the real qubit together with the settings that the lab uses
 // for it, right or wrong.
-type wired struct {
+type drivenQubit struct {
 	device.Transmon
 	known known
 }
 
-func (s Setup) wire(index int) wired {
-	return wired{s.Device.transmon(index), known{s.Calibration, index}}
+func (s Setup) drivenQubit(index int) drivenQubit {
+	return drivenQubit{s.Device.transmon(index), known{s.Calibration, index}}
 }
 
 // pulse is the calibrated pulse that should turn the qubit by turns × π.
-func (w wired) pulse(turns, phase float64) device.Pulse {
+func (w drivenQubit) pulse(turns, phase float64) device.Pulse {
 	return device.Pulse{
 		Freq: w.known.qubit(qubitFreq), Amplitude: turns * w.known.qubit(piAmplitude),
 		Width: device.PulseWidth, Phase: phase, Beta: w.known.qubit(dragBeta),
 	}
 }
 
-func (w wired) confusion() device.Confusion { return w.Confusion(w.known.qubit(resonatorFreq)) }
+func (w drivenQubit) confusion() device.Confusion { return w.Confusion(w.known.qubit(resonatorFreq)) }
 
 // A bench is where one run takes its shots. Its qubit is the run's, or the
 // first of the run's pair.
 type bench struct {
-	wired
+	drivenQubit
 	ctx    context.Context
 	setup  Setup
 	random *rand.Rand
@@ -59,17 +59,17 @@ type bench struct {
 func newBench(ctx context.Context, s Setup, k known, seed uint64, label string) *bench {
 	hash := fnv.New64a()
 	_, _ = hash.Write(binary.LittleEndian.AppendUint64([]byte(label), s.Device.Seed)) // a hash never fails
-	return &bench{s.wire(k.index), ctx, s, rand.New(rand.NewPCG(seed, hash.Sum64()))}
+	return &bench{s.drivenQubit(k.index), ctx, s, rand.New(rand.NewPCG(seed, hash.Sum64()))}
 }
 
 // pair returns the run's pair, and its two qubits.
-func (b *bench) pair() (pair device.Pair, high, low wired) {
+func (b *bench) pair() (pair device.Pair, high, low drivenQubit) {
 	h, l := highAndLow(b.known.index)
-	return b.setup.Device.pair(b.known.index), b.setup.wire(h), b.setup.wire(l)
+	return b.setup.Device.pair(b.known.index), b.setup.drivenQubit(h), b.setup.drivenQubit(l)
 }
 
 // read measures a qubit shots times at each x, given its chance of being excited.
-func (b *bench) read(q wired, xs []float64, shots int, excited func(x float64) float64) []float64 {
+func (b *bench) read(q drivenQubit, xs []float64, shots int, excited func(x float64) float64) []float64 {
 	confusion := q.confusion()
 	ys := make([]float64, len(xs))
 	for i, x := range xs {
@@ -82,7 +82,7 @@ func (b *bench) read(q wired, xs []float64, shots int, excited func(x float64) f
 // sweep is the table of most experiments: the run's qubit, read at each x.
 func (b *bench) sweep(xs []float64, p params, excited func(x float64) float64) table {
 	shots := p.count("num_averages")
-	return table{columns: [][]float64{xs, b.read(b.wired, xs, shots, excited)}, shots: shots}
+	return table{columns: [][]float64{xs, b.read(b.drivenQubit, xs, shots, excited)}, shots: shots}
 }
 
 // between spaces n values evenly from low to high.

@@ -91,7 +91,8 @@ func (c Calibration) Target(name string) (string, error) {
 	for _, index := range indexes {
 		parts = append(parts, qubitName(index))
 	}
-	if target := strings.Join(parts, "-"); c.Values[target] != nil {
+	target := strings.Join(parts, "-")
+	if c.Values[target] != nil {
 		return target, nil
 	}
 	return "", fmt.Errorf("unknown qubit %s; the device has %s", quote(name), strings.Join(c.Targets(), ", "))
@@ -103,7 +104,7 @@ func needs(s slot) []slot {
 	var slots []slot
 	for _, name := range q.needs {
 		targets := []string{s.target}
-		if need := findQuantity(name); !need.OnPair {
+		if !findQuantity(name).OnPair {
 			targets = strings.Split(s.target, "-")
 		}
 		for _, target := range targets {
@@ -121,7 +122,7 @@ func (c Calibration) basis(s slot) []float64 {
 	return values
 }
 
-// known is the calibration as seen from a qubit, or from the pair that it begins.
+// known reads the calibrated values of one qubit, and of its pair with the next.
 type known struct {
 	Calibration
 	index int

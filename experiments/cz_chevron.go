@@ -11,8 +11,8 @@ import (
 )
 
 // A far wing ripples faster than the sweep's steps, and its alias can look like
-// a whole chevron. Only its depth gives it away.
-const leastSwapped = 0.2
+// a whole chevron. Only its small depth shows the difference.
+const minSwapped = 0.2
 
 var czChevron = &experiment{
 	name: "cz_chevron",
@@ -100,7 +100,7 @@ func analyseChevron(t table, p params, k known) analysis {
 		a.fault = faulty(wider, "no chevron stands out of the noise; widen the window, or on both qubits %s", needsPulses)
 	case centre-c.Width.Value/2 < across.X[0] || centre+c.Width.Value/2 > across.X[0]+across.Span():
 		a.fault = faulty(wider, "the chevron lies outside the window, or is cut off by its edge; widen it")
-	case t.shots > 0 && c.Depth.Value < leastSwapped:
+	case t.shots > 0 && c.Depth.Value < minSwapped:
 		a.fault = faulty(wider, "only %.2g of the population swaps, as in the far wing of a chevron; widen the window, or on both qubits %s",
 			c.Depth.Value, needsPulses)
 	case c.Misfit:

@@ -12,13 +12,6 @@ import (
 	"slices"
 )
 
-// catalogue holds every experiment, after those that it needs: a tune-up runs
-// them in this order. Each is declared in a file of its own.
-var catalogue = []*experiment{
-	resonatorSpectroscopy, qubitSpectroscopy, rabiOscillation, ramseyMeasurement, dragCalibration, fineAmplitude,
-	readoutDiscrimination, t1Measurement, hahnEcho, randomizedBenchmarking, czChevron, czConditionalPhase,
-}
-
 // An experiment is split by what each part may see: only measure has the device.
 type experiment struct {
 	name, description string
@@ -67,17 +60,6 @@ func curve(x, xLabel, y, yLabel string) Layout {
 
 func populationCurve(x, xLabel string) Layout {
 	return curve(x, xLabel, populationColumn.name, "Excited population")
-}
-
-func find(name string) (*experiment, error) {
-	var names []string
-	for _, e := range catalogue {
-		if e.name == name {
-			return e, nil
-		}
-		names = append(names, e.name)
-	}
-	return nil, fmt.Errorf("there is no experiment %s; %s", quote(name), choices(name, names))
 }
 
 func (e *experiment) schema() Schema {

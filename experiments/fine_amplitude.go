@@ -60,7 +60,8 @@ var fineAmplitude = &experiment{
 			longer: params{"amplitude": round(1.08*amplitude, 5)}, shorter: params{"amplitude": round(1.08*pi.Value, 5)},
 			misfit: "a drive off resonance does this, so check qubit_freq",
 		})
-		if start := wave.PhaseAt(0); a.fault == nil && math.Abs(math.Cos(start.Value)-math.Sin(math.Pi*excess.Value/2)) > 0.2+5*start.Stderr {
+		start := wave.PhaseAt(0)
+		if a.fault == nil && math.Abs(math.Cos(start.Value)-math.Sin(math.Pi*excess.Value/2)) > 0.2+5*start.Stderr {
 			a.fault = faulty(nil, "the first pulse does not turn the qubit as far as the oscillation says, so that is aliased; "+
 				"take amplitude from rabi_oscillation, about 8%% above pi_amplitude")
 		}

@@ -56,8 +56,10 @@ func Quantities() []Quantity { return slices.Clone(quantities) }
 
 // findQuantity gives the zero Quantity for an unknown name.
 func findQuantity(name string) Quantity {
-	if i := slices.IndexFunc(quantities, func(q Quantity) bool { return q.Name == name }); i >= 0 {
-		return quantities[i]
+	for _, q := range quantities {
+		if q.Name == name {
+			return q
+		}
 	}
 	return Quantity{}
 }

@@ -51,7 +51,7 @@ var rabiOscillation = &experiment{
 }
 
 // expectedRabiPeriods trusts the calibration only as far as the design allows,
-// so that a wild pi_amplitude cannot condemn the sweep that would mend it.
+// so that a wild pi_amplitude cannot reject the sweep that would fix it.
 func expectedRabiPeriods(p params, k known) float64 {
 	pi := min(max(k.qubit(piAmplitude), 0.8*device.DesignPiAmplitude), 1.3*device.DesignPiAmplitude)
 	return device.RabiRate(p.number("max_amplitude"), pi) * p.number("pulse_width")

@@ -55,7 +55,7 @@ var randomizedBenchmarking = &experiment{
 }
 
 // noisyCliffords makes one channel of each Clifford's pulse and its relaxation.
-func (w wired) noisyCliffords() []circuit.Op {
+func (w drivenQubit) noisyCliffords() []circuit.Op {
 	var gates []circuit.Op
 	for _, m := range native.Cliffords {
 		actual, pulsed := w.play(m)
@@ -90,7 +90,7 @@ func measureSurvival(b *bench, p params) (table, error) {
 			}
 			excited[s] = chances["1"]
 		}
-		mean, spread := stat.MeanStdDev(b.read(b.wired, excited, shots, func(p float64) float64 { return p }), nil)
+		mean, spread := stat.MeanStdDev(b.read(b.drivenQubit, excited, shots, func(p float64) float64 { return p }), nil)
 		// A few sequences may agree by chance, but never truly beat their shot noise.
 		spread = max(spread, math.Sqrt((mean*(1-mean)+1/float64(shots))/float64(shots)))
 		t.columns[0], t.columns[1] = append(t.columns[0], float64(length)), append(t.columns[1], round(1-mean, 6))

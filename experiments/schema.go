@@ -1,7 +1,5 @@
 package experiments
 
-import "slices"
-
 // A Parameter is one setting of an experiment.
 type Parameter struct {
 	Name string `json:"name"`
@@ -43,27 +41,11 @@ type Series struct {
 	Errors, Fit string
 }
 
-// Catalogue lists the experiments, in the order that a tune-up first needs them.
-func Catalogue() []Schema {
-	schemas := make([]Schema, len(catalogue))
-	for i, e := range catalogue {
-		schemas[i] = e.schema()
-	}
-	return schemas
-}
-
-// Lookup returns the schema of the experiment with that name.
-func Lookup(name string) (Schema, bool) {
-	e, err := find(name)
-	if err != nil {
-		return Schema{}, false
-	}
-	return e.schema(), true
-}
-
 func (s Schema) parameter(name string) (Parameter, bool) {
-	if i := slices.IndexFunc(s.Parameters, func(p Parameter) bool { return p.Name == name }); i >= 0 {
-		return s.Parameters[i], true
+	for _, p := range s.Parameters {
+		if p.Name == name {
+			return p, true
+		}
 	}
 	return Parameter{}, false
 }

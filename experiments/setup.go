@@ -132,8 +132,8 @@ func (s Setup) locate(e *experiment, v *Validation) (known, bool) {
 		return known{s.Calibration, index}, true
 	}
 	partner := index + 1
-	if named := v.Params["partner"]; named != nil {
-		partner, err = s.qubit(named)
+	if v.Params["partner"] != nil {
+		partner, err = s.qubit(v.Params["partner"])
 	} else if partner == s.Device.Qubits {
 		partner = index - 1
 	}

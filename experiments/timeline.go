@@ -32,7 +32,7 @@ type timeline struct {
 
 // A site is a transmon and the qubit that it holds.
 type site struct {
-	*wired
+	*drivenQubit
 	qubit int
 	// used is false while the qubit is still |0⟩, which time does not change.
 	used bool
@@ -51,7 +51,7 @@ type czGate struct {
 func newTimeline(s Setup, c *circuit.Circuit) *timeline {
 	t := &timeline{scratch: c.NumBits, measuresAll: c.MeasuresAll(), emitted: new(int)}
 	for i := range c.NumQubits {
-		t.sites = append(t.sites, site{wired: new(s.wire(i)), qubit: i})
+		t.sites = append(t.sites, site{drivenQubit: new(s.drivenQubit(i)), qubit: i})
 	}
 	for i := range c.NumQubits - 1 {
 		k := known{s.Calibration, i}
@@ -175,7 +175,7 @@ func (t *timeline) gate(op *circuit.Op) error {
 
 // play returns what the qubit's calibrated pulse makes of a one-qubit gate, and
 // whether it took one: a turn about z only changes the phase of later pulses.
-func (w wired) play(m circuit.Matrix) (actual circuit.Matrix, pulsed bool) {
+func (w drivenQubit) play(m circuit.Matrix) (actual circuit.Matrix, pulsed bool) {
 	before, turn, after := native.Euler(m)
 	if turn == 0 {
 		return m, false

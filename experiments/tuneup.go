@@ -20,7 +20,7 @@ type TuneUp struct {
 	Qubits []string
 	// Measure runs an experiment under a calibration. A bad fit is no error.
 	Measure func(under Calibration, experiment string, params map[string]any) (Measurement, error)
-	// Progress, unless nil, hears the share that is done.
+	// Progress, unless nil, is called with the fraction that is done.
 	Progress func(done float64)
 }
 
@@ -54,7 +54,8 @@ func (t TuneUp) Run() (update Calibration, failures map[string]string, err error
 		qubits := strings.Split(target, "-")
 		failure := "one of its qubits could not be tuned"
 		if failures[qubits[0]] == "" && failures[qubits[len(qubits)-1]] == "" {
-			if failure, err = w.tune(target); err != nil {
+			failure, err = w.tune(target)
+			if err != nil {
 				return update, nil, err
 			}
 		}
@@ -75,27 +76,29 @@ type tuner struct {
 	working, update Calibration
 }
 
-// tune walks a target's experiments. If its stored values lead nowhere, it
-// forgets them and starts once more from the design.
+// tune runs a target's experiments. If they fail under its stored values, it
+// starts once more from the design values.
 func (w *tuner) tune(target string) (failure string, err error) {
-	if failure, err = w.walk(target); failure == "" || err != nil {
+	failure, err = w.runAll(target)
+	if failure == "" || err != nil {
 		return failure, err
 	}
 	design := designCalibration(maxQubits).Values[target]
 	w.working = w.working.With(Calibration{map[string]map[string]Value{target: design}})
-	return w.walk(target)
+	return w.runAll(target)
 }
 
-// walk runs every experiment, in the order of their needs, and then again those
+// runAll runs every experiment, in the order of their needs, and then again those
 // whose values a later one made stale.
-func (w *tuner) walk(target string) (failure string, err error) {
+func (w *tuner) runAll(target string) (failure string, err error) {
 	stale := func(quantity string) bool { return w.working.whyStale(slot{target, quantity}, w.Hours) != "" }
 	for _, again := range []bool{false, true} {
 		for _, e := range catalogue {
 			if e.onPair != strings.Contains(target, "-") || len(e.calibrates) == 0 || again && !slices.ContainsFunc(e.calibrates, stale) {
 				continue
 			}
-			if failure, err = w.step(e, target); failure != "" || err != nil {
+			failure, err = w.step(e, target)
+			if failure != "" || err != nil {
 				return failure, err
 			}
 		}

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// mostErrors ends the list of unknown parameters, of which a request may have a million.
-const mostErrors = 16
+// maxErrors ends the list of unknown parameters, of which a request may have a million.
+const maxErrors = 16
 
 // A Problem is an error in, or a warning about, one parameter.
 type Problem struct {
@@ -70,7 +70,7 @@ func (s Schema) Validate(given map[string]any) Validation {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) && len(v.Errors) < mostErrors {
+		if !slices.Contains(names, name) && len(v.Errors) < maxErrors {
 			v.refuse(clip(name), "%s has no parameter %s; %s", s.Name, quote(name), choices(name, names))
 		}
 	}
@@ -107,7 +107,8 @@ func (p Parameter) check(value any) (any, error) {
 // decodeAs accepts a T, or the JSON of one in a string.
 func decodeAs[T any](value any, want string) (any, error) {
 	typed, ok := value.(T)
-	if text, isText := value.(string); ok || isText && json.Unmarshal([]byte(text), &typed) == nil {
+	text, isText := value.(string)
+	if ok || isText && json.Unmarshal([]byte(text), &typed) == nil {
 		return typed, nil
 	}
 	return nil, fmt.Errorf("must be %s, not %s", want, quote(value))
@@ -149,7 +150,8 @@ func asNumber(value any) (float64, bool) {
 	x, ok := value.(float64)
 	if !ok {
 		var err error
-		if x, err = strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(value)), 64); err != nil {
+		x, err = strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(value)), 64)
+		if err != nil {
 			return 0, false
 		}
 	}

@@ -87,7 +87,7 @@ func (t Transmon) Wait(b Bloch, freq, time float64) Bloch {
 	return b.Turn(Ground, -2*math.Pi*t.Detuning(freq)*time).relax(time, t.T1, t.T2Star)
 }
 
-// Echo waits with a pulse halfway. The slow frequency noise that parts T2* from
+// Echo waits with a pulse halfway. The slow frequency noise that separates T2* from
 // the echo's T2 is Lorentzian, so the share of the state that the pulse
 // refocuses loses nothing to it, and the rest dephases as in Wait.
 func (t Transmon) Echo(b Bloch, middle Pulse, time float64) Bloch {

@@ -9,7 +9,7 @@ import (
 const (
 	// ReadoutPower is the power of the tone that reads a qubit, in dBm.
 	ReadoutPower = -20.0
-	// PunchOutPower is where the qubit lets go of its resonator, which then
+	// PunchOutPower is where the resonator decouples from its qubit, and
 	// falls by the Lamb shift to its bare frequency.
 	PunchOutPower = -4.0
 	lambShift     = 6.0
