@@ -52,7 +52,7 @@ const (
 	Apply    Kind = iota // Gate with Params on Qubits, under Controls
 	Measure              // Qubits[0] into Bit
 	Reset                // Qubits[0] to |0⟩
-	Barrier              // no effect on ideal Qubits; a delay has its seconds in Params; a delay has its seconds in Params
+	Barrier              // no effect on ideal Qubits; a delay has its seconds in Params
 	Noise                // the channel Block.Kraus on Qubits
 	If                   // Block.Body when Block.Condition holds, else Block.Else
 	While                // Block.Body for as long as Block.Condition holds
@@ -70,15 +70,16 @@ type Op struct {
 	Gate   *Gate
 	Params []float64
 	Qubits []int
-	// Controls and NegControls are masks of further qubits that must be 1, or
-	// 0, for the gate to act.
+	// Controls and NegControls are masks of the further qubits below 64 that must
+	// be 1, or 0, for the gate to act. [Op.AddControl] and [Op.ControlQubits]
+	// work at any width.
 	Controls, NegControls uint64
 	Bit                   int
 	Block                 *Block
 }
 
-// A Block holds the parts that only noise and classical control need, which
-// keeps a plain gate small.
+// A Block holds the parts that only noise, classical control and controls from
+// qubit 64 up need, which keeps a plain gate small.
 type Block struct {
 	Condition  Condition
 	Body, Else []Op
@@ -86,6 +87,12 @@ type Block struct {
 	// Gates counts the gates that Step applies.
 	Gates int
 	Kraus []Matrix
+	// OnMeasurement marks noise that belongs to the next measurement of its qubit.
+	OnMeasurement bool
+	// Readout is a Measure's error, or nil.
+	Readout *Readout
+
+	ones, zeros []int
 }
 
 // New returns an empty circuit with one register of qubits, q, and one of
@@ -111,26 +118,6 @@ func (c *Circuit) Add(name string, params []float64, qubits ...int) {
 // Measure appends a measurement.
 func (c *Circuit) Measure(qubit, bit int) {
 	c.Ops = append(c.Ops, Op{Kind: Measure, Qubits: []int{qubit}, Bit: bit})
-}
-
-// Touches returns the mask of the qubits that op may act on, those of the
-// operations inside it included.
-func (op *Op) Touches() uint64 {
-	mask := op.Controls | op.NegControls
-	for _, q := range op.Qubits {
-		mask |= 1 << q
-	}
-	switch op.Kind {
-	case Compute:
-		mask |= op.Block.Step.Touches()
-	case If, While:
-		for _, ops := range [...][]Op{op.Block.Body, op.Block.Else} {
-			for i := range ops {
-				mask |= ops[i].Touches()
-			}
-		}
-	}
-	return mask
 }
 
 // Walk visits every operation in source order, those inside blocks included.

@@ -33,7 +33,8 @@ type Step interface {
 	Run(Bits) ([]Op, error)
 	// Uses reports whether the bit may be read or written.
 	Uses(bit int) bool
-	// Touches is the mask of the qubits that Run's operations may act on.
+	// Touches is the mask of the qubits below 64 that Run's operations may act
+	// on. A step in a wider circuit is a [WideStep].
 	Touches() uint64
 	// Measures reports whether Run's operations may include a measurement.
 	Measures() bool

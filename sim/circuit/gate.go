@@ -107,7 +107,7 @@ func Composite(name string, qubits int, body []Op) *Gate {
 
 // Action splits an Apply into a matrix, the qubits that it acts on, and masks
 // of the qubits that must be 1 and 0 for it to act. A global phase has no
-// targets and a matrix of one entry.
+// targets and a matrix of one entry. Past 64 qubits, use [Op.Split].
 func (op *Op) Action() (m Matrix, targets []int, ones, zeros uint64) {
 	ones = op.Controls
 	for _, q := range op.Qubits[:op.Gate.Controls] {

@@ -32,25 +32,29 @@ func (m Matrix) adjoint() Matrix {
 // all be in qubits, whose first is the lowest bit of the matrix's index.
 func Product(ops []Op, qubits []int) Matrix {
 	n := 1 << len(qubits)
-	local := func(mask uint64) (index int) {
-		for i, q := range qubits {
-			index |= int(mask>>q&1) << i
+	local := func(some ...int) (index int) {
+		for _, q := range some {
+			if i := slices.Index(qubits, q); i >= 0 {
+				index |= 1 << i
+			}
 		}
 		return index
 	}
 	product, next := eye(n), make(Matrix, n*n)
 	for i := range ops {
-		m, targets, ones, zeros := ops[i].Action()
+		m, targets, ones, zeros := ops[i].Split()
 		// rows[k] has the bits of k at the targets' places.
 		rows := []int{0}
 		for _, q := range targets {
 			for _, row := range rows {
-				rows = append(rows, row|local(1<<q))
+				rows = append(rows, row|local(q))
 			}
 		}
 		copy(next, product)
+		set := local(ones...)
+		checked := rows[len(rows)-1] | set | local(zeros...)
 		for base := range n {
-			if base&(rows[len(rows)-1]|local(ones|zeros)) == local(ones) {
+			if base&checked == set {
 				mixRows(next[base*n:], product[base*n:], m, rows, n)
 			}
 		}

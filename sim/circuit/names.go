@@ -41,18 +41,18 @@ func (r Register) name(i int) (string, bool) {
 	return r.Name + "[" + strconv.Itoa(i) + "]", true
 }
 
-// Nearest returns the known name that name is most likely a slip for, or "" if
+// Nearest returns the known name that name is most likely a misspelling of, or "" if
 // none is close. Letter case is ignored, and of equals the first wins.
 func Nearest(name string, known []string) string {
-	const longest = 64
+	const maxLength = 64
 	typed := []rune(strings.ToLower(name))
-	if len(typed) == 0 || len(typed) > longest {
+	if len(typed) == 0 || len(typed) > maxLength {
 		return ""
 	}
 	allowed := (len(typed) + 2) / 3
 	best, bestScore := "", 2*allowed+2
 	for _, candidate := range known {
-		if len(candidate) > 4*longest {
+		if len(candidate) > 4*maxLength {
 			continue
 		}
 		other := []rune(strings.ToLower(candidate))

@@ -55,7 +55,8 @@ func (s *Shot) Next() (*Op, error) {
 		if len(top.ops) > 0 {
 			op, top.ops = &top.ops[0], top.ops[1:]
 		} else {
-			if op, s.frames = top.loop, s.frames[:len(s.frames)-1]; op != nil && top.writes == s.writes {
+			op, s.frames = top.loop, s.frames[:len(s.frames)-1]
+			if op != nil && top.writes == s.writes {
 				return nil, fmt.Errorf("line %d: %w", op.Line, errEndless)
 			}
 		}
@@ -79,14 +80,16 @@ func (s *Shot) count(op *Op) {
 	if len(s.frames) == 1 || op.Kind == Noise {
 		return
 	}
-	if s.ops++; op.Kind == Measure {
+	s.ops++
+	if op.Kind == Measure {
 		s.writes++
 		s.steps++
 	}
 }
 
 func (s *Shot) follow(op *Op) error {
-	if s.steps++; s.steps > maxSteps {
+	s.steps++
+	if s.steps > maxSteps {
 		return errSteps
 	}
 	if s.ops > maxSteps {
@@ -110,7 +113,8 @@ func (s *Shot) follow(op *Op) error {
 			s.frames = s.frames[:len(s.frames)-1]
 		}
 		top := &s.frames[len(s.frames)-1]
-		if top.ops = nil; op.Kind == Break {
+		top.ops = nil
+		if op.Kind == Break {
 			top.loop = nil
 		}
 	case End:

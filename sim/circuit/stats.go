@@ -1,7 +1,5 @@
 package circuit
 
-import "math/bits"
-
 // NumGates counts the gates as written after expansion: those in a branch or
 // a loop count once.
 func (c *Circuit) NumGates() int {
@@ -20,26 +18,24 @@ func (c *Circuit) NumGates() int {
 // Depth is the longest chain of gates, measurements and resets that share a
 // qubit. A barrier lines its qubits up and adds nothing.
 func (c *Circuit) Depth() int {
-	var level [64]int
-	depth := 0
+	level, depth := make([]int, c.NumQubits), 0
 	c.Walk(func(op *Op) {
 		if op.Kind > Barrier && op.Kind != Compute {
 			return
 		}
-		touched, top := op.Touches(), 0
-		if touched == 0 {
-			return
-		}
-		for m := touched; m != 0; m &= m - 1 {
-			top = max(top, level[bits.TrailingZeros64(m)])
+		top := 0
+		for q := range op.Operands() {
+			if q >= len(level) {
+				level = append(level, make([]int, q+1-len(level))...)
+			}
+			top = max(top, level[q])
 		}
 		if op.Kind != Barrier {
 			top++
 		}
-		for m := touched; m != 0; m &= m - 1 {
-			level[bits.TrailingZeros64(m)] = top
+		for q := range op.Operands() {
+			level[q], depth = top, max(depth, top)
 		}
-		depth = max(depth, top)
 	})
 	return depth
 }
