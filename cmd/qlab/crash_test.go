@@ -18,46 +18,63 @@ var (
 )
 
 // A killer ends processes as kill -9 does, at seeded moments.
-type killer struct {
-	random *rand.Rand
-	// caught counts the rounds by what the kill left, to show that they hit.
-	caught map[string]int
-}
+type killer struct{ random *rand.Rand }
+
+// maxExtraRounds bounds the further kills of a kind of work that no kill has hit yet.
+const maxExtraRounds = 30
 
 func TestKill(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it writes hundreds of megabytes")
 	}
-	k := killer{rand.New(rand.NewPCG(1, 9)), map[string]int{}}
+	// hits counts, for each kind of work, the kills that interrupted it.
+	k, hits := killer{rand.New(rand.NewPCG(1, 9))}, map[string]int{}
 	source := newSandbox(t)
 	c := source.mcp().tools()
 	for i := range 600 { // more than one batch, with the large array between
-		if c.call("run_circuit", object{"circuit": bell}); i == 520 {
+		c.call("run_circuit", object{"circuit": bell})
+		if i == 520 {
 			c.call("run_circuit", denseState("21"))
 		}
 	}
 	source.output("export", "-o", "lab.qlab")
 	records := source.output("export", "-f", "jsonl")
-	steps := []func(*sandbox){
-		k.duringRuns, k.duringLargeWrite, k.duringCreation,
-		func(s *sandbox) { k.duringImport(s, filepath.Join(source.dir, "lab.qlab"), records) },
+	steps := []struct {
+		name string
+		kill func(*sandbox) (hit bool)
+	}{
+		{"runs", k.duringRuns}, {"large write", k.duringLargeWrite}, {"creation", k.duringCreation},
+		{"import", func(s *sandbox) bool { return k.duringImport(s, filepath.Join(source.dir, "lab.qlab"), records) }},
 	}
-	for round := range *killRounds {
-		t.Run(fmt.Sprint(round), func(t *testing.T) {
-			s := newSandbox(t)
-			steps[round%len(steps)](s)
-			s.output("doctor")
-			left, _ := filepath.Glob(filepath.Join(s.dataDir, "*.p*"))
-			if n := s.queryNumber(`SELECT (SELECT count(*) FROM arrays WHERE record IS NULL) +
-				(SELECT count(*) FROM records WHERE status = 'running') + (SELECT * FROM pragma_freelist_count) / 300`); n > 0 || left != nil {
-				t.Errorf("left behind: %d rows or runs of pages, and the files %v", n, left)
+	for _, step := range steps {
+		rounds := *killRounds / len(steps)
+		for round := 0; round < rounds || hits[step.name] == 0; round++ {
+			if round == rounds+maxExtraRounds {
+				t.Fatalf("none of %d kills hit the %s", round, step.name)
 			}
-		})
+			t.Run(fmt.Sprint(step.name, " ", round), func(t *testing.T) {
+				s := newSandbox(t)
+				if step.kill(s) {
+					hits[step.name]++
+				}
+				s.wantRecovered()
+			})
+		}
 	}
-	t.Log(k.caught)
+	t.Log(hits)
 }
 
-func (k killer) pause(most time.Duration) { time.Sleep(time.Duration(k.random.Int64N(int64(most)))) }
+func (s *sandbox) wantRecovered() {
+	s.output("doctor")
+	left, _ := filepath.Glob(filepath.Join(s.dataDir, "*.p*"))
+	n := s.queryNumber(`SELECT (SELECT count(*) FROM arrays WHERE record IS NULL) +
+		(SELECT count(*) FROM records WHERE status = 'running') + (SELECT * FROM pragma_freelist_count) / 300`)
+	if n > 0 || left != nil {
+		s.t.Errorf("left behind: %d rows or runs of pages, and the files %v", n, left)
+	}
+}
+
+func (k killer) pause(limit time.Duration) { time.Sleep(time.Duration(k.random.Int64N(int64(limit)))) }
 
 // killAtSize waits until the data directory holds that many bytes, and kills.
 func (p *process) killAtSize(dir string, size int64) {
@@ -81,7 +98,7 @@ func sizeOfDir(dir string) (size int64) {
 	return size
 }
 
-func (k killer) duringRuns(s *sandbox) {
+func (k killer) duringRuns(s *sandbox) (hit bool) {
 	server := s.mcp()
 	go func() {
 		for id := 2; ; id++ {
@@ -108,36 +125,35 @@ func (k killer) duringRuns(s *sandbox) {
 		record := c.call("qca_history_show", object{"experiment_id": reply["experiment_id"]})
 		record.expect(s.t, object{"status": "success", "source": bell, "results.counts": reply["counts"], "array_info.2.shape": []int{4}})
 	}
-	k.caught["acknowledged runs"] += len(acknowledged)
+	return len(acknowledged) > 0
 }
 
-func (k killer) duringLargeWrite(s *sandbox) {
+func (k killer) duringLargeWrite(s *sandbox) (hit bool) {
 	s.start(s.command("call", "run_circuit", toJSON(denseState("22")))).killAtSize(s.dataDir, 1<<20+k.random.Int64N(90<<20))
-	k.caught["half-written arrays"] += s.queryNumber("SELECT count(*) FROM arrays WHERE record IS NULL")
+	hit = s.queryNumber("SELECT count(*) FROM arrays WHERE record IS NULL") > 0
 	if s.queryNumber(`SELECT count(*) FROM history WHERE
 		(SELECT count(*) FROM history_arrays WHERE experiment_id = history.experiment_id) != iif(status = 'success', 3, 0)`) > 0 {
 		s.t.Error("a record is visible with a part of its arrays")
 	}
+	return hit
 }
 
-func (k killer) duringCreation(s *sandbox) {
+func (k killer) duringCreation(s *sandbox) (hit bool) {
 	s.start(s.command("history")).killAtSize(s.dataDir, 1+k.random.Int64N(500<<10))
-	if _, err := os.Stat(filepath.Join(s.dataDir, "lab.db")); err != nil {
-		k.caught["unfinished databases"]++
-	}
+	_, err := os.Stat(filepath.Join(s.dataDir, "lab.db"))
+	return err != nil
 }
 
-func (k killer) duringImport(s *sandbox, archive, records string) {
+// duringImport counts as a hit only a kill after the import was committed, which the next process must finish.
+func (k killer) duringImport(s *sandbox, archive, records string) (hit bool) {
 	s.start(s.command("import", archive)).killAtSize(s.dataDir, k.random.Int64N(90<<20))
 	_, err := os.Stat(filepath.Join(s.dataDir, "import.pending"))
 	switch got := s.output("export", "-f", "jsonl"); {
-	case got == "" && err != nil:
-		k.caught["imports undone"]++
+	case got == "" && err != nil: // killed before the commit
 	case got != records || s.queryNumber("SELECT count(*) FROM history_arrays") != 3*strings.Count(records, "\n"):
 		s.t.Errorf("%d of %d records were imported, or not all of their arrays", strings.Count(got, "\n"), strings.Count(records, "\n"))
-	case err == nil:
-		k.caught["imports resumed"]++
 	}
+	return err == nil
 }
 
 func TestCrowdOnANewDirectory(t *testing.T) {

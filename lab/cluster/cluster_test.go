@@ -49,7 +49,8 @@ func TestTaskWaitsForNATSAndForAWorkerAndSaysSo(t *testing.T) {
 	config.URL = strings.Replace(config.URL, "//", "//user:hunter2@", 1)
 	d := dial(t, config)
 	result := submit(t.Context(), d, smallTask)
-	if awaitProblem(t, d, "is unreachable"); strings.Contains(d.Status().Problem, "hunter2") {
+	awaitProblem(t, d, "is unreachable")
+	if strings.Contains(d.Status().Problem, "hunter2") {
 		t.Error(d.Status().Problem)
 	}
 	nats.start()
@@ -67,7 +68,7 @@ func TestTaskIsSentAgainWhenNATSLosesItsFiles(t *testing.T) {
 	fresh := t.TempDir()
 	d := dial(t, nats.config())
 	result := submit(t.Context(), d, smallTask)
-	puppet(t, nats.config()).mustTake(t)
+	manualWorker(t, nats.config()).mustTake(t)
 	nats.stop()
 	nats.options.StoreDir = fresh
 	nats.start()
@@ -94,10 +95,10 @@ func TestTaskOfASilentWorkerGoesToAnotherAndIsAnsweredOnce(t *testing.T) {
 	nats := startNATS(t)
 	d := dial(t, nats.config())
 	result := submit(t.Context(), d, smallTask)
-	late := puppet(t, nats.config()).mustTake(t)
+	late := manualWorker(t, nats.config()).mustTake(t)
 	startWorker(t, WorkerConfig{Config: nats.config()})
 	result.mustMatch(t, smallTask)
-	if err := late.attend(t.Context()); !errors.Is(err, errUnwanted) {
+	if err := late.execute(t.Context()); !errors.Is(err, errUnwanted) {
 		t.Errorf("the first worker, on waking: %v", err)
 	}
 	awaitNothingLeft(t, d)
@@ -106,7 +107,7 @@ func TestTaskOfASilentWorkerGoesToAnotherAndIsAnsweredOnce(t *testing.T) {
 func TestTaskThatNoWorkerFinishesIsGivenUp(t *testing.T) {
 	t.Parallel()
 	nats := startNATS(t)
-	d, w := dial(t, nats.config()), puppet(t, nats.config())
+	d, w := dial(t, nats.config()), manualWorker(t, nats.config())
 	result := submit(t.Context(), d, smallTask)
 	for range maxDeliveries {
 		if err := w.mustTake(t).message.Nak(); err != nil {
@@ -123,12 +124,12 @@ func TestTaskThatNoWorkerFinishesIsGivenUp(t *testing.T) {
 func TestHeartbeatsKeepALongTaskAndCancellingStopsIt(t *testing.T) {
 	t.Parallel()
 	nats := startNATS(t)
-	d, busy, idle := dial(t, nats.config()), puppet(t, nats.config()), puppet(t, nats.config())
+	d, busy, idle := dial(t, nats.config()), manualWorker(t, nats.config()), manualWorker(t, nats.config())
 	ctx, cancel := context.WithCancel(t.Context())
 	result := submit(ctx, d, endlessTask)
 	a, ended := busy.mustTake(t), make(chan error)
-	go func() { ended <- a.attend(t.Context()) }()
-	if idle.next(t.Context()) != nil { // which waits for longer than a silence
+	go func() { ended <- a.execute(t.Context()) }()
+	if idle.next(t.Context()) != nil { // which waits for longer than the timeout
 		t.Error("a task was taken from a living worker")
 	}
 	<-result.started
@@ -150,9 +151,9 @@ func TestWorkersRefuseTasksOfAnotherEngine(t *testing.T) {
 	awaitProblem(t, d, "the workers have engine version 0")
 
 	// The queue keeps versions apart. Should such a task reach a worker all the same:
-	a := puppet(t, nats.config()).mustTake(t)
-	a.worker = puppet(t, other)
-	a.carryOut(t.Context())
+	a := manualWorker(t, nats.config()).mustTake(t)
+	a.worker = manualWorker(t, other)
+	a.handle(t.Context())
 	mustRefuse(t, result.wait(t), "WORKER_ERROR", "engine version 0, and refuses a task of version "+compute.Engine)
 }
 

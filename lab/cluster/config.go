@@ -27,11 +27,11 @@ type Config struct {
 
 	// Tests change these.
 	engine string
-	pace   pace
+	timing timing
 }
 
 func (c Config) withDefaults() Config {
-	c.engine, c.pace = cmp.Or(c.engine, compute.Engine), cmp.Or(c.pace, usualPace)
+	c.engine, c.timing = cmp.Or(c.engine, compute.Engine), cmp.Or(c.timing, defaultTiming)
 	return c
 }
 
@@ -39,7 +39,8 @@ func (c Config) withDefaults() Config {
 func (c Config) address() (string, error) {
 	var hosts []string
 	for server := range strings.SplitSeq(c.URL, ",") {
-		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+		server = strings.TrimSpace(server)
+		if !strings.Contains(server, "://") {
 			server = "nats://" + server
 		}
 		u, err := url.Parse(server)
@@ -51,7 +52,7 @@ func (c Config) address() (string, error) {
 	return strings.Join(hosts, ", "), nil
 }
 
-// options fails on a file that cannot be used, which no retry would mend.
+// options fails on a file that cannot be used, which no retry would fix.
 func (c Config) options() (nats.Options, error) {
 	chosen := []nats.Option{
 		nats.Name("qlab"), nats.MaxReconnects(-1), nats.ReconnectWait(retryEvery), nats.IgnoreAuthErrorAbort(),

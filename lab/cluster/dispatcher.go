@@ -15,39 +15,41 @@ import (
 
 // A Dispatcher is a [lab.Cluster] of the workers on one NATS account.
 type Dispatcher struct {
-	link    *link
+	client  *client
 	stop    context.CancelFunc
 	stopped chan struct{}
 
 	mu      sync.Mutex
-	workers map[string]sighting
-	// rejected is why NATS last would not take a task, and when.
+	workers map[string]knownWorker
+	// rejected is why NATS last refused a task.
 	rejected   error
 	rejectedAt time.Time
 }
 
-type sighting struct {
-	presence
+// A knownWorker is a worker's latest heartbeat, and when it arrived.
+type knownWorker struct {
+	heartbeat
 	at time.Time
 }
 
 // Dial fails only on a Config that can never work. While NATS is out of reach
 // the dispatcher keeps trying, and its Status says why.
 func Dial(config Config) (*Dispatcher, error) {
-	d := &Dispatcher{stopped: make(chan struct{}), workers: map[string]sighting{}}
+	d := &Dispatcher{stopped: make(chan struct{}), workers: map[string]knownWorker{}}
 	var err error
-	if d.link, err = newLink(config, d.watchWorkers); err != nil {
+	d.client, err = newClient(config, d.watchWorkers)
+	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	d.stop = stop
 	go func() {
 		defer close(d.stopped)
-		d.link.keepUp(ctx)
+		d.client.maintain(ctx)
 	}()
-	// A moment's wait lets the first Status be the lasting one.
+	// Wait briefly, so that the first Status does not just say "connecting".
 	select {
-	case <-d.link.tried:
+	case <-d.client.tried:
 	case <-time.After(time.Second):
 	}
 	return d, nil
@@ -60,12 +62,13 @@ func (d *Dispatcher) Close() {
 }
 
 func (d *Dispatcher) watchWorkers(conn *nats.Conn) error {
-	_, err := conn.Subscribe(presenceSubject, func(m *nats.Msg) {
-		var p presence
+	_, err := conn.Subscribe(heartbeatSubject, func(m *nats.Msg) {
+		var p heartbeat
 		if json.Unmarshal(m.Data, &p) == nil {
 			d.mu.Lock()
 			defer d.mu.Unlock()
-			if d.workers[p.ID] = (sighting{p, time.Now()}); p.Threads <= 0 {
+			d.workers[p.ID] = knownWorker{p, time.Now()}
+			if p.Threads <= 0 {
 				delete(d.workers, p.ID)
 			}
 		}
@@ -73,45 +76,46 @@ func (d *Dispatcher) watchWorkers(conn *nats.Conn) error {
 	if err != nil {
 		return err
 	}
-	return conn.Publish(rollCallSubject, nil)
+	return conn.Publish(discoverySubject, nil)
 }
 
 // Status implements [lab.Cluster].
 func (d *Dispatcher) Status() lab.ClusterStatus {
-	s, problem := d.link.state()
+	s, problem := d.client.state()
 	if s == nil {
 		return lab.ClusterStatus{Problem: problem}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	maps.DeleteFunc(d.workers, func(_ string, w sighting) bool { return time.Since(w.at) > d.link.pace.silence })
+	maps.DeleteFunc(d.workers, func(_ string, w knownWorker) bool { return time.Since(w.at) > d.client.timing.timeout })
 	status, otherEngine := lab.ClusterStatus{Connected: true}, ""
 	for _, w := range d.workers {
-		if w.Engine == d.link.engine {
+		if w.Engine == d.client.engine {
 			status.Workers, status.Threads = status.Workers+1, status.Threads+w.Threads
 		} else {
 			otherEngine = max(otherEngine, w.Engine)
 		}
 	}
 	switch {
-	case time.Since(d.rejectedAt) < d.link.pace.silence:
-		status.Problem = fmt.Sprintf("NATS at %s takes no tasks: %v", d.link.address, d.rejected)
+	case time.Since(d.rejectedAt) < d.client.timing.timeout:
+		status.Problem = fmt.Sprintf("NATS at %s takes no tasks: %v", d.client.address, d.rejected)
 	case status.Workers > 0:
 	case otherEngine != "":
 		status.Problem = fmt.Sprintf("the workers have engine version %.20s and refuse tasks of this server's, %s: run the same qlab on all machines",
-			otherEngine, d.link.engine)
+			otherEngine, d.client.engine)
 	default:
-		status.Problem = fmt.Sprintf("no worker is connected to NATS at %s: start one with qlab worker --nats URL", d.link.address)
+		status.Problem = fmt.Sprintf("no worker is connected to NATS at %s: start one with qlab worker --nats URL", d.client.address)
 	}
 	return status
 }
 
-// noteSending keeps a failure to send a task for Status, until a success.
-func (d *Dispatcher) noteSending(err error) {
+// recordSendError keeps err for Status to show. A nil err clears it.
+func (d *Dispatcher) recordSendError(err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.rejected, d.rejectedAt = err, (time.Time{}); err != nil {
+	d.rejected, d.rejectedAt = err, time.Time{}
+	if err != nil {
 		d.rejectedAt = time.Now()
-		d.link.recheck()
+		d.client.recheck()
 	}
 }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var quickPace = pace{beat: 50 * time.Millisecond, silence: time.Second}
+var quickTiming = timing{interval: 50 * time.Millisecond, timeout: time.Second}
 
 // A natsServer is a real one, on loopback, that can be stopped and started again.
 type natsServer struct {
@@ -45,7 +45,8 @@ func startNATS(t testing.TB, adjust ...func(*server.Options)) *natsServer {
 
 func (s *natsServer) start() {
 	var err error
-	if s.Server, err = server.NewServer(s.options.Clone()); err != nil {
+	s.Server, err = server.NewServer(s.options.Clone())
+	if err != nil {
 		s.t.Fatal(err)
 	}
 	s.Start()
@@ -61,7 +62,7 @@ func (s *natsServer) stop() {
 }
 
 func (s *natsServer) config() Config {
-	return Config{URL: fmt.Sprintf("nats://127.0.0.1:%d", s.options.Port), pace: quickPace}
+	return Config{URL: fmt.Sprintf("nats://127.0.0.1:%d", s.options.Port), timing: quickTiming}
 }
 
 func dial(t testing.TB, config Config) *Dispatcher {
@@ -90,13 +91,13 @@ func startWorker(t testing.TB, config WorkerConfig) (stop func()) {
 	return stop
 }
 
-// puppet is a worker that does only what its test says.
-func puppet(t testing.TB, config Config) *worker {
+// manualWorker is a worker that does only what its test says.
+func manualWorker(t testing.TB, config Config) *worker {
 	d := dial(t, config)
-	return &worker{link: d.link, gate: memory.NewGate(t.TempDir(), 0)}
+	return &worker{client: d.client, gate: memory.NewGate(t.TempDir(), 0)}
 }
 
-func (w *worker) mustTake(t testing.TB) (a *assignment) {
+func (w *worker) mustTake(t testing.TB) (a *delivery) {
 	t.Helper()
 	eventually(t, "a task is delivered", func() bool {
 		a = w.next(t.Context())
@@ -123,7 +124,7 @@ func awaitProblem(t testing.TB, d *Dispatcher, words string) {
 func awaitNothingLeft(t testing.TB, d *Dispatcher) {
 	t.Helper()
 	eventually(t, "NATS is empty", func() bool {
-		s, err := d.link.await(t.Context())
+		s, err := d.client.await(t.Context())
 		if err != nil {
 			return false
 		}
@@ -142,15 +143,15 @@ func circuitTask(body string) compute.Task {
 
 var smallTask = circuitTask("qubit[2] q; h q;")
 
-// An errandResult is a Run that goes on beside its test.
-type errandResult struct {
+// A pendingRun is a Run in its own goroutine.
+type pendingRun struct {
 	*compute.Result
 	err           error
 	started, done chan struct{}
 }
 
-func submit(ctx context.Context, d *Dispatcher, task compute.Task) *errandResult {
-	r := &errandResult{started: make(chan struct{}), done: make(chan struct{})}
+func submit(ctx context.Context, d *Dispatcher, task compute.Task) *pendingRun {
+	r := &pendingRun{started: make(chan struct{}), done: make(chan struct{})}
 	start := sync.OnceFunc(func() { close(r.started) })
 	go func() {
 		defer close(r.done)
@@ -159,7 +160,7 @@ func submit(ctx context.Context, d *Dispatcher, task compute.Task) *errandResult
 	return r
 }
 
-func (r *errandResult) wait(t testing.TB) error {
+func (r *pendingRun) wait(t testing.TB) error {
 	t.Helper()
 	select {
 	case <-r.done:
@@ -170,10 +171,11 @@ func (r *errandResult) wait(t testing.TB) error {
 }
 
 // mustMatch compares the result with that of the same task in this process.
-func (r *errandResult) mustMatch(t testing.TB, task compute.Task) {
+func (r *pendingRun) mustMatch(t testing.TB, task compute.Task) {
 	t.Helper()
 	job, err := compute.Prepare(task)
-	if err = errors.Join(err, r.wait(t)); err != nil {
+	err = errors.Join(err, r.wait(t))
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer r.Free()

@@ -11,7 +11,7 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 )
 
-// A resultHead is the first line of a result's parcel. The arrays' bytes follow.
+// A resultHead is the first line of a result's payload. The arrays' bytes follow.
 type resultHead struct {
 	Summary string          `json:"summary"`
 	Failed  bool            `json:"failed"`
@@ -19,7 +19,7 @@ type resultHead struct {
 	Arrays  []array.Info    `json:"arrays"`
 }
 
-func (l *link) packResult(ctx context.Context, result *compute.Result) (parcel, error) {
+func (c *client) packResult(ctx context.Context, result *compute.Result) (payload, error) {
 	head := resultHead{Summary: result.Summary, Failed: result.Failed, Results: result.Results}
 	var line bytes.Buffer
 	streams, size := []io.Reader{&line}, int64(0)
@@ -27,24 +27,24 @@ func (l *link) packResult(ctx context.Context, result *compute.Result) (parcel, 
 		head.Arrays, streams, size = append(head.Arrays, a.Info), append(streams, a.Data), size+a.Size()
 	}
 	if err := json.NewEncoder(&line).Encode(head); err != nil {
-		return parcel{}, err
+		return payload{}, err
 	}
-	return l.pack(ctx, io.MultiReader(streams...), int64(line.Len())+size)
+	return c.pack(ctx, io.MultiReader(streams...), int64(line.Len())+size)
 }
 
 // openResult returns a result whose arrays must be read in order.
-func (l *link) openResult(ctx context.Context, p parcel) (*compute.Result, error) {
-	stream := bufio.NewReader(l.open(ctx, p))
+func (c *client) openResult(ctx context.Context, p payload) (*compute.Result, error) {
+	stream := bufio.NewReader(c.open(ctx, p))
 	var head resultHead
 	line, err := stream.ReadBytes('\n')
 	if err == nil {
 		err = json.Unmarshal(line, &head)
 	}
 	if err != nil {
-		l.discard(p)
+		c.discard(p)
 		return nil, err
 	}
-	result := &compute.Result{Summary: head.Summary, Failed: head.Failed, Results: head.Results, Free: func() { l.discard(p) }}
+	result := &compute.Result{Summary: head.Summary, Failed: head.Failed, Results: head.Results, Free: func() { c.discard(p) }}
 	for _, info := range head.Arrays {
 		result.Arrays = append(result.Arrays, array.Array{Info: info, Data: io.LimitReader(stream, info.Size())})
 	}

@@ -32,52 +32,53 @@ type WorkerConfig struct {
 }
 
 type worker struct {
-	link *link
-	gate *memory.Gate
-	self presence
+	client *client
+	gate   *memory.Gate
+	self   heartbeat
 }
 
-// Work computes tasks on GOMAXPROCS threads until ctx ends, and then hands back
-// those under way. It waits for a NATS server that is not there, and fails on
+// Work computes tasks on GOMAXPROCS threads until ctx ends, and then returns
+// those under way to the queue. It waits for a NATS server that is not there, and fails on
 // one that refuses its first connection.
 func Work(ctx context.Context, config WorkerConfig) (err error) {
 	w := &worker{gate: memory.NewGate(config.LedgerDir, config.MaxMemory)}
-	if w.link, err = newLink(config.Config, w.answerRollCalls); err != nil {
+	w.client, err = newClient(config.Config, w.answerDiscovery)
+	if err != nil {
 		return err
 	}
-	w.self = presence{ID: rand.Text(), Engine: w.link.engine, Threads: runtime.GOMAXPROCS(0)}
+	w.self = heartbeat{ID: rand.Text(), Engine: w.client.engine, Threads: runtime.GOMAXPROCS(0)}
 
-	// The link outlives ctx, since handing tasks back needs it.
+	// The client outlives ctx, since returning tasks to the queue needs it.
 	var running sync.WaitGroup
 	defer running.Wait()
-	linked, unlink := context.WithCancel(context.WithoutCancel(ctx))
-	defer unlink()
-	running.Go(func() { w.link.keepUp(linked) })
-	<-w.link.tried
-	if err := w.link.refused(); err != nil {
+	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
+	running.Go(func() { w.client.maintain(connected) })
+	<-w.client.tried
+	if err := w.client.refused(); err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(compute.Ballast(compute.MaxPoints))
 	var working sync.WaitGroup
 	working.Go(func() {
-		for w.announce(w.self); pause.For(ctx, w.link.pace.beat); {
-			w.announce(w.self)
+		for w.sendHeartbeat(w.self); pause.For(ctx, w.client.timing.interval); {
+			w.sendHeartbeat(w.self)
 		}
-		w.announce(presence{ID: w.self.ID})
+		w.sendHeartbeat(heartbeat{ID: w.self.ID})
 	})
 	w.takeTasks(ctx, &working)
 	working.Wait()
 	return nil
 }
 
-func (w *worker) answerRollCalls(conn *nats.Conn) error {
-	_, err := conn.Subscribe(rollCallSubject, func(*nats.Msg) { w.announce(w.self) })
+func (w *worker) answerDiscovery(conn *nats.Conn) error {
+	_, err := conn.Subscribe(discoverySubject, func(*nats.Msg) { w.sendHeartbeat(w.self) })
 	return err
 }
 
-func (w *worker) announce(p presence) {
-	if s, _ := w.link.state(); s != nil {
-		_ = s.Publish(presenceSubject, encode(p)) // the next beat says it again
+func (w *worker) sendHeartbeat(p heartbeat) {
+	if s, _ := w.client.state(); s != nil {
+		_ = s.Publish(heartbeatSubject, encode(p)) // the next heartbeat repeats it
 	}
 }
 
@@ -87,16 +88,16 @@ func (w *worker) takeTasks(ctx context.Context, working *sync.WaitGroup) {
 	threads := make(chan struct{}, w.self.Threads)
 	for ctx.Err() == nil {
 		threads <- struct{}{}
-		a := w.next(ctx)
+		d := w.next(ctx)
 		switch {
-		case a == nil:
+		case d == nil:
 			<-threads
-		case a.Wide:
-			a.carryOut(ctx)
+		case d.Wide:
+			d.handle(ctx)
 			<-threads
 		default:
 			working.Go(func() {
-				a.carryOut(ctx)
+				d.handle(ctx)
 				<-threads
 			})
 		}
@@ -104,8 +105,8 @@ func (w *worker) takeTasks(ctx context.Context, working *sync.WaitGroup) {
 }
 
 // next returns nil if no task comes soon.
-func (w *worker) next(ctx context.Context) *assignment {
-	s, err := w.link.await(ctx)
+func (w *worker) next(ctx context.Context) *delivery {
+	s, err := w.client.await(ctx)
 	if err != nil {
 		return nil
 	}
@@ -114,20 +115,20 @@ func (w *worker) next(ctx context.Context) *assignment {
 	message, err := s.consumer.Next(jetstream.FetchContext(pull))
 	if err != nil {
 		if !errors.Is(err, nats.ErrTimeout) && pull.Err() == nil {
-			w.link.recheck()
+			w.client.recheck()
 			pause.For(ctx, retryEvery)
 		}
 		return nil
 	}
-	a := &assignment{worker: w, conn: s.Conn, message: message, began: time.Now()}
+	d := &delivery{worker: w, conn: s.Conn, message: message, began: time.Now()}
 	meta, err := message.Metadata()
 	if err == nil {
-		a.delivery, err = meta.NumDelivered, json.Unmarshal(message.Data(), &a.order)
+		d.count, err = meta.NumDelivered, json.Unmarshal(message.Data(), &d.taskMessage)
 	}
 	if err != nil {
 		log.Printf("dropped a message that is no task: %v", err)
 		_ = message.Term() // or else it comes again, and is dropped again
 		return nil
 	}
-	return a
+	return d
 }

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// A run below negligible is let in unseen, and so costs no system call. The
-	// engine's bound is never much lower, for an allowance that few circuits use.
-	negligible = 48 << 20
-	// A run below modest may pass those that wait. Larger ones keep their order,
-	// so that the largest is not passed for ever.
-	modest = 256 << 20
-	// storing is what a large result needs on its way to the disk or the network.
-	storing   = 64 << 20
-	pollEvery = 50 * time.Millisecond
+	// A run below minTracked starts without the ledger, and so costs no system call.
+	// The engine's estimate for even a tiny circuit is not much lower than this.
+	minTracked = 48 << 20
+	// A run below minOrdered may overtake those that wait. Larger ones start in
+	// order, so that the largest does not wait for ever.
+	minOrdered = 256 << 20
+	// maxOverhead is the buffer space for writing a large result to the disk or the network.
+	maxOverhead  = 64 << 20
+	pollInterval = 50 * time.Millisecond
 )
 
 // A Gate admits runs. All gates on one directory, in any process, act as one.
 type Gate struct {
 	ledger  ledger
 	limit   int64
-	measure func() supply
+	measure func() capacity
 }
 
 // NewGate returns a gate that keeps its ledger in dir. Its runs together take
@@ -42,7 +42,7 @@ const Code = "OUT_OF_MEMORY"
 // A Shortage is the refusal of a run that would not fit even alone.
 type Shortage struct {
 	need int64
-	have supply
+	have capacity
 }
 
 func (s *Shortage) Error() string {
@@ -56,38 +56,39 @@ func (s *Shortage) Error() string {
 
 // Check returns a [*Shortage] if a run would not fit even once it is alone.
 func (g *Gate) Check(need int64) error {
-	if need < negligible {
+	if need < minTracked {
 		return nil
 	}
-	return g.ledger.read(func(book []entry) error { return g.shortage(padded(need), book) })
+	return g.ledger.read(func(entries []entry) error { return g.shortage(padded(need), entries) })
 }
 
 // Reserve waits until need bytes are free, and holds them until release. It
 // calls waiting if it has to wait, and returns a [*Shortage] if that cannot help.
 func (g *Gate) Reserve(ctx context.Context, need int64, waiting func(reason string)) (release func(), err error) {
-	if need < negligible {
+	if need < minTracked {
 		return func() {}, nil
 	}
 	request := newEntry(padded(need))
-	var leaveLine func()
+	var dequeue func()
 	for {
-		err := g.ledger.read(func(book []entry) (err error) {
-			if release, err = g.admit(request, book); release == nil && err == nil && leaveLine == nil {
-				leaveLine, err = g.ledger.add(request)
+		err := g.ledger.read(func(entries []entry) (err error) {
+			release, err = g.admit(request, entries)
+			if release == nil && err == nil && dequeue == nil {
+				dequeue, err = g.ledger.add(request)
 				waiting(fmt.Sprintf("waiting for %s of memory, which other runs hold", size(request.bytes)))
 			}
 			return err
 		})
 		if release == nil && err == nil {
 			select {
-			case <-time.After(pollEvery):
+			case <-time.After(pollInterval):
 				continue
 			case <-ctx.Done():
 				err = ctx.Err()
 			}
 		}
-		if leaveLine != nil {
-			leaveLine()
+		if dequeue != nil {
+			dequeue()
 		}
 		return release, err
 	}
@@ -95,51 +96,52 @@ func (g *Gate) Reserve(ctx context.Context, need int64, waiting func(reason stri
 
 func padded(need int64) int64 {
 	need = min(need, 1<<60)
-	return need + min(need/2, storing)
+	return need + min(need/2, maxOverhead)
 }
 
 // admit returns nil and no error when the request has to wait.
-func (g *Gate) admit(request entry, book []entry) (release func(), err error) {
-	if err := g.shortage(request.bytes, book); err != nil {
+func (g *Gate) admit(request entry, entries []entry) (release func(), err error) {
+	if err := g.shortage(request.bytes, entries); err != nil {
 		return nil, err
 	}
-	// What is free says nothing of the pages that admitted runs have yet to
-	// touch. So they also share a budget: what was free before the first of them.
+	// Admitted runs may not have touched their pages yet, so those still count as
+	// free. Runs therefore also share a budget: what was free before the first started.
 	free := g.measure().free
 	request.budget = free
 	if g.limit > 0 {
 		request.budget = min(free, g.limit)
 	}
-	for _, e := range book {
+	for _, e := range entries {
 		if e.admitted() {
 			request.budget = e.budget
-		} else if e.ticket < request.ticket && request.bytes >= modest {
+		} else if e.ticket < request.ticket && request.bytes >= minOrdered {
 			return nil, nil
 		}
 	}
-	if request.bytes > min(free, request.budget-held(book)) {
+	if request.bytes > min(free, request.budget-held(entries)) {
 		return nil, nil
 	}
 	return g.ledger.add(request)
 }
 
-func (g *Gate) shortage(need int64, book []entry) error {
+func (g *Gate) shortage(need int64, entries []entry) error {
 	if g.limit > 0 && need > g.limit {
-		return &Shortage{need, supply{total: g.limit}}
+		return &Shortage{need, capacity{total: g.limit}}
 	}
 	have := g.measure()
-	if need > have.free+held(book) && need <= have.total {
-		debug.FreeOSMemory() // this process's own garbage may be what is in the way
+	if need > have.free+held(entries) && need <= have.total {
+		debug.FreeOSMemory() // this process's own garbage may be using the memory
 		have = g.measure()
 	}
-	if have.free = min(have.free+held(book), have.total); need > have.free {
+	have.free = min(have.free+held(entries), have.total)
+	if need > have.free {
 		return &Shortage{need, have}
 	}
 	return nil
 }
 
-func held(book []entry) (bytes int64) {
-	for _, e := range book {
+func held(entries []entry) (bytes int64) {
+	for _, e := range entries {
 		if e.admitted() {
 			bytes += e.bytes
 		}

@@ -15,7 +15,7 @@ const gib = 1 << 30
 // until admitted runs touch their pages.
 func gateWith(dir string, free int64) *Gate {
 	g := NewGate(dir, 0)
-	g.measure = func() supply { return supply{free, 16 * gib, machine} }
+	g.measure = func() capacity { return capacity{free, 16 * gib, machine} }
 	return g
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A ledger lists the runs that hold memory or wait for it. Each is an empty file
-// whose name says all, and which its process keeps locked: a crash therefore
-// gives the memory back, and a full disk does not get in the way.
+// A ledger lists the runs that hold memory or wait for it. Each is an empty file,
+// with its figures in its name, that its process keeps locked. A crash therefore
+// releases the memory, and the ledger works on a full disk.
 type ledger struct{ dir string }
 
 type entry struct {
@@ -31,13 +31,13 @@ func newEntry(bytes int64) entry {
 
 func (e entry) admitted() bool { return e.budget > 0 }
 
-// read passes the living entries to decide, while no one else can read them.
+// read passes the entries of running processes to decide, under the ledger's lock.
 func (l ledger) read(decide func([]entry) error) error {
-	turn := flock.New(filepath.Join(l.dir, "lock"))
-	defer turn.Close()
+	lock := flock.New(filepath.Join(l.dir, "lock"))
+	defer lock.Close()
 	err := os.MkdirAll(l.dir, 0o700)
 	if err == nil {
-		err = turn.Lock()
+		err = lock.Lock()
 	}
 	var files []os.DirEntry
 	if err == nil {
@@ -46,17 +46,17 @@ func (l ledger) read(decide func([]entry) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot read which runs hold memory: %w", err)
 	}
-	var book []entry
+	var entries []entry
 	for _, file := range files {
 		var e entry
 		if _, err := fmt.Sscanf(file.Name(), entryName, &e.bytes, &e.budget, &e.ticket); err == nil && l.alive(file.Name()) {
-			book = append(book, e)
+			entries = append(entries, e)
 		}
 	}
-	return decide(book)
+	return decide(entries)
 }
 
-// alive removes an entry that no process holds.
+// alive reports whether a process holds the entry, and removes it if none does.
 func (l ledger) alive(name string) bool {
 	probe := flock.New(filepath.Join(l.dir, name), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
@@ -67,8 +67,8 @@ func (l ledger) alive(name string) bool {
 	return !free && err == nil
 }
 
-// add may only be called from within read, which would take a file that is not
-// yet locked for a dead one.
+// add may only be called from within read, which would otherwise remove the file
+// before it is locked.
 func (l ledger) add(e entry) (remove func(), err error) {
 	lock := flock.New(filepath.Join(l.dir, fmt.Sprintf(entryName, e.bytes, e.budget, e.ticket)))
 	if err := lock.Lock(); err != nil {

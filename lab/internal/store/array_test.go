@@ -24,10 +24,10 @@ func TestArraysComeBackWholeAndInSlices(t *testing.T) {
 			}
 		}
 	}
-	wantSound(t, s)
+	wantUndamaged(t, s)
 }
 
-func TestSparseStateTakesLittleRoom(t *testing.T) {
+func TestSparseStateTakesLittleSpace(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	ghz := make([]byte, 16<<20)
 	ghz[7], ghz[len(ghz)-9] = 0x3f, 0x3f

@@ -16,11 +16,11 @@ import (
 // writers wait and the size of the log.
 const batchSize = 16 << 20
 
-// yield lets a writer in another process, which can only poll, take its turn.
-func yield() { time.Sleep(5 * time.Millisecond) }
+// yieldLock lets a writer in another process, which can only poll, take its turn.
+func yieldLock() { time.Sleep(5 * time.Millisecond) }
 
-// A Staged array is ready to be attached to a record. Until then nobody sees
-// it: a small one is still in memory, and a large one is stored with no record.
+// A Staged array is ready to be attached to a record. Until then it is
+// invisible: a small one is still in memory, and a large one is stored with no record.
 type Staged struct {
 	info    array.Info
 	id      int64
@@ -55,7 +55,7 @@ func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
 				return err
 			}
 			held = 0
-			yield()
+			yieldLock()
 		}
 		raw = raw[:min(size-position*chunkSize, chunkSize)]
 		if _, err := io.ReadFull(data, raw); err != nil {
@@ -64,12 +64,12 @@ func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
 		c := pack(position, raw, scratch)
 		a.pending, held = append(a.pending, c), held+len(c.Data)
 	}
-	return s.checkRoom(held)
+	return s.checkSpace(held)
 }
 
 // flush stores the chunks held so far, under this process's ownership.
 func (s *Store) flush(a *Staged, size int) error {
-	if err := s.checkRoom(size); err != nil {
+	if err := s.checkSpace(size); err != nil {
 		return err
 	}
 	var id int64
@@ -94,12 +94,13 @@ func (tx *Tx) Attach(seq int64, arrays []Staged) error {
 }
 
 func (tx *Tx) storeArray(a *Staged, record *int64, owner *string, place int) (id int64, err error) {
-	if id = a.id; id == 0 {
+	id = a.id
+	if id == 0 {
 		shape, _ := json.Marshal(a.info.Shape) // integers always encode
 		id, err = tx.insert("INSERT INTO arrays (record, owner, place, name, dtype, width, shape, unit) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			record, owner, place, a.info.Name, a.info.DType, a.info.Width, string(shape), a.info.Unit)
 	} else {
-		// No row means that it was taken for abandoned, and may have lost chunks.
+		// No row means that recovery released the array, which may have lost chunks since.
 		err = tx.get(&id, "UPDATE arrays SET record = ?, owner = ?, place = ? WHERE id = ? AND owner IS NOT NULL RETURNING id",
 			record, owner, place, id)
 	}
@@ -109,8 +110,8 @@ func (tx *Tx) storeArray(a *Staged, record *int64, owner *string, place int) (id
 	return id, tx.insertChunks(id, a.pending)
 }
 
-// Discard gives staged arrays up for the next Sweep. If even that cannot be
-// written, they are swept once this process has ended.
+// Discard marks staged arrays as garbage. If even that cannot be written, they
+// become garbage when this process ends.
 func (s *Store) Discard(arrays []Staged) {
 	for _, a := range arrays {
 		if a.id != 0 {

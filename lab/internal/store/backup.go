@@ -18,19 +18,19 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		return fmt.Errorf("%s is a database in use: choose another name", path)
 	}
 	// An import under way would be copied in part.
-	turn, err := s.awaitImports(ctx)
+	lock, err := s.lockImports(ctx)
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
+	defer lock.Close()
 	db := connect(s.path, "mode=ro&_busy_timeout="+busyMillis)
 	defer db.Close()
-	err = writeAside(path, func(draft string) error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO ?", draft)
+	err = writeAtomically(path, func(temp string) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO ?", temp)
 		return err
 	})
 	if cause, ok := errors.AsType[*os.PathError](err); ok {
-		err = cause.Err // its path is the draft's
+		err = cause.Err // its path is the temp's
 	}
 	if err != nil {
 		return fmt.Errorf("cannot back up to %s: %w", path, err)

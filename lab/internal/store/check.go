@@ -76,7 +76,8 @@ func (s *Store) examineTexts(ctx context.Context) (problems []string, err error)
 		var users []string
 		err := s.all(ctx, &users, `SELECT 'record ' || id || ': its source or frozen device has the wrong checksum'
 			FROM records WHERE source_id = ?1 OR setup_id = ?1 LIMIT ?2`, id, maxProblems-len(problems))
-		if problems = append(problems, users...); err != nil {
+		problems = append(problems, users...)
+		if err != nil {
 			return problems, err
 		}
 	}
@@ -105,13 +106,13 @@ func (s *Store) examineArrays(ctx context.Context) (problems []string, err error
 					return problems, nil
 				}
 			}
-			delete(arrays, r.Seq) // lets go of the readers' buffers
+			delete(arrays, r.Seq) // frees the readers' buffers
 		}
 	}
 	return problems, nil
 }
 
-// stillHas tells a damaged array from one that was pruned while it was being read.
+// stillHas reports false for an array that was pruned while it was being read.
 func (s *Store) stillHas(ctx context.Context, seq int64, name string) bool {
 	var id int64
 	return !errors.Is(s.get(ctx, &id, "SELECT id FROM arrays WHERE record = ? AND name = ?", seq, name), ErrNotFound)

@@ -31,7 +31,7 @@ func pack(position int64, raw, scratch []byte) chunk {
 }
 
 // unpack returns the chunk's bytes, which must number size, using scratch if
-// it has room.
+// it is large enough.
 func (c chunk) unpack(size int, scratch []byte) ([]byte, error) {
 	raw := c.Data
 	if c.Codec == "s2" {

@@ -101,7 +101,7 @@ func problems(t *testing.T, s *Store) string {
 	return strings.Join(all, "\n")
 }
 
-func wantSound(t *testing.T, s *Store) {
+func wantUndamaged(t *testing.T, s *Store) {
 	t.Helper()
 	if found := problems(t, s); found != "" {
 		t.Error(found)

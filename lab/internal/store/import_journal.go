@@ -27,26 +27,26 @@ func (s *Store) journal() string { return filepath.Join(s.dir, journalName) }
 
 func (s *Store) importLock() *flock.Flock { return flock.New(filepath.Join(s.dir, "import.lock")) }
 
-func (s *Store) awaitImports(ctx context.Context) (*flock.Flock, error) {
-	turn := s.importLock()
-	_, err := turn.TryLockContext(ctx, 20*time.Millisecond)
-	return turn, err
+func (s *Store) lockImports(ctx context.Context) (*flock.Flock, error) {
+	lock := s.importLock()
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	return lock, err
 }
 
 // Import applies all of input or none. Nothing changes unless check accepts it;
 // apply may then be given it more than once, and must skip what it has done.
 // If another process's import was left unfinished, resume is given that first.
 func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resume func(io.Reader) error) error {
-	turn, err := s.awaitImports(ctx)
+	lock, err := s.lockImports(ctx)
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
+	defer lock.Close()
 	if err := s.applyJournal(resume); err != nil {
 		return err
 	}
-	err = writeAside(s.journal(), func(draft string) error {
-		file, err := os.OpenFile(draft, os.O_RDWR, 0)
+	err = writeAtomically(s.journal(), func(temp string) error {
+		file, err := os.OpenFile(temp, os.O_RDWR, 0)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 		if _, err := io.Copy(io.Discard, copied); err != nil {
 			return err
 		}
-		return s.checkRoom(max(copied.size, chunkSize)) // even a small one must not be left pending
+		return s.checkSpace(max(copied.size, chunkSize)) // even a small one must not be left pending
 	})
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 }
 
 // A tee copies what is read, and remembers a failure of either side, which its
-// reader would take for damage.
+// reader would report as a damaged archive.
 type tee struct {
 	from io.Reader
 	to   io.Writer
@@ -81,7 +81,8 @@ func (t *tee) Read(p []byte) (int, error) {
 	if _, writeErr := t.to.Write(p[:n]); writeErr != nil {
 		err = writeErr
 	}
-	if t.size += n; !errors.Is(err, io.EOF) {
+	t.size += n
+	if !errors.Is(err, io.EOF) {
 		t.err = cmp.Or(t.err, err)
 	}
 	return n, err
@@ -91,13 +92,13 @@ func (t *tee) Read(p []byte) (int, error) {
 // one that died before it was committed.
 func (s *Store) ResumeImport(apply func(io.Reader) error) error {
 	_, pendingErr := os.Stat(s.journal())
-	_, draftErr := os.Stat(s.journal() + ".partial")
-	if pendingErr != nil && draftErr != nil {
+	_, tempErr := os.Stat(s.journal() + ".partial")
+	if pendingErr != nil && tempErr != nil {
 		return nil
 	}
-	turn := s.importLock()
-	defer turn.Close()
-	if ours, err := turn.TryLock(); !ours {
+	lock := s.importLock()
+	defer lock.Close()
+	if owned, err := lock.TryLock(); !owned {
 		return err
 	}
 	_ = os.Remove(s.journal() + ".partial") // if it is there at all
@@ -119,12 +120,12 @@ func (s *Store) applyJournal(apply func(io.Reader) error) error {
 }
 
 func (s *Store) examineImports() error {
-	turn := s.importLock()
-	defer turn.Close()
+	lock := s.importLock()
+	defer lock.Close()
 	if _, err := os.Stat(s.journal()); err != nil {
 		return nil
 	}
-	if idle, _ := turn.TryLock(); !idle {
+	if idle, _ := lock.TryLock(); !idle {
 		return nil
 	}
 	return fmt.Errorf("an import could not be finished: free some disk space, or give it up by deleting %s", s.journal())

@@ -14,7 +14,7 @@ import (
 )
 
 // A lease shows other processes that this one is alive. It is a file lock, so
-// it ends at the moment its process does, and no clock or sleep can fool it.
+// it ends at the moment its process does, whatever the clock does.
 type lease struct {
 	dir, owner string
 	lock       *flock.Flock
@@ -37,21 +37,22 @@ func (l *lease) file(owner, suffix string) string { return filepath.Join(l.dir, 
 
 func (l *lease) release() {
 	_ = l.lock.Close() // the lock ends with the process in any case
-	l.forget(l.owner)
+	l.removeFiles(l.owner)
 }
 
-func (l *lease) forget(owner string) {
+func (l *lease) removeFiles(owner string) {
 	for _, suffix := range []string{".url", string(Runner), string(Dispatcher), ".lock"} {
 		_ = os.Remove(l.file(owner, suffix))
 	}
 }
 
-// publish writes a file that counts for as long as the lease is held.
+// publish writes a file that is valid for as long as the lease is held.
 func (l *lease) publish(suffix, text string) error {
 	return os.WriteFile(l.file(l.owner, suffix), []byte(text), 0o600)
 }
 
-// alive reports whether an owner still holds its lease. In doubt it does.
+// alive reports whether an owner still holds its lease. If that cannot be
+// determined, it reports true.
 func (l *lease) alive(owner string) bool {
 	if owner == l.owner {
 		return true
@@ -64,7 +65,7 @@ func (l *lease) alive(owner string) bool {
 
 // owners lists the processes that have a file with the suffix.
 func (l *lease) owners(suffix string) []string {
-	entries, _ := os.ReadDir(l.dir) // unreadable is as good as empty
+	entries, _ := os.ReadDir(l.dir) // an unreadable directory counts as empty
 	var owners []string
 	for _, entry := range entries {
 		if owner, ok := strings.CutSuffix(entry.Name(), suffix); ok {
@@ -74,12 +75,12 @@ func (l *lease) owners(suffix string) []string {
 	return owners
 }
 
-// forgetDead removes dead processes' files. A new file may not be locked yet,
+// removeDead removes dead processes' files. A new file may not be locked yet,
 // so only old ones go.
-func (l *lease) forgetDead() {
+func (l *lease) removeDead() {
 	for _, owner := range l.owners(".lock") {
 		if info, err := os.Stat(l.file(owner, ".lock")); err == nil && time.Since(info.ModTime()) > time.Minute && !l.alive(owner) {
-			l.forget(owner)
+			l.removeFiles(owner)
 		}
 	}
 }
@@ -88,8 +89,8 @@ func (l *lease) forgetDead() {
 // the dashboard.
 func (s *Store) Announce(url string) error { return s.lease.publish(".url", url) }
 
-// ServerURL returns the address that a living process has announced, this
-// one's for preference, or "".
+// ServerURL returns the address that a running process has announced, preferring
+// this one's, or "".
 func (s *Store) ServerURL() string {
 	for _, owner := range append([]string{s.lease.owner}, s.lease.owners(".url")...) {
 		if url, err := os.ReadFile(s.lease.file(owner, ".url")); err == nil && s.lease.alive(owner) {

@@ -7,11 +7,11 @@ import (
 	"github.com/qlab/qlab/lab/internal/array"
 )
 
-// ErrTaken reports that a record is no longer this process's to finish: it was
+// ErrTaken reports that a record is no longer owned by this process: it was
 // cancelled, or given to another.
 var ErrTaken = errors.New("the record is no longer running in this process")
 
-// Begin stores a record as this process's. It is running, unless it says queued.
+// Begin stores a record that this process owns, as running unless its status is queued.
 func (s *Store) Begin(r *Record) error {
 	begun := *r
 	if begun.Status != Queued {
@@ -27,19 +27,19 @@ func (s *Store) Begin(r *Record) error {
 // Report notes the status, progress and summary of a record under way. It
 // returns ErrTaken when the work should stop.
 func (s *Store) Report(h *Header) error {
-	var ours bool
+	var owned bool
 	err := s.Write(func(tx *Tx) (err error) {
-		ours, err = tx.changed("UPDATE records SET status = ?, progress = ?, summary = ? WHERE seq = ? AND owner = ?",
+		owned, err = tx.changed("UPDATE records SET status = ?, progress = ?, summary = ? WHERE seq = ? AND owner = ?",
 			h.Status, h.Progress, h.Summary, h.Seq, s.lease.owner)
 		return err
 	})
-	if err == nil && !ours {
+	if err == nil && !owned {
 		return ErrTaken
 	}
 	return err
 }
 
-// Confirm is Report for a record of which there is nothing new to say.
+// Confirm returns ErrTaken like Report, but writes nothing.
 func (s *Store) Confirm(ctx context.Context, seq int64) error {
 	err := s.get(ctx, &seq, "SELECT seq FROM records WHERE seq = ? AND owner = ?", seq, s.lease.owner)
 	if errors.Is(err, ErrNotFound) {
@@ -48,9 +48,8 @@ func (s *Store) Confirm(ctx context.Context, seq int64) error {
 	return err
 }
 
-// Finish commits a record's outcome together with its arrays and with whatever
-// also writes, if that is not nil: all of it becomes visible, or none. The
-// record is either new, or this process's.
+// Finish commits a record's outcome in one transaction with its arrays and with the
+// writes of also, which may be nil. The record is new, or owned by this process.
 func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error) error {
 	return s.finish(ctx, r, arrays, also, s.lease.owner)
 }
@@ -78,7 +77,7 @@ func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, als
 		if before == 0 {
 			err = tx.Insert(r, "")
 		} else {
-			err = tx.conclude(r, owner)
+			err = tx.updateOutcome(r, owner)
 		}
 		if err != nil {
 			return err
@@ -92,9 +91,9 @@ func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, als
 	return err
 }
 
-// conclude writes a stored record's outcome, and picks up any notes and tags
+// updateOutcome writes a stored record's outcome, and picks up any notes and tags
 // that it was given meanwhile.
-func (tx *Tx) conclude(r *Record, owner string) error {
+func (tx *Tx) updateOutcome(r *Record, owner string) error {
 	err := tx.get(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
 		WHERE seq = ? AND status IN ('queued', 'running') AND ? IN (owner, '') RETURNING notes, tags`,
 		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)

@@ -87,13 +87,13 @@ func (s *Store) plan(ctx context.Context, f Filter) (*query, error) {
 	return q, nil
 }
 
-// A Tally counts the records of one sort.
+// A Tally counts the records of one kind, type, target and status.
 type Tally struct {
 	Kind, Type, Target, Status string
 	N                          int
 }
 
-// Tallies counts the records of every sort that there is.
+// Tallies lists the tallies that are not zero.
 func (s *Store) Tallies(ctx context.Context) ([]Tally, error) {
 	var tallies []Tally
 	err := s.all(ctx, &tallies, "SELECT * FROM tallies WHERE n > 0")

@@ -11,7 +11,7 @@ import (
 // segment of the index.
 const maxAlternatives = 16
 
-const matchingSorts = "FROM tallies WHERE n > 0 AND ?1 IN ('', kind) AND ?2 IN ('', type) AND ?3 IN ('', target) AND ?4 IN ('', status)"
+const matchingTallies = "FROM tallies WHERE n > 0 AND ?1 IN ('', kind) AND ?2 IN ('', type) AND ?3 IN ('', target) AND ?4 IN ('', status)"
 
 // match turns a filter into a query of the word index, or "" if nothing can match.
 func (s *Store) match(ctx context.Context, f Filter) (string, error) {
@@ -22,7 +22,7 @@ func (s *Store) match(ctx context.Context, f Filter) (string, error) {
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
-	if err := s.all(ctx, &kinds, "SELECT DISTINCT kind "+matchingSorts, f.Kind, f.Type, f.Target, f.Status); err != nil {
+	if err := s.all(ctx, &kinds, "SELECT DISTINCT kind "+matchingTallies, f.Kind, f.Type, f.Target, f.Status); err != nil {
 		return "", err
 	}
 	for _, f.Kind = range kinds {
@@ -56,7 +56,7 @@ func (s *Store) termsInKind(ctx context.Context, f Filter, words []string) ([]st
 	return terms, nil
 }
 
-// columnTerms uses the tallies to name the few sorts of record that a filter
+// columnTerms uses the tallies to list the few combinations of columns that a filter
 // allows, which is quick even where each of its columns alone is common.
 func (s *Store) columnTerms(ctx context.Context, f Filter) (terms []string, err error) {
 	if f.Type != "" {
@@ -71,19 +71,19 @@ func (s *Store) columnTerms(ctx context.Context, f Filter) (terms []string, err 
 	if len(terms) < 2 {
 		return terms, nil
 	}
-	var sorts []Tally
-	err = s.all(ctx, &sorts, "SELECT * "+matchingSorts+" LIMIT ?5", f.Kind, f.Type, f.Target, f.Status, maxAlternatives+1)
-	if len(sorts) == 0 || len(sorts) > maxAlternatives {
+	var tallies []Tally
+	err = s.all(ctx, &tallies, "SELECT * "+matchingTallies+" LIMIT ?5", f.Kind, f.Type, f.Target, f.Status, maxAlternatives+1)
+	if len(tallies) == 0 || len(tallies) > maxAlternatives {
 		return terms, err
 	}
-	alternatives := make([]string, len(sorts))
-	for i, sort := range sorts {
-		alternatives[i] = sortLabel(sort)
+	alternatives := make([]string, len(tallies))
+	for i, tally := range tallies {
+		alternatives[i] = tallyLabel(tally)
 	}
 	return []string{anyOf(alternatives)}, nil
 }
 
-// wordTerm takes a word that no record has whole as the start of one. It lists
+// wordTerm treats a word that no record has as a prefix. It lists
 // the completions itself, because the index answers a prefix by reading every
 // record of every word that has it.
 func (s *Store) wordTerm(ctx context.Context, word string) (string, error) {

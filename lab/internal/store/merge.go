@@ -123,7 +123,7 @@ func (m *merger) commit() error {
 	})
 	if err == nil {
 		m.pending, m.held, m.added = nil, 0, added
-		yield()
+		yieldLock()
 	}
 	return err
 }

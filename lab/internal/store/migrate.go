@@ -25,16 +25,16 @@ var schema fs.FS = migrations.Files
 // prepare brings the file at path to this version's schema. goose has no lock
 // for SQLite, so processes that start together take turns by a file lock.
 func prepare(ctx context.Context, path string) error {
-	turn := flock.New(path + ".lock")
-	if _, err := turn.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return fmt.Errorf("cannot write to the data directory; make it writable, or choose another --data-dir: %w", err)
 	}
-	defer turn.Close()
+	defer lock.Close()
 
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return create(ctx, path)
 	} else if err == nil && info.Mode()&0o200 == 0 {
-		// SQLite would leave a log with the same mode, in the way even once this is mended.
+		// SQLite would leave a log with the same mode, which would block writes even after the fix.
 		return fmt.Errorf("%s is read-only: make it writable, or choose another --data-dir", path)
 	}
 	version, err := inspect(ctx, path)
@@ -78,8 +78,8 @@ func create(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	return writeAside(path, func(draft string) error {
-		db := connect(draft, "_dqs=0&_error_rc=1&_synchronous=OFF")
+	return writeAtomically(path, func(temp string) error {
+		db := connect(temp, "_dqs=0&_error_rc=1&_synchronous=OFF")
 		db.SetMaxOpenConns(1)
 		// In this order: WAL would fix the page size, and the first table the vacuum mode.
 		_, err := db.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;
@@ -98,8 +98,8 @@ func create(ctx context.Context, path string) error {
 func upgrade(ctx context.Context, path string, version int) error {
 	db := connect(path, writeOptions)
 	defer db.Close()
-	err := writeAside(fmt.Sprintf("%s.schema-%d.backup", path, version), func(draft string) error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO ?", draft)
+	err := writeAtomically(fmt.Sprintf("%s.schema-%d.backup", path, version), func(temp string) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO ?", temp)
 		return err
 	})
 	if err != nil {
@@ -117,23 +117,25 @@ func migrate(ctx context.Context, db *sqlx.DB) error {
 	return err
 }
 
-// writeAside has write fill a private, empty file, and renames that to path
+// writeAtomically has write fill a private, empty file, and renames that to path
 // once it is on disk.
-func writeAside(path string, write func(draft string) error) error {
-	draft := path + ".partial"
-	_ = os.Remove(draft + "-journal") // left by a crash, if it is there at all
-	file, err := os.OpenFile(draft, os.O_CREATE|os.O_TRUNC|os.O_RDWR, 0o600)
+func writeAtomically(path string, write func(temp string) error) error {
+	temp := path + ".partial"
+	_ = os.Remove(temp + "-journal") // left by a crash, if it is there at all
+	file, err := os.OpenFile(temp, os.O_CREATE|os.O_TRUNC|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft)
-	if err = write(draft); err == nil {
+	defer os.Remove(temp)
+	err = write(temp)
+	if err == nil {
 		err = file.Sync()
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(draft, path); err != nil {
+	if err := os.Rename(temp, path); err != nil {
 		return err
 	}
 	if dir, err := os.Open(filepath.Dir(path)); err == nil {

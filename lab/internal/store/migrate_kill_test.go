@@ -15,6 +15,8 @@ import (
 
 var killRounds = flag.Int("kill-rounds", 4, "how many migrations to kill")
 
+const maxExtraRounds = 100
+
 const slowMigration = `UPDATE records SET notes = 'migrated';
 CREATE TABLE filler AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 4000) SELECT zeroblob(1000) FROM n;`
 
@@ -27,7 +29,7 @@ func TestKillDuringMigration(t *testing.T) {
 		openIn(t, dir)
 		return
 	}
-	// migrate returns how long the process took from its first word to its end.
+	// migrate returns how long the process took from its first output to its end.
 	migrate := func(dir string, killAfter time.Duration) time.Duration {
 		cmd := exec.Command(os.Args[0], "-test.run=^TestKillDuringMigration$")
 		cmd.Env = append(os.Environ(), variable+"="+dir, "GORACE=atexit_sleep_ms=0")
@@ -41,17 +43,23 @@ func TestKillDuringMigration(t *testing.T) {
 		_ = cmd.Wait() // killed or not
 		return time.Since(start)
 	}
-	whole, random, unmigrated := migrate(filepath.Dir(closedLab(t)), time.Minute), rand.New(rand.NewPCG(3, 4)), 0
-	for range *killRounds {
+	window, random := migrate(filepath.Dir(closedLab(t)), time.Minute), rand.New(rand.NewPCG(3, 4))
+	// A hit is a kill after the upgrade has begun and before it has committed. Rounds go on until there is one.
+	rounds, hits := 0, 0
+	for ; rounds < *killRounds || hits == 0; rounds++ {
+		if rounds == *killRounds+maxExtraRounds {
+			t.Fatalf("none of %d kills hit a migration", rounds)
+		}
 		schema = migrations.Files
 		path := closedLab(t)
-		migrate(filepath.Dir(path), time.Duration(random.Int64N(int64(whole))))
+		migrate(filepath.Dir(path), time.Duration(random.Int64N(int64(window))))
 		version := withMigration(t, slowMigration)
-		if found, err := inspect(t.Context(), path); found == version && err == nil {
-			unmigrated++
+		backups, _ := filepath.Glob(path + ".schema-*")
+		if found, err := inspect(t.Context(), path); found == version && err == nil && backups != nil {
+			hits++
 		}
 		s := openIn(t, filepath.Dir(path))
-		wantSound(t, s)
+		wantUndamaged(t, s)
 		if number(t, s, "SELECT count(*) FROM records, filler WHERE notes = 'migrated'") != 4000 {
 			t.Error("the migration was not finished")
 		}
@@ -63,5 +71,5 @@ func TestKillDuringMigration(t *testing.T) {
 			t.Errorf("left behind: %v", left)
 		}
 	}
-	t.Logf("%d of %d were killed before the migration committed", unmigrated, *killRounds)
+	t.Logf("%d of %d kills hit a migration", hits, rounds)
 }

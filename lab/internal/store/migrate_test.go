@@ -45,8 +45,8 @@ func withMigration(t *testing.T, statements string) int {
 
 func TestUnusableFileIsRefusedUntouched(t *testing.T) {
 	for name, c := range map[string]struct {
-		spoil func(t *testing.T, path string)
-		want  string
+		damage func(t *testing.T, path string)
+		want   string
 	}{
 		"newer": {func(t *testing.T, path string) {
 			executeOn(t, path, "INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)")
@@ -61,7 +61,7 @@ func TestUnusableFileIsRefusedUntouched(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := closedLab(t)
-			c.spoil(t, path)
+			c.damage(t, path)
 			before, _ := os.ReadFile(path)
 			_, err := Open(t.Context(), filepath.Dir(path))
 			wantError(t, err, c.want)
@@ -95,7 +95,7 @@ func TestMigrationFirstTakesABackup(t *testing.T) {
 	if number(t, s, "SELECT notes = '' FROM records") != 1 {
 		t.Error("the backup was taken after the migration")
 	}
-	wantSound(t, s)
+	wantUndamaged(t, s)
 }
 
 func TestFailedMigrationChangesNothing(t *testing.T) {

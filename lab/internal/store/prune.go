@@ -1,31 +1,32 @@
 package store
 
-// reliedOn lists the ids of the records that the lab's state refers to: those
+// calibrationSources lists the ids of the records that the lab's state refers to: those
 // that measured a value in any version of the calibration, since any can be restored.
-const reliedOn = `SELECT DISTINCT atom FROM calibrations, json_tree(calibration) WHERE key = 'experiment_id' AND type = 'text'`
+const calibrationSources = `SELECT DISTINCT atom FROM calibrations, json_tree(calibration) WHERE key = 'experiment_id' AND type = 'text'`
 
 // Pruned says what a prune removed, or would remove.
 type Pruned struct {
 	Records, Arrays int
-	// ArrayBytes is the room that those arrays take.
+	// ArrayBytes is the space that those arrays take.
 	ArrayBytes int64
 	// Kept counts the records that match but are unfinished or relied on.
 	Kept int
 }
 
 // Prune deletes the records of pages, or only their arrays, a page in each
-// transaction. [Store.Shrink] then returns the room to the disk.
+// transaction. [Store.Shrink] then returns the space to the disk.
 func (s *Store) Prune(pages Pages, arraysOnly, dryRun bool) (Pruned, error) {
 	var total Pruned
-	var spare sparedRecords
+	var kept keptRecords
 	for page, err := range pages {
 		if err != nil {
 			return total, err
 		}
 		var part Pruned
 		err = s.Write(func(tx *Tx) (err error) {
-			if err = spare.refresh(tx); err == nil {
-				part, err = tx.prune(page, spare.ids, arraysOnly, dryRun)
+			err = kept.refresh(tx)
+			if err == nil {
+				part, err = tx.prune(page, kept.ids, arraysOnly, dryRun)
 			}
 			return err
 		})
@@ -34,26 +35,26 @@ func (s *Store) Prune(pages Pages, arraysOnly, dryRun bool) (Pruned, error) {
 		}
 		total = Pruned{total.Records + part.Records, total.Arrays + part.Arrays, total.ArrayBytes + part.ArrayBytes, total.Kept + part.Kept}
 		if !dryRun {
-			yield()
+			yieldLock()
 		}
 	}
 	return total, nil
 }
 
-// sparedRecords are those that pruning must leave. They are found inside the
+// keptRecords are those that pruning must leave. They are found inside the
 // transaction, as the lab may be in use, and only when they may have changed.
-type sparedRecords struct {
+type keptRecords struct {
 	ids     map[string]bool
 	version int64
 }
 
-func (p *sparedRecords) refresh(tx *Tx) error {
+func (p *keptRecords) refresh(tx *Tx) error {
 	var version int64
 	if err := tx.get(&version, "SELECT coalesce(max(version), 0) FROM calibrations"); err != nil || version == p.version {
 		return err
 	}
 	var ids Tags
-	if err := tx.get(&ids, "SELECT json_group_array(atom) FROM ("+reliedOn+")"); err != nil {
+	if err := tx.get(&ids, "SELECT json_group_array(atom) FROM ("+calibrationSources+")"); err != nil {
 		return err
 	}
 	p.ids, p.version = map[string]bool{}, version
@@ -63,10 +64,10 @@ func (p *sparedRecords) refresh(tx *Tx) error {
 	return nil
 }
 
-func (tx *Tx) prune(page []Record, spared map[string]bool, arraysOnly, dryRun bool) (p Pruned, err error) {
-	var doomed []Record
+func (tx *Tx) prune(page []Record, kept map[string]bool, arraysOnly, dryRun bool) (p Pruned, err error) {
+	var deleted []Record
 	for _, r := range page {
-		keep := spared[r.ID] || !r.Finished()
+		keep := kept[r.ID] || !r.Finished()
 		if !keep && r.ParentID != "" {
 			err = tx.get(&keep, "SELECT EXISTS (SELECT 1 FROM records WHERE id = ? AND status IN ('queued', 'running'))", r.ParentID)
 		}
@@ -74,15 +75,16 @@ func (tx *Tx) prune(page []Record, spared map[string]bool, arraysOnly, dryRun bo
 			return p, err
 		}
 		if !keep {
-			doomed = append(doomed, r)
+			deleted = append(deleted, r)
 		}
 	}
 	const listed = " IN (SELECT value FROM json_each(?))"
-	seqs := seqList(doomed)
+	seqs := seqList(deleted)
 	err = tx.get(&p, `SELECT count(DISTINCT record) AS records, count(DISTINCT id) AS arrays, coalesce(sum(length(data)), 0) AS arraybytes
 		FROM arrays LEFT JOIN chunks ON array_id = id WHERE record`+listed, seqs)
-	if p.Kept = len(page) - len(doomed); !arraysOnly {
-		p.Records = len(doomed)
+	p.Kept = len(page) - len(deleted)
+	if !arraysOnly {
+		p.Records = len(deleted)
 	}
 	switch {
 	case err != nil || dryRun:

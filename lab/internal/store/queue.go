@@ -9,7 +9,8 @@ import (
 // process owns it from the start; otherwise it waits for a [Store.Claim].
 func (s *Store) Enqueue(r *Record, keep bool) error {
 	queued, owner := *r, ""
-	if queued.Status = Queued; keep {
+	queued.Status = Queued
+	if keep {
 		owner = s.lease.owner
 	} else {
 		queued.Summary = "waiting for qlab serve or qlab mcp to take it"
@@ -41,7 +42,8 @@ func (s *Store) Claim(ctx context.Context, engine string) (r *Record, deaths int
 	}
 	err = s.Write(func(tx *Tx) (err error) {
 		r = nil
-		if err = tx.get(&next, oldest); errors.Is(err, ErrNotFound) {
+		err = tx.get(&next, oldest)
+		if errors.Is(err, ErrNotFound) {
 			return nil
 		} else if err == nil {
 			r, err = tx.claim(next.ID, s.lease.owner, engine)
@@ -67,7 +69,7 @@ func (tx *Tx) claim(id, owner, engine string) (*Record, error) {
 }
 
 // HandBack returns a record that this process owns to the queue, and reports
-// false if it did not come from there.
+// false if it is not background work.
 func (s *Store) HandBack(seq int64) (queued bool, err error) {
 	err = s.Write(func(tx *Tx) (err error) {
 		queued, err = tx.changed(`UPDATE records SET status = 'queued', owner = NULL,
@@ -86,7 +88,7 @@ func (s *Store) Unfinished(ctx context.Context) (queued, running int, err error)
 	return n.Queued, n.Running, err
 }
 
-// A Role is a duty that a process takes on for as long as it lives.
+// A Role is a job that a process does until it exits.
 type Role string
 
 // The roles of the processes that take work from the queue.
@@ -98,7 +100,7 @@ const (
 // Assume tells the processes that share the directory that this one has a role.
 func (s *Store) Assume(role Role) error { return s.lease.publish(string(role), "") }
 
-// Filled reports whether any living process has the role.
+// Filled reports whether any running process has the role.
 func (s *Store) Filled(role Role) bool {
 	for _, owner := range s.lease.owners(string(role)) {
 		if s.lease.alive(owner) {

@@ -2,9 +2,9 @@ package store
 
 import "context"
 
-// Recover tidies up after processes that died: their work from the queue goes
+// Recover cleans up after processes that died: their work from the queue goes
 // back there, their other records become interrupted, and their half-written
-// arrays are given up.
+// arrays become garbage.
 func (s *Store) Recover(ctx context.Context) error {
 	var owners []string
 	err := s.all(ctx, &owners, `SELECT owner FROM records WHERE status IN ('queued', 'running') AND owner IS NOT NULL
@@ -16,21 +16,21 @@ func (s *Store) Recover(ctx context.Context) error {
 		if s.lease.alive(owner) {
 			continue
 		}
-		if err := s.Write(func(tx *Tx) error { return tx.abandon(owner) }); err != nil {
+		if err := s.Write(func(tx *Tx) error { return tx.releaseOwner(owner) }); err != nil {
 			return err
 		}
 	}
-	s.lease.forgetDead()
+	s.lease.removeDead()
 	return nil
 }
 
-func (tx *Tx) abandon(owner string) error {
+func (tx *Tx) releaseOwner(owner string) error {
 	const (
 		owned   = " WHERE status IN ('queued', 'running') AND owner = ?"
 		stopped = "'the process that was running this stopped before it finished'"
 	)
 	for _, statement := range []string{
-		// A record whose summary says what it was waiting for cannot be to blame.
+		// A record whose summary says what it was waiting for was not running, so it did not cause the crash.
 		"UPDATE queue SET deaths = deaths + 1 WHERE record IN (SELECT seq FROM records" + owned + " AND summary = '')",
 		"UPDATE records SET status = 'queued', owner = NULL, summary = 'its process died: waiting for qlab serve or qlab mcp to take it'" +
 			owned + " AND seq IN (SELECT record FROM queue)",

@@ -5,9 +5,9 @@ import (
 	"testing"
 )
 
-func TestRecoveryEndsOnlyTheWorkOfTheDead(t *testing.T) {
+func TestRecoveryEndsOnlyTheWorkOfDeadProcesses(t *testing.T) {
 	dir := t.TempDir()
-	dead, living, witness := openIn(t, dir), openIn(t, dir), openIn(t, dir)
+	dead, living, observer := openIn(t, dir), openIn(t, dir), openIn(t, dir)
 	contents := noise(batchSize + chunkSize)
 	var staged []Staged
 	for _, s := range []*Store{dead, living} {
@@ -17,21 +17,21 @@ func TestRecoveryEndsOnlyTheWorkOfTheDead(t *testing.T) {
 		must(t, err)
 	}
 	must(t, dead.Close())
-	must(t, witness.Recover(t.Context()))
-	must(t, witness.Sweep(t.Context()))
+	must(t, observer.Recover(t.Context()))
+	must(t, observer.Sweep(t.Context()))
 
 	for owner, want := range map[string]string{dead.lease.owner: Interrupted, living.lease.owner: Running} {
-		if h, err := witness.Header(t.Context(), owner); err != nil || h.Status != want {
+		if h, err := observer.Header(t.Context(), owner); err != nil || h.Status != want {
 			t.Errorf("a record is %s (%v), want %s", h.Status, err, want)
 		}
 	}
-	if n := number(t, witness, "SELECT count(*) FROM arrays"); n != 1 || number(t, witness, "SELECT count(*) FROM history_arrays") != 0 {
+	if n := number(t, observer, "SELECT count(*) FROM arrays"); n != 1 || number(t, observer, "SELECT count(*) FROM history_arrays") != 0 {
 		t.Errorf("%d arrays are left, want only the living one's, and that unseen", n)
 	}
 	h, err := living.Header(t.Context(), living.lease.owner)
 	must(t, err)
 	must(t, living.Write(func(tx *Tx) error { return tx.Attach(h.Seq, staged) }))
-	wantSound(t, witness)
+	wantUndamaged(t, observer)
 }
 
 func TestRecordTakenFromItsProcessIsNotOverwritten(t *testing.T) {
@@ -39,7 +39,7 @@ func TestRecordTakenFromItsProcessIsNotOverwritten(t *testing.T) {
 	r := newRecord("r")
 	must(t, s.Begin(r))
 	must(t, s.Report(&r.Header))
-	must(t, s.Write(func(tx *Tx) error { return tx.abandon(s.lease.owner) }))
+	must(t, s.Write(func(tx *Tx) error { return tx.releaseOwner(s.lease.owner) }))
 	r.Status = Success
 	for _, err := range []error{s.Report(&r.Header), s.Confirm(t.Context(), r.Seq), s.Finish(t.Context(), r, arraysOf(noise(16)), nil)} {
 		if !errors.Is(err, ErrTaken) {

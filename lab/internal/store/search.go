@@ -64,7 +64,7 @@ func scope(kind string) string { return label(kind) + "·" }
 func labels(r *Record) []string {
 	all := []string{
 		label(r.Kind, "type", r.Type), label(r.Kind, "target", r.Target), statusLabel(r.Kind, r.Status),
-		sortLabel(Tally{Kind: r.Kind, Type: r.Type, Target: r.Target, Status: r.Status}),
+		tallyLabel(Tally{Kind: r.Kind, Type: r.Type, Target: r.Target, Status: r.Status}),
 	}
 	for _, tag := range r.Tags {
 		all = append(all, label(r.Kind, "tag", tag))
@@ -87,7 +87,7 @@ func statusLabel(kind, status string) string {
 	return label(kind, "status", status)
 }
 
-func sortLabel(t Tally) string { return label(t.Type, t.Target, statusLabel(t.Kind, t.Status)) }
+func tallyLabel(t Tally) string { return label(t.Type, t.Target, statusLabel(t.Kind, t.Status)) }
 
 // eachWord visits the runs of letters and digits in text. Scripts that are
 // written without spaces count each character as a word.
@@ -102,7 +102,8 @@ func eachWord(text string, visit func(string)) {
 			visit(text[start:i])
 		}
 		_, size := utf8.DecodeRuneInString(text[i:])
-		if start = i + size; alone {
+		start = i + size
+		if alone {
 			visit(text[i:start])
 		}
 	}

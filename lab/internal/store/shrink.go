@@ -2,23 +2,23 @@ package store
 
 import "context"
 
-const unwantedArrays = "SELECT id FROM arrays WHERE record IS NULL AND owner IS NULL"
+const orphanArrays = "SELECT id FROM arrays WHERE record IS NULL AND owner IS NULL"
 
-// Sweep deletes the arrays that have neither a record nor an owner, and gives
-// their room back to the disk.
+// Sweep deletes the arrays that have neither a record nor an owner, and returns
+// their space to the disk.
 func (s *Store) Sweep(ctx context.Context) error {
-	// Many free pages are the sign of a sweep that was stopped halfway.
+	// Many free pages mean that an earlier collection was interrupted.
 	var needed bool
-	err := s.get(ctx, &needed, "SELECT EXISTS ("+unwantedArrays+") OR (SELECT * FROM pragma_freelist_count) > 256")
+	err := s.get(ctx, &needed, "SELECT EXISTS ("+orphanArrays+") OR (SELECT * FROM pragma_freelist_count) > 256")
 	if err != nil || !needed {
 		return err
 	}
-	return s.shrinkBy(ctx, (*Tx).dropUnwantedArrays)
+	return s.shrinkBy(ctx, (*Tx).dropOrphanArrays)
 }
 
-// Shrink deletes all that no record uses, and gives its room back to the disk.
+// Shrink deletes all that no record uses, and returns its space to the disk.
 func (s *Store) Shrink(ctx context.Context) error {
-	return s.shrinkBy(ctx, (*Tx).dropUnwantedArrays, dropUnusedTexts(), (*Tx).mergeWords)
+	return s.shrinkBy(ctx, (*Tx).dropOrphanArrays, dropUnusedTexts(), (*Tx).mergeWords)
 }
 
 // A step does a little work, so that other writers hardly wait, and reports
@@ -27,9 +27,10 @@ type step func(*Tx) (more bool, err error)
 
 func (s *Store) shrinkBy(ctx context.Context, steps ...step) error {
 	for _, step := range append(steps, (*Tx).releasePages) {
-		for more := true; more; yield() {
+		for more := true; more; yieldLock() {
 			err := s.Write(func(tx *Tx) (err error) {
-				if err = ctx.Err(); err == nil {
+				err = ctx.Err()
+				if err == nil {
 					more, err = step(tx)
 				}
 				return err
@@ -39,21 +40,21 @@ func (s *Store) shrinkBy(ctx context.Context, steps ...step) error {
 			}
 		}
 	}
-	// The file shrinks when its log is folded in. If a reader is in the way, a later checkpoint does it.
+	// The file shrinks at a checkpoint. If a reader blocks this one, a later one does it.
 	db := connect(s.path, "_busy_timeout=1000")
 	defer db.Close()
 	_, err := db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
 	return s.explain(err)
 }
 
-func (tx *Tx) dropUnwantedArrays() (bool, error) {
+func (tx *Tx) dropOrphanArrays() (bool, error) {
 	chunks, err := tx.changed(`DELETE FROM chunks WHERE rowid IN (SELECT rowid FROM (
 		SELECT rowid, sum(length(data)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
-		FROM chunks WHERE array_id IN (`+unwantedArrays+` LIMIT 2048) LIMIT 2048) WHERE bytes <= ?)`, 4*batchSize)
+		FROM chunks WHERE array_id IN (`+orphanArrays+` LIMIT 2048) LIMIT 2048) WHERE bytes <= ?)`, 4*batchSize)
 	if err != nil {
 		return false, err
 	}
-	arrays, err := tx.changed(`DELETE FROM arrays WHERE id IN (` + unwantedArrays + ` LIMIT 2048)
+	arrays, err := tx.changed(`DELETE FROM arrays WHERE id IN (` + orphanArrays + ` LIMIT 2048)
 		AND NOT EXISTS (SELECT 1 FROM chunks WHERE array_id = arrays.id)`)
 	return chunks || arrays, err
 }

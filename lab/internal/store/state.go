@@ -59,8 +59,8 @@ func (tx *Tx) RestoreCalibrations(versions []ArchivedCalibration) error {
 	return nil
 }
 
-// MergeProgress keeps the further of each standing and the lab's own, so that
-// merging again changes nothing. It counts those that advanced.
+// MergeProgress keeps the greater of each imported figure and the lab's own, so that
+// merging again changes nothing. It counts the rows that changed.
 func (tx *Tx) MergeProgress(standings []Standing) (advanced int, err error) {
 	for _, s := range standings {
 		changed, err := tx.changed(`INSERT INTO progress VALUES (?, ?, ?, ?, ?, ?, ?)

@@ -53,10 +53,12 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err := prepare(ctx, s.path); err != nil {
 		return nil, s.explain(err)
 	}
-	if s.lease, err = takeLease(dir); err != nil {
+	s.lease, err = takeLease(dir)
+	if err != nil {
 		return nil, err
 	}
-	if s.writer, err = startWriter(ctx, s.path); err != nil {
+	s.writer, err = startWriter(ctx, s.path)
+	if err != nil {
 		s.lease.release()
 		return nil, s.explain(err)
 	}

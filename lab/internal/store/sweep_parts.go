@@ -5,23 +5,23 @@ import (
 	"errors"
 )
 
-// A Span is a run of a sweep's points.
+// A Span is a range of a sweep's points.
 type Span struct{ First, Count int }
 
 // SavePart keeps finished points of the sweep with that Seq until its record
 // ends. It returns ErrTaken unless this process owns the record.
 func (s *Store) SavePart(seq int64, span Span, data []byte) error {
-	var ours bool
+	var owned bool
 	err := s.Write(func(tx *Tx) (err error) {
-		// A sweep that gets on is not what kills its processes.
-		ours, err = tx.changed("UPDATE queue SET deaths = 0 WHERE record = (SELECT seq FROM records WHERE seq = ? AND owner = ?)",
+		// A sweep that saves points is not the cause of earlier crashes.
+		owned, err = tx.changed("UPDATE queue SET deaths = 0 WHERE record = (SELECT seq FROM records WHERE seq = ? AND owner = ?)",
 			seq, s.lease.owner)
-		if ours {
+		if owned {
 			_, err = tx.exec("INSERT INTO sweep_parts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", seq, span.First, span.Count, data)
 		}
 		return err
 	})
-	if err == nil && !ours {
+	if err == nil && !owned {
 		return ErrTaken
 	}
 	return err

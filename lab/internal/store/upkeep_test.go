@@ -24,7 +24,7 @@ func TestBackupWhileWriting(t *testing.T) {
 	must(t, <-done)
 
 	copied := openIn(t, restored)
-	wantSound(t, copied)
+	wantUndamaged(t, copied)
 	h, err := copied.Header(t.Context(), "r")
 	must(t, err)
 	if arrays, _ := copied.Arrays(t.Context(), h.Seq); len(arrays) != 1 || !bytes.Equal(readAll(t, arrays[0]), contents) {
@@ -38,7 +38,7 @@ func TestBackupWhileWriting(t *testing.T) {
 	}
 }
 
-func TestPruneReturnsRoomAndSparesWhatIsNeeded(t *testing.T) {
+func TestPruneReturnsSpaceAndKeepsWhatIsNeeded(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	step := newRecord("step")
 	step.ParentID = "running"
@@ -69,7 +69,7 @@ func TestPruneReturnsRoomAndSparesWhatIsNeeded(t *testing.T) {
 			t.Errorf("%+v: got %+v, leaving %d sources in %d bytes", c, got, n, s.Size())
 		}
 	}
-	wantSound(t, s)
+	wantUndamaged(t, s)
 }
 
 func TestExamineNamesEachKindOfDamage(t *testing.T) {
@@ -138,7 +138,8 @@ func TestImportIsAppliedWholeOrNever(t *testing.T) {
 	accept, refuse := func(io.Reader) error { return nil }, func(io.Reader) error { return errors.New("refused") }
 
 	wantError(t, s.Import(t.Context(), strings.NewReader("unsound"), refuse, apply, apply), "refused")
-	if must(t, s.ResumeImport(apply)); applied != nil {
+	must(t, s.ResumeImport(apply))
+	if applied != nil {
 		t.Fatalf("%q was applied", applied)
 	}
 

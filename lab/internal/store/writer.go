@@ -19,8 +19,8 @@ const (
 var errClosed = errors.New("the lab is closed")
 
 // Write runs change in a transaction, which is on disk when Write returns nil.
-// Changes that wait together share one commit, and when one of them fails the
-// others run again: change must have no effect outside tx but its last run's.
+// Concurrent changes share one commit, and when one of them fails the others
+// run again. So change must be safe to repeat.
 //
 // It takes no context because a record is kept even when its caller has gone.
 func (s *Store) Write(change func(tx *Tx) error) error {
@@ -43,7 +43,7 @@ type writer struct {
 	db      *sqlx.DB
 	tx      Tx
 	logPath string
-	// damage, once a write has met it, refuses the rest: they might spread it.
+	// damage is the first corruption that a write met. Later writes are refused, as they might spread it.
 	damage            error
 	nextTrim          time.Time
 	jobs              chan writeJob
@@ -79,7 +79,7 @@ func (w *writer) serve() {
 	for {
 		select {
 		case job := <-w.jobs:
-			w.run(w.gather(job))
+			w.run(w.collectBatch(job))
 			w.trimLog()
 		case <-w.stopping:
 			return
@@ -87,8 +87,8 @@ func (w *writer) serve() {
 	}
 }
 
-// gather adds the jobs that are already waiting. It never waits for more.
-func (w *writer) gather(first writeJob) []writeJob {
+// collectBatch adds the jobs that are already waiting. It never waits for more.
+func (w *writer) collectBatch(first writeJob) []writeJob {
 	batch := []writeJob{first}
 	for len(batch) < maxBatch {
 		select {
@@ -107,7 +107,8 @@ func (w *writer) run(batch []writeJob) {
 		_, err = w.tx.exec("BEGIN IMMEDIATE")
 	}
 	if err == nil {
-		if err = w.commit(batch); isDamage(err) {
+		err = w.commit(batch)
+		if isDamage(err) {
 			w.damage = err
 		} else if err != nil && len(batch) > 1 {
 			for i := range batch {
@@ -154,7 +155,7 @@ func (w *writer) trimLog() {
 	}
 }
 
-// A Tx is the open transaction that [Store.Write] lends to a change.
+// A Tx is the open transaction that [Store.Write] passes to a change.
 type Tx struct {
 	conn *sqlx.Conn
 	// prepared keeps every statement, so queries must be constants.
@@ -204,7 +205,8 @@ func (tx *Tx) get(dest any, query string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	if err = statement.Get(dest, args...); errors.Is(err, sql.ErrNoRows) {
+	err = statement.Get(dest, args...)
+	if errors.Is(err, sql.ErrNoRows) {
 		return ErrNotFound
 	}
 	return err

@@ -30,17 +30,17 @@ func TestSharedCommitIsolatesAFailure(t *testing.T) {
 	fine := func() error { return nil }
 	batch := []writeJob{
 		insert("first", fine), insert("failing", func() error { return errors.New("refused") }),
-		insert("panicking", func() error { panic("slipped") }), insert("last", fine),
+		insert("panicking", func() error { panic("a bug") }), insert("last", fine),
 	}
 	s.writer.run(batch) // its own goroutine is idle
 	must(t, <-batch[0].done)
 	wantError(t, <-batch[1].done, "refused")
-	wantError(t, <-batch[2].done, "slipped")
+	wantError(t, <-batch[2].done, "a bug")
 	must(t, <-batch[3].done)
 	if n := number(t, s, "SELECT count(*) FROM records"); n != 2 || number(t, s, "SELECT count(*) FROM records WHERE id IN ('first', 'last')") != 2 {
 		t.Errorf("%d records were kept, want the first and the last", n)
 	}
-	wantSound(t, s)
+	wantUndamaged(t, s)
 }
 
 func TestWaitingWritesShareACommit(t *testing.T) {
@@ -48,7 +48,7 @@ func TestWaitingWritesShareACommit(t *testing.T) {
 	for range cap(w.jobs) {
 		w.jobs <- writeJob{}
 	}
-	if first, second := len(w.gather(writeJob{})), len(w.gather(writeJob{})); first != maxBatch || second != 3 {
+	if first, second := len(w.collectBatch(writeJob{})), len(w.collectBatch(writeJob{})); first != maxBatch || second != 3 {
 		t.Errorf("batches of %d and %d, want %d and 3", first, second, maxBatch)
 	}
 }
@@ -78,7 +78,7 @@ func TestStoresWritingTogetherLoseNothing(t *testing.T) {
 	if n, err := s.Count(t.Context()); n != 160 || err != nil {
 		t.Errorf("%d records (%v), want 160", n, err)
 	}
-	wantSound(t, s)
+	wantUndamaged(t, s)
 }
 
 func TestClosedStoreRefusesWrites(t *testing.T) {

@@ -47,7 +47,8 @@ func Write(path string, perm fs.FileMode, write func(io.Writer) error) error {
 		keepOwner(temp, old)
 		_ = temp.Chmod(perm) // undoes the umask, where the file system has permissions
 	}
-	if err = write(temp); err == nil {
+	err = write(temp)
+	if err == nil {
 		err = errors.Join(temp.Sync(), temp.Close())
 	}
 	if own, ok := errors.AsType[*fs.PathError](err); ok && own.Path == temp.Name() {

@@ -6,16 +6,16 @@ import (
 	"syscall"
 )
 
-// reserve is the room that a large write must leave on the disk. On a disk
+// reserve is the space that a large write must leave on the disk. On a disk
 // with none, SQLite could not even delete, nor record that the write failed.
 const reserve = 16 << 20
 
 // freeSpace is a variable so that a test can fill the disk.
 var freeSpace = diskFree
 
-// checkRoom refuses to write size bytes if the disk cannot take them twice, in
+// checkSpace refuses to write size bytes if the disk cannot take them twice, in
 // the log and in the file. Small writes just try.
-func (s *Store) checkRoom(size int) error {
+func (s *Store) checkSpace(size int) error {
 	if size < chunkSize {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (s *Store) checkRoom(size int) error {
 // Path is the database's file.
 func (s *Store) Path() string { return s.path }
 
-// Size is the room that the database takes on disk, its log included.
+// Size is the space that the database takes on disk, its log included.
 func (s *Store) Size() (size int64) {
 	for _, suffix := range []string{"", "-wal"} {
 		if info, err := os.Stat(s.path + suffix); err == nil {

@@ -2,7 +2,7 @@ package memory
 
 import "golang.org/x/sys/unix"
 
-func measure() supply {
+func measure() capacity {
 	total, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {
 		return unbounded
@@ -12,5 +12,5 @@ func measure() supply {
 	if err != nil {
 		level = 100
 	}
-	return supply{int64(total) / 100 * int64(level), int64(total), machine}
+	return capacity{int64(total) / 100 * int64(level), int64(total), machine}
 }

@@ -18,41 +18,42 @@ import (
 const (
 	// segmentSize bounds the memory that a transfer needs, and what has to be sent
 	// again when NATS restarts in the middle of one.
-	segmentSize    = 4 << 20
-	segmentTimeout = 20 * time.Second
-	segmentTries   = 5
+	segmentSize     = 4 << 20
+	segmentTimeout  = 20 * time.Second
+	maxSegmentTries = 5
 )
 
-// A parcel carries any number of bytes: in its message if they fit, and
+// A payload carries any number of bytes: in its message if they fit, and
 // otherwise as segments in the object store. Both are compressed with S2.
-type parcel struct {
+type payload struct {
 	Inline   []byte `json:"inline,omitempty"`
 	Name     string `json:"name,omitempty"`
 	Segments int    `json:"segments,omitempty"`
 }
 
-func (p parcel) segment(i int) string { return fmt.Sprintf("%s-%d", p.Name, i) }
+func (p payload) segment(i int) string { return fmt.Sprintf("%s-%d", p.Name, i) }
 
-// pack reads size bytes into a parcel.
-func (l *link) pack(ctx context.Context, data io.Reader, size int64) (parcel, error) {
-	s, err := l.await(ctx)
+// pack reads size bytes into a payload.
+func (c *client) pack(ctx context.Context, data io.Reader, size int64) (payload, error) {
+	s, err := c.await(ctx)
 	if err != nil {
-		return parcel{}, err
+		return payload{}, err
 	}
-	p := parcel{Name: rand.Text()}
+	p := payload{Name: rand.Text()}
 	raw := make([]byte, min(size, segmentSize))
 	var packed []byte
 	for left := size; left > 0; left -= int64(len(raw)) {
 		raw = raw[:min(left, segmentSize)]
-		if _, err = io.ReadFull(data, raw); err != nil {
+		_, err = io.ReadFull(data, raw)
+		if err != nil {
 			break
 		}
 		packed = s2.Encode(packed[:cap(packed)], raw)
 		if size <= segmentSize && int64(len(packed)) <= s.MaxPayload()/2 {
-			return parcel{Inline: packed}, nil
+			return payload{Inline: packed}, nil
 		}
 		name := p.segment(p.Segments)
-		_, err = l.transfer(ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
+		_, err = c.transfer(ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
 			meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(s.MaxPayload()/2, 256<<10))}}
 			_, err := objects.Put(ctx, meta, bytes.NewReader(packed))
 			return nil, err
@@ -62,24 +63,24 @@ func (l *link) pack(ctx context.Context, data io.Reader, size int64) (parcel, er
 		}
 	}
 	if err != nil {
-		l.discard(p)
+		c.discard(p)
 	}
 	return p, err
 }
 
-// transfer moves one segment. It waits out any absence of NATS, but gives up on
-// a server that is there and keeps failing.
-func (l *link) transfer(ctx context.Context, move func(context.Context, jetstream.ObjectStore) ([]byte, error)) ([]byte, error) {
+// transfer moves one segment. It waits for as long as NATS is unreachable, but
+// gives up on a reachable server that keeps failing.
+func (c *client) transfer(ctx context.Context, move func(context.Context, jetstream.ObjectStore) ([]byte, error)) ([]byte, error) {
 	type moved struct {
 		data []byte
 		err  error
 	}
 	for try := 1; ; try++ {
-		s, err := l.await(ctx)
+		s, err := c.await(ctx)
 		if err != nil {
 			return nil, err
 		}
-		// In a goroutine, because a stalled read heeds only its deadline.
+		// In a goroutine, because a stalled read obeys only its deadline.
 		done := make(chan moved, 1)
 		go func() {
 			ctx, cancel := context.WithTimeout(ctx, segmentTimeout)
@@ -91,18 +92,18 @@ func (l *link) transfer(ctx context.Context, move func(context.Context, jetstrea
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case m := <-done:
-			if m.err == nil || errors.Is(m.err, jetstream.ErrObjectNotFound) || try == segmentTries {
+			if m.err == nil || errors.Is(m.err, jetstream.ErrObjectNotFound) || try == maxSegmentTries {
 				return m.data, m.err
 			}
 		}
-		l.recheck()
+		c.recheck()
 		pause.For(ctx, time.Duration(try)*retryEvery)
 	}
 }
 
-// discard clears a parcel's segments away. Any that it cannot, expire.
-func (l *link) discard(p parcel) {
-	s, _ := l.state()
+// discard deletes a payload's segments. Any that it misses expire after maxAge.
+func (c *client) discard(p payload) {
+	s, _ := c.state()
 	if s == nil || p.Segments == 0 {
 		return
 	}
@@ -113,22 +114,22 @@ func (l *link) discard(p parcel) {
 	}
 }
 
-// open streams a parcel, a segment at a time.
-func (l *link) open(ctx context.Context, p parcel) io.Reader {
-	return &parcelReader{ctx: ctx, link: l, parcel: p}
+// open streams a payload, a segment at a time.
+func (c *client) open(ctx context.Context, p payload) io.Reader {
+	return &payloadReader{ctx: ctx, client: c, payload: p}
 }
 
-type parcelReader struct {
+type payloadReader struct {
 	ctx          context.Context
-	link         *link
-	parcel       parcel
+	client       *client
+	payload      payload
 	next         int
 	buffer, rest []byte
 }
 
-func (r *parcelReader) Read(p []byte) (int, error) {
+func (r *payloadReader) Read(p []byte) (int, error) {
 	if len(r.rest) == 0 {
-		if r.next == max(r.parcel.Segments, 1) {
+		if r.next == max(r.payload.Segments, 1) {
 			return 0, io.EOF
 		}
 		if err := r.load(); err != nil {
@@ -140,10 +141,10 @@ func (r *parcelReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (r *parcelReader) load() (err error) {
-	packed, name := r.parcel.Inline, r.parcel.segment(r.next)
-	if r.parcel.Segments > 0 {
-		packed, err = r.link.transfer(r.ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
+func (r *payloadReader) load() (err error) {
+	packed, name := r.payload.Inline, r.payload.segment(r.next)
+	if r.payload.Segments > 0 {
+		packed, err = r.client.transfer(r.ctx, func(ctx context.Context, objects jetstream.ObjectStore) ([]byte, error) {
 			return objects.GetBytes(ctx, name)
 		})
 		if err != nil {

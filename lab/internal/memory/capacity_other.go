@@ -2,4 +2,4 @@
 
 package memory
 
-func measure() supply { return unbounded }
+func measure() capacity { return unbounded }

@@ -16,10 +16,10 @@ type memoryStatus struct {
 	_                           [3]uint64
 }
 
-func measure() supply {
+func measure() capacity {
 	status := memoryStatus{length: uint32(unsafe.Sizeof(memoryStatus{}))}
 	if ok, _, _ := globalMemoryStatus.Call(uintptr(unsafe.Pointer(&status))); ok == 0 {
 		return unbounded
 	}
-	return supply{int64(min(status.freePhysical, status.freeCommit)), int64(status.totalPhysical), machine}
+	return capacity{int64(min(status.freePhysical, status.freeCommit)), int64(status.totalPhysical), machine}
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func measure() supply { return measureIn(os.DirFS("/")) }
+func measure() capacity { return measureIn(os.DirFS("/")) }
 
 // A controller is where one version of cgroups keeps its figures.
 type controller struct {
@@ -23,10 +23,10 @@ var (
 	cgroup2 = controller{"sys/fs/cgroup", "memory.max", "memory.current", ""}
 )
 
-func measureIn(root fs.FS) supply {
+func measureIn(root fs.FS) capacity {
 	tightest := unbounded
 	if info := figures(root, "proc/meminfo"); info["MemAvailable:"] > 0 {
-		tightest = supply{info["MemAvailable:"] << 10, info["MemTotal:"] << 10, machine}
+		tightest = capacity{info["MemAvailable:"] << 10, info["MemTotal:"] << 10, machine}
 	}
 	for line := range strings.Lines(text(root, "proc/self/cgroup")) {
 		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
@@ -42,16 +42,16 @@ func measureIn(root fs.FS) supply {
 
 // tighten applies the limits of a group and of all above it. In a container
 // only the topmost may be visible, and is then the container's own.
-func (c controller) tighten(root fs.FS, group string, tightest supply) supply {
+func (c controller) tighten(root fs.FS, group string, tightest capacity) capacity {
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
 		dir := path.Join(c.mount, group)
 		if limit, err := strconv.ParseInt(text(root, dir+"/"+c.limit), 10, 64); err == nil && limit < unbounded.total {
 			used, _ := strconv.ParseInt(text(root, dir+"/"+c.usage), 10, 64)
-			// Cached files count as used, but give way.
+			// Cached files count as used, but the kernel drops them when memory is needed.
 			stat := figures(root, dir+"/memory.stat")
 			used -= stat[c.cachePrefix+"inactive_file"] + stat[c.cachePrefix+"active_file"]
 			if free := limit - max(used, 0); free < tightest.free {
-				tightest = supply{free, min(limit, tightest.total), "this process's cgroup"}
+				tightest = capacity{free, min(limit, tightest.total), "this process's cgroup"}
 			}
 		}
 		if group == "/" {
