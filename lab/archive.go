@@ -7,9 +7,9 @@ import (
 	"io"
 	"log/slog"
 
-	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/export"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // exportArchive writes the records together with all else that the lab keeps.
@@ -37,7 +37,7 @@ func (l *Lab) exportArchive(ctx context.Context, w io.Writer, pages store.Pages)
 		unfinished += len(page) - len(entries)
 	}
 	if unfinished > 0 {
-		slog.Warn("the archive leaves out " + compute.Count(unfinished, "record") + " still queued or running")
+		slog.Warn("the archive leaves out " + wording.Count(unfinished, "record") + " still queued or running")
 	}
 	return archive.Close()
 }

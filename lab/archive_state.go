@@ -13,7 +13,8 @@ import (
 func (l *Lab) mergeState(theirs store.State, options ImportOptions, added *Imported) error {
 	return l.store.Write(func(tx *store.Tx) error {
 		var err error
-		if added.Progress, err = tx.MergeProgress(theirs.Progress); err != nil || theirs.Device == "" {
+		added.Progress, err = tx.MergeProgress(theirs.Progress)
+		if err != nil || theirs.Device == "" {
 			return err
 		}
 		device, ours, err := tx.DeviceHistory()
@@ -26,7 +27,7 @@ func (l *Lab) mergeState(theirs store.State, options ImportOptions, added *Impor
 		case options.TakeDevice && shared < len(ours):
 			versions = appendedTo(ours, theirs.Calibrations)
 		case len(versions) == 0:
-			// The lab is level with the archive, or has gone on from it.
+			// The lab already has every version of the archive.
 			return catchUpClock(tx, device, theirs.Device)
 		case shared < len(ours):
 			added.KeptDevice = len(appendedTo(ours, theirs.Calibrations)) > 0
@@ -48,9 +49,11 @@ func sharedVersions(ours, theirs []store.ArchivedCalibration) (n int) {
 	return n
 }
 
-// sameVersion overlooks the number, and when a new lab was made: all begin alike.
+// sameVersion ignores the number, and the time of a new lab's first version, which
+// is the same in every lab.
 func sameVersion(a, b store.ArchivedCalibration) bool {
-	if a.Version = b.Version; a.Reason == newLabReason {
+	a.Version = b.Version
+	if a.Reason == newLabReason {
 		a.Created = b.Created
 	}
 	return a == b
@@ -77,7 +80,8 @@ func catchUpClock(tx *store.Tx, current, other string) error {
 		return nil // a new lab has no device
 	}
 	later := then.Hours > now.Hours
-	if now.Hours = then.Hours; later && now == then {
+	now.Hours = then.Hours
+	if later && now == then {
 		return tx.SetDevice(store.JSON(other))
 	}
 	return nil

@@ -110,7 +110,7 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 	start, end := array.Bounds(args.Start, args.End, total)
 	return within(args.limited, func(limit int) (*arraySlice, error) {
 		// A table is sliced by rows, and one always comes so that paging goes on.
-		stop := min(end, start+max(limit/max(rowLength(a), 1), min(limit, 1)))
+		stop := min(end, start+max(limit/max(a.RowLength(), 1), min(limit, 1)))
 		data, err := rows(ctx, a, start, stop)
 		reply := &arraySlice{Array: a.Name, DType: a.DType, Unit: a.Unit, Start: start, Data: data, Length: len(data), Total: total}
 		if stop < end {
@@ -121,17 +121,9 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 	})
 }
 
-func rowLength(a store.Stored) int {
-	n := 1
-	for _, side := range a.Shape[1:] {
-		n *= side
-	}
-	return n
-}
-
 // rows reads a range along the first axis, nested as the shape says.
 func rows(ctx context.Context, a store.Stored, start, end int) ([]any, error) {
-	raw, err := a.Read(ctx, start*rowLength(a), end*rowLength(a))
+	raw, err := a.Read(ctx, start*a.RowLength(), end*a.RowLength())
 	values := a.Values(raw)
 	for _, side := range slices.Backward(a.Shape[1:]) {
 		nested := []any{}

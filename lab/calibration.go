@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -120,27 +121,27 @@ func (l *Lab) version(ctx context.Context, number int64) (CalibrationVersion, se
 	return versionOf(stored), then, err
 }
 
-// expendable is the order in which a long report sheds values. It keeps every
+// dropOrder is the order in which a long report drops values. It keeps every
 // qubit, since the values that matter most are the same for all.
-var expendable = []string{
+var dropOrder = []string{
 	"conditional_phase", "cz_phase", "t2_echo", "drag_beta", "error_per_clifford", "cz_duration", "cz_amplitude",
 	"readout_fidelity", "t2_star", "t1_time", "resonator_freq", "pi_amplitude", "qubit_freq",
 }
 
 func (r *CalibrationReport) shorten(limit *int) {
 	targets := slices.Concat(slices.Collect(maps.Values(r.Qubits)), slices.Collect(maps.Values(r.Pairs)))
-	for n, name := range expendable {
+	for n, name := range dropOrder {
 		count := 0
 		for _, values := range targets {
 			count += len(values)
 		}
-		if limit != nil && count <= *limit || limit == nil && sizeOf(r) <= replyBudget {
+		if limit != nil && count <= *limit || limit == nil && shorten.Size(r) <= replyBudget {
 			return
 		}
 		for _, values := range targets {
 			delete(values, name)
 		}
-		r.Truncation = Truncation{true, "qubit, or a larger limit, gives what was left out: " + strings.Join(expendable[:n+1], ", ")}
+		r.Truncation = Truncation{true, "qubit, or a larger limit, gives what was left out: " + strings.Join(dropOrder[:n+1], ", ")}
 	}
 }
 

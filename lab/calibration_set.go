@@ -9,6 +9,7 @@ import (
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 const codeBadFit = "BAD_FIT"
@@ -43,7 +44,7 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 		return nil, err
 	}
 	if notes := strings.TrimSpace(args.Notes); notes != "" {
-		change.reason += ": " + compute.Clip(notes, 500)
+		change.reason += ": " + wording.Clip(notes, 500)
 	}
 	var before, after setup
 	err = l.store.Write(func(tx *store.Tx) (err error) {
@@ -56,7 +57,7 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 	changed, stale := after.Calibration.Since(before.Calibration), newlyStale(before, after)
 	return within(limited{}, func(limit int) (*setCalibrationReply, error) {
 		reply := &setCalibrationReply{
-			Version: after.version, PreviousVersion: before.version, Changed: firstOf(changed, limit), NowStale: firstOf(stale, limit),
+			Version: after.version, PreviousVersion: before.version, Changed: wording.First(changed, limit), NowStale: wording.First(stale, limit),
 		}
 		if max(len(changed), len(stale)) > limit {
 			reply.cut(fmt.Sprintf("%d values changed; get_calibration gives both versions", len(changed)))

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -135,8 +136,8 @@ func TestRacingChangesAreAllKept(t *testing.T) {
 func TestTheLargestDeviceFitsInAReply(t *testing.T) {
 	l := openLab(t, Config{})
 	resetDevice(t, l, 1, 20, false)
-	if report := calibrationOf(t, l); sizeOf(report) > replyBudget || !report.Truncated || report.Qubits["Q19"]["t2_star"].Value == 0 {
-		t.Errorf("%d bytes, with Q19 as %v", sizeOf(report), report.Qubits["Q19"])
+	if report := calibrationOf(t, l); shorten.Size(report) > replyBudget || !report.Truncated || report.Qubits["Q19"]["t2_star"].Value == 0 {
+		t.Errorf("%d bytes, with Q19 as %v", shorten.Size(report), report.Qubits["Q19"])
 	}
 	if one := ask[CalibrationReport](t, l, "get_calibration", object{"qubit": 1}); one.Truncated || len(one.Qubits) != 1 || len(one.Pairs) != 2 {
 		t.Errorf("one qubit's report is %+v", one)

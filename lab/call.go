@@ -9,6 +9,7 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/schema"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // MaxRequestSize is the limit, in bytes, on a call's arguments.
@@ -26,7 +27,7 @@ type Request struct {
 	Arguments json.RawMessage
 	// Client names the calling program in the record.
 	Client string
-	// Progress, unless nil, hears how a long run goes, from 0 to 1.
+	// Progress, unless nil, is told the progress of a long run, from 0 to 1.
 	Progress func(done float64)
 }
 
@@ -79,7 +80,7 @@ func (l *Lab) Call(ctx context.Context, request Request) (Reply, error) {
 	reply, err := l.call(ctx, &call{Request: request})
 	if err != nil {
 		refusal := *AsError(err)
-		refusal.Message = compute.Clip(refusal.Message, longestMessage)
+		refusal.Message = wording.Clip(refusal.Message, maxMessageSize)
 		return Reply{}, &refusal
 	}
 	return reply, nil
@@ -107,14 +108,15 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 		result, err = c.tool.call(l, ctx, arguments)
 	} else {
 		// The record shows what came, and its replay is refused too.
-		arguments = map[string]any{"unreadable": compute.Clip(string(c.Arguments), longestMessage)}
+		arguments = map[string]any{"unreadable": wording.Clip(string(c.Arguments), maxMessageSize)}
 	}
 	if err != nil {
 		return Reply{}, l.recordRefusal(ctx, arguments, AsError(err))
 	}
 	schema.Fill(result)
 	var reply Reply
-	if reply.JSON, err = encode(result); err == nil && c.tool.kind != "" && arguments["limit"] == nil {
+	reply.JSON, err = encode(result)
+	if err == nil && c.tool.kind != "" && arguments["limit"] == nil {
 		reply.JSON, err = abridge(reply.JSON)
 	}
 	if err == nil && c.plotted != "" {
@@ -135,7 +137,7 @@ func (l *Lab) recordRefusal(ctx context.Context, arguments map[string]any, refus
 		}
 		record.Params, record.Results = mustEncode(arguments), mustEncode(refusedCall{true})
 		fail(record, refusal)
-		if err := l.finish(ctx, record, &outcome{}); err != nil {
+		if err := l.finish(ctx, record, &runResult{}); err != nil {
 			return err
 		}
 	}

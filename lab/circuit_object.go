@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/shorten"
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -67,12 +69,12 @@ func (l *Lab) createCircuit(_ context.Context, args createCircuitArgs) (*circuit
 		}
 	}
 	object.NumGates, object.QASM = len(object.Gates), qasm.Print(c)
-	if args.Limit == nil && sizeOf(object) <= replyBudget {
+	if args.Limit == nil && shorten.Size(object) <= replyBudget {
 		return &object, nil
 	}
 	return within(args.limited, func(limit int) (*circuitObject, error) {
 		part := object
-		part.Gates = firstOf(object.Gates, limit)
+		part.Gates = wording.First(object.Gates, limit)
 		if limit < object.NumGates {
 			part.cut("qasm has all the gates, and is what runs")
 		}
@@ -205,7 +207,7 @@ func (g gateObject) op(where string, width int) (circuit.Op, error) {
 	}
 	if len(params) != len(gate.Params) {
 		return circuit.Op{}, refuse(codeInvalidGate, "%s: %s takes %s in parameter or parameters, but has %d",
-			where, g.GateType, compute.Count(len(gate.Params), "angle"), len(params))
+			where, g.GateType, wording.Count(len(gate.Params), "angle"), len(params))
 	}
 	extra := len(qubits) - gate.Qubits
 	op := circuit.Op{Gate: gate, Params: params, Qubits: qubits[extra:]}

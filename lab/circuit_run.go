@@ -7,7 +7,9 @@ import (
 	"fmt"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/sim"
 )
 
@@ -146,20 +148,20 @@ func (l *Lab) firstAmplitudes(ctx context.Context, r *store.Record, limit int) (
 
 func (all CircuitResults) cutTo(limit int) *CircuitResults {
 	part := all
-	part.Counts = mostFrequent(all.Counts, limit)
+	part.Counts = shorten.Counts(all.Counts, limit)
 	if len(part.Counts) < len(all.Counts) {
 		part.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_get_array reads them all from the arrays outcomes and counts",
 			limit, len(all.Counts)))
 	}
-	part.Statevector = firstOf(all.Statevector, limit)
+	part.Statevector = wording.First(all.Statevector, limit)
 	if all.Statevector != nil && len(part.Statevector) < 1<<all.NumQubits {
 		part.cut(fmt.Sprintf("statevector has the first %d of %d amplitudes: qca_get_array reads the rest from the array statevector",
 			len(part.Statevector), 1<<all.NumQubits))
 	}
-	part.Outputs, part.Warnings = map[string]map[string]int{}, firstOf(all.Warnings, max(limit, 8))
+	part.Outputs, part.Warnings = map[string]map[string]int{}, wording.First(all.Warnings, max(limit, 8))
 	shortened := len(part.Warnings) < len(all.Warnings)
 	for name, values := range all.Outputs {
-		part.Outputs[name] = mostFrequent(values, limit)
+		part.Outputs[name] = shorten.Counts(values, limit)
 		shortened = shortened || len(values) > limit
 	}
 	if shortened {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
 )
 
@@ -69,31 +71,31 @@ func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*V
 	return reply, err
 }
 
-func (l *Lab) prepareCircuitCheck(r *store.Record) (*work, error) {
+func (l *Lab) prepareCircuitCheck(r *store.Record) (*job, error) {
 	var params inputValues
 	if err := decode(r.Params, &params); err != nil {
 		return nil, err
 	}
 	verdict := l.CheckCircuit(r.Source, params.Inputs)
-	summary := "valid: " + compute.Count(verdict.NumQubits, "qubit") + ", " + compute.Count(verdict.NumGates, "gate")
+	summary := "valid: " + wording.Count(verdict.NumQubits, "qubit") + ", " + wording.Count(verdict.NumGates, "gate")
 	if !verdict.IsValid {
 		summary = "invalid: " + compute.Invalid(verdict.Diagnostics).Message
 	}
-	return instant(compute.Result{Summary: summary, Failed: !verdict.IsValid, Results: mustEncode(verdict)}), nil
+	return finishedJob(compute.Result{Summary: summary, Failed: !verdict.IsValid, Results: mustEncode(verdict)}), nil
 }
 
 // fewDiagnostics keeps as many as fit in a reply, errors before warnings.
 func fewDiagnostics(all []qasm.Diagnostic) []qasm.Diagnostic {
-	const budget = replyBudget - longestMessage
-	if sizeOf(all) <= budget {
+	const budget = replyBudget - maxMessageSize
+	if shorten.Size(all) <= budget {
 		return all
 	}
 	var few []qasm.Diagnostic
 	size := 0
 	for _, severity := range []string{"error", "warning"} {
 		for _, d := range all {
-			if d.Severity == severity && size+sizeOf(d) < budget {
-				few, size = append(few, d), size+sizeOf(d)+1
+			if d.Severity == severity && size+shorten.Size(d) < budget {
+				few, size = append(few, d), size+shorten.Size(d)+1
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 // These methods are for whoever sets an agent its task. They are in no table and
 // behind no route, because a device's seed gives away its truth.
 
-// longestDrift keeps the clock where a float still resolves seconds.
-const longestDrift = 1e6
+// maxDriftHours keeps the clock where a float still resolves seconds.
+const maxDriftHours = 1e6
 
 // Device returns the simulated device. Never show it to an agent.
 func (l *Lab) Device(ctx context.Context) (experiments.Device, error) {
@@ -41,8 +41,8 @@ func (l *Lab) ResetDevice(seed uint64, qubits int, calibrated bool) (version int
 // DriftDevice advances the device's clock: the truth wanders and the calibration
 // ages. It returns the clock's new reading.
 func (l *Lab) DriftDevice(hours float64) (clock float64, err error) {
-	if !(hours >= 0 && hours <= longestDrift) {
-		return 0, refuse(codeInvalidArgument, "the clock goes forward by 0 to %.0f hours, not %g", longestDrift, hours)
+	if !(hours >= 0 && hours <= maxDriftHours) {
+		return 0, refuse(codeInvalidArgument, "the clock goes forward by 0 to %.0f hours, not %g", maxDriftHours, hours)
 	}
 	err = l.store.Write(func(tx *store.Tx) error {
 		current, err := l.setupIn(tx)

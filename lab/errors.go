@@ -17,7 +17,7 @@ import (
 
 // An Error is a refusal, in the form that every transport sends.
 type Error struct {
-	// Message says what is wrong and how to mend it.
+	// Message says what is wrong and how to fix it.
 	Message     string            `json:"error"`
 	Code        string            `json:"code"`
 	Diagnostics []qasm.Diagnostic `json:"diagnostics,omitempty"`

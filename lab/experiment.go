@@ -90,7 +90,7 @@ func (l *Lab) validateParams(ctx context.Context, args validateParamsArgs) (*val
 	return reply, decode(r.Results, &reply.paramsVerdict)
 }
 
-func (*Lab) prepareParamsCheck(r *store.Record) (*work, error) {
+func (*Lab) prepareParamsCheck(r *store.Record) (*job, error) {
 	frozen, err := frozenSetup(r)
 	if err != nil {
 		return nil, err
@@ -108,14 +108,14 @@ func (*Lab) prepareParamsCheck(r *store.Record) (*work, error) {
 		summary = "valid, but " + compute.Problems(checked.Warnings)
 	}
 	schema.Fill(verdict)
-	return instant(compute.Result{Summary: summary, Failed: !verdict.IsValid, Results: mustEncode(verdict)}), nil
+	return finishedJob(compute.Result{Summary: summary, Failed: !verdict.IsValid, Results: mustEncode(verdict)}), nil
 }
 
 type dryRunArgs struct {
 	experimentName
 	Params map[string]any `json:"params" help:"Parameter values by name, as qca_get_schema describes them. All have defaults."`
 	runOptions
-	valueless
+	ignoredLimit
 }
 
 // ExperimentReply is the reply of qca_run_dry_run and fit_data. A queued run

@@ -9,6 +9,7 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/lab/internal/export"
+	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -132,7 +133,7 @@ func (l *Lab) openArrays(ctx context.Context, r *store.Record, name string) ([]a
 }
 
 func exportSource(w io.Writer, r *store.Record) error {
-	if r.Source == "" || r.Kind == kindExperiment {
+	if !kind.Of(r.Kind, r.Type).HasProgram || r.Source == "" {
 		return refuse(codeNotFound, "record %s (%s) has no OpenQASM source: the format json gives all that it has", r.ID, r.Type)
 	}
 	_, err := io.WriteString(w, r.Source)
@@ -140,16 +141,16 @@ func exportSource(w io.Writer, r *store.Record) error {
 }
 
 func (l *Lab) exportFigure(ctx context.Context, w io.Writer, format string, r *store.Record) error {
-	figure, err := l.figure(ctx, r.ID)
+	drawn, err := l.drawRecord(ctx, r.ID)
 	var picture []byte
 	switch {
 	case err != nil:
-	case len(figure.Panels) == 0:
+	case len(drawn.Panels) == 0:
 		err = refuse(codeNotFound, "record %s (%s) has nothing to draw", r.ID, cmp.Or(r.Summary, r.Status))
 	case format == formatSVG:
-		picture = figure.SVG()
+		picture = drawn.SVG()
 	default:
-		picture, err = figure.PNG()
+		picture, err = drawn.PNG()
 	}
 	if err == nil {
 		_, err = w.Write(picture)

@@ -4,23 +4,22 @@ import (
 	"bytes"
 	"image/png"
 	"math"
-	"math/cmplx"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/figure"
 	"github.com/qlab/qlab/lab/internal/plot"
 )
 
 func panelsOf(t *testing.T, l *Lab, tool string, arguments object) []plot.Panel {
 	t.Helper()
-	figure, err := l.figure(t.Context(), ask[Receipt](t, l, tool, arguments).ExperimentID)
-	if err != nil || len(figure.Panels) == 0 {
+	drawn, err := l.drawRecord(t.Context(), ask[Receipt](t, l, tool, arguments).ExperimentID)
+	if err != nil || len(drawn.Panels) == 0 {
 		t.Fatalf("%s %v has no figure: %v", tool, arguments, err)
 	}
-	return figure.Panels
+	return drawn.Panels
 }
 
 func allNear(a, b []float64) bool {
@@ -52,31 +51,8 @@ func TestAWideCircuitKeepsItsLargestBars(t *testing.T) {
 	for _, p := range panelsOf(t, l, "run_circuit", object{"circuit": qasmHeader + "qubit[17] q;\nry(0.5) q;\nx q[16];\n"}) {
 		values := p.Bars.Groups[0].Values
 		top := p.Bars.Labels[slices.Index(values, slices.Max(values))]
-		if len(values) != mostBars || !strings.Contains(top, likeliest) || !strings.HasPrefix(p.Caption, "The 32 ") {
+		if len(values) != figure.MaxBars || !strings.Contains(top, likeliest) || !strings.HasPrefix(p.Caption, "The 32 ") {
 			t.Errorf("%s: %d bars, the highest at %s: %q", p.Title, len(values), top, p.Caption)
-		}
-	}
-}
-
-// The widths are of one block, of one pass over several, and of two passes.
-func TestBlochVectorsOfAStreamedProductState(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, qubits := range []int{1, 3, blockQubits + 2, blockQubits + passQubits + 1} {
-		state, want := []complex128{1}, [][]float64{}
-		for range qubits {
-			theta, phi := math.Pi*random.Float64(), 2*math.Pi*random.Float64()
-			want = append(want, []float64{math.Sin(theta) * math.Cos(phi), math.Sin(theta) * math.Sin(phi), math.Cos(theta)})
-			zero, one := complex(math.Cos(theta/2), 0), cmplx.Rect(math.Sin(theta/2), phi)
-			for i, z := range state {
-				state = append(state, z*one)
-				state[i] = z * zero
-			}
-		}
-		got, err := stateSource{qubits, func(start, end int) ([]complex128, error) { return state[start:end], nil }}.bloch()
-		for q := range qubits {
-			if err != nil || !allNear(got[q][:], want[q]) {
-				t.Fatalf("qubit %d of %d is at %v, want %v: %v", q, qubits, got[q], want[q], err)
-			}
 		}
 	}
 }

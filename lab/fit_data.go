@@ -28,7 +28,7 @@ type fitDataArgs struct {
 	ErrorColumn string         `json:"error_column" help:"The column of csv that holds standard errors."`
 	Decimal     string         `json:"decimal" help:"The decimal mark, a point or a comma, where csv leaves it in doubt."`
 	runOptions
-	valueless
+	ignoredLimit
 }
 
 // readingKey holds, among a record's params, how its source is to be read.
@@ -97,7 +97,7 @@ func (args fitDataArgs) asCSV(names experiments.Series) string {
 	return string(text)
 }
 
-func (*Lab) prepareFit(r *store.Record) (*work, error) {
+func (*Lab) prepareFit(r *store.Record) (*job, error) {
 	var (
 		params map[string]any
 		frozen struct{ Reading experiments.Data }
@@ -107,12 +107,12 @@ func (*Lab) prepareFit(r *store.Record) (*work, error) {
 	}
 	delete(params, readingKey)
 	frozen.Reading.CSV = r.Source
-	return &work{run: func(context.Context, func(float64)) (*outcome, error) {
+	return &job{run: func(context.Context, func(float64)) (*runResult, error) {
 		fitted, warnings, err := experiments.Fit(r.Type, frozen.Reading, params)
 		if err != nil {
 			return nil, refuse(codeInvalidData, "%v", err)
 		}
 		result, err := compute.Fitted(fitted, warnings)
-		return &outcome{Result: *result}, err
+		return &runResult{Result: *result}, err
 	}}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -35,7 +36,7 @@ func historyTools() []Tool {
 
 // A Filter chooses records. Empty fields choose all.
 type Filter struct {
-	Kind     string `json:"kind" enum:"validation,circuit,experiment,exercise,workflow"`
+	Kind     string `json:"kind" enum:"@kinds"`
 	Type     string `json:"type" help:"What was run, such as qasm or an experiment's name."`
 	Target   string `json:"target" help:"What it ran on, such as a qubit or a backend."`
 	Status   string `json:"status" enum:"queued,running,success,failed,cancelled,interrupted"`
@@ -88,23 +89,24 @@ func entryOf(h store.Header) Entry {
 
 // History is history_list.
 func (l *Lab) History(ctx context.Context, query HistoryQuery) (*HistoryPage, error) {
-	const usual, most = 20, 1000
+	const usual, maxRecords = 20, 1000
 	filter, err := l.storeFilter(query.Filter)
 	if err != nil {
 		return nil, err
 	}
 	if query.Cursor != "" {
-		if filter.Before, err = strconv.ParseInt(query.Cursor, 10, 64); err != nil || filter.Before <= 0 {
+		filter.Before, err = strconv.ParseInt(query.Cursor, 10, 64)
+		if err != nil || filter.Before <= 0 {
 			return nil, refuse(codeInvalidArgument, "cursor '%.60s' is not a next_cursor of history_list", query.Cursor)
 		}
 	}
-	limit := min(cmp.Or(max(query.Limit, 0), usual), most)
+	limit := min(cmp.Or(max(query.Limit, 0), usual), maxRecords)
 	headers, err := l.store.List(ctx, filter, limit+1)
 	page, size := &HistoryPage{}, 0
 	for i, h := range headers {
 		entry := entryOf(h)
 		if limit == usual {
-			size += sizeOf(entry)
+			size += shorten.Size(entry)
 		}
 		if i == limit || i > 0 && size > replyBudget {
 			page.NextCursor = new(strconv.FormatInt(headers[i-1].Seq, 10))
@@ -120,17 +122,18 @@ func (l *Lab) storeFilter(f Filter) (store.Filter, error) {
 		Kind: f.Kind, Type: f.Type, Target: f.Target, Status: f.Status, Tag: strings.TrimSpace(f.Tag), Text: f.Text, ParentID: f.ParentID,
 	}
 	var err error
-	if filter.Since, _, err = l.moment("since", f.Since); err != nil {
+	if filter.Since, _, err = l.timeSpan("since", f.Since); err != nil {
 		return filter, err
 	}
-	_, filter.Until, err = l.moment("until", f.Until)
+	_, filter.Until, err = l.timeSpan("until", f.Until)
 	return filter, err
 }
 
-// moment reads a time as the span of microseconds that it covers. Both ends
+// timeSpan reads a time as the span of microseconds that it covers. Both ends
 // are 0 when the text is empty.
-func (l *Lab) moment(name, text string) (first, after int64, err error) {
-	if text = strings.TrimSpace(text); text == "" {
+func (l *Lab) timeSpan(name, text string) (first, after int64, err error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, 0, nil
 	}
 	if day, err := time.Parse(time.DateOnly, text); err == nil {
@@ -192,6 +195,6 @@ func (l *Lab) annotate(_ context.Context, args annotateArgs) (*annotation, error
 		return nil, noSuchRecord(args.ExperimentID, err)
 	}
 	reply := &annotation{ExperimentID: r.ID, labels: labels{Tags: r.Tags}}
-	reply.Notes = reply.fitText("notes", r.Notes, replyBudget-sizeOf(reply)-200)
+	reply.Notes = reply.fitText("notes", r.Notes, replyBudget-shorten.Size(reply)-200)
 	return reply, nil
 }

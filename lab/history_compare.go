@@ -11,8 +11,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/kind"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // CompareQuery names the records to compare.
@@ -81,19 +83,19 @@ func (l *Lab) Compare(ctx context.Context, query CompareQuery) (*Comparison, err
 // compare is Compare within a reply's budget.
 func (l *Lab) compare(ctx context.Context, query CompareQuery) (*Comparison, error) {
 	c, err := l.Compare(ctx, query)
-	if err != nil || sizeOf(c) <= replyBudget {
+	if err != nil || shorten.Size(c) <= replyBudget {
 		return c, err
 	}
 	c.cut("qca_history_show gives each record's tags and settings whole")
 	for i := range c.Records {
-		c.Records[i].Tags = firstOf(c.Records[i].Tags, 2)
+		c.Records[i].Tags = wording.First(c.Records[i].Tags, 2)
 	}
 	all := c.Differences
 	c.Differences = map[string][]any{}
-	room := replyBudget - sizeOf(c)
+	free := replyBudget - shorten.Size(c)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if size := sizeOf(name) + sizeOf(all[name]) + 2; size <= room {
-			c.Differences[name], room = all[name], room-size
+		if size := shorten.Size(name) + shorten.Size(all[name]) + 2; size <= free {
+			c.Differences[name], free = all[name], free-size
 		}
 	}
 	return c, nil
@@ -137,16 +139,16 @@ func flatten(path string, value any, into map[string]any) {
 }
 
 func brief(value any) any {
-	const room = 200
+	const maxSize = 200
 	text, ok := value.(string)
 	if !ok {
 		text = string(mustEncode(value))
 	}
-	if len(text) <= room {
+	if len(text) <= maxSize {
 		return value
 	}
 	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%s (%d bytes, sha256 %x)", compute.Clip(text, room/2), len(text), sum[:6])
+	return fmt.Sprintf("%s (%d bytes, sha256 %x)", wording.Clip(text, maxSize/2), len(text), sum[:6])
 }
 
 func (l *Lab) comparePair(ctx context.Context, a, b *store.Record) (Pair, error) {
@@ -186,14 +188,13 @@ func countsDistance(a, b *store.Record) *float64 {
 func rounded(x float64) float64 { return math.Round(x*1e12) / 1e12 }
 
 func shifts(a, b *store.Record) map[string]Shift {
-	var before, after compute.ExperimentResults
-	if a.Kind != kindExperiment || b.Kind != kindExperiment || json.Unmarshal(a.Results, &before) != nil ||
-		json.Unmarshal(b.Results, &after) != nil {
+	before, after := kind.Of(a.Kind, a.Type).Values(a), kind.Of(b.Kind, b.Type).Values(b)
+	if before == nil || after == nil {
 		return nil
 	}
 	moved := map[string]Shift{}
-	for name, from := range before.Estimates {
-		if to, ok := after.Estimates[name]; ok && to.Unit == from.Unit {
+	for name, from := range before {
+		if to, ok := after[name]; ok && to.Unit == from.Unit {
 			shift := Shift{Difference: to.Value - from.Value, Unit: to.Unit}
 			if sigma := math.Hypot(from.Stderr, to.Stderr); sigma > 0 {
 				shift.Sigmas = new(math.Abs(shift.Difference) / sigma)

@@ -9,13 +9,14 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
 type replayArgs struct {
 	recordID
 	deliveryOptions
-	valueless
+	ignoredLimit
 }
 
 type replayReply struct {
@@ -89,10 +90,6 @@ func (l *Lab) callAgain(ctx context.Context, original *store.Record, given label
 	return l.record(ctx, again.recorded)
 }
 
-// incidental are the keys of results that tell of one occasion, and not of
-// what was computed.
-var incidental = []string{"execution_time_ms", "experiment_id", "newly_solved", "applied_version"}
-
 // differingResults names what is not the same in two records' outcomes.
 func (l *Lab) differingResults(ctx context.Context, a, b *store.Record) ([]string, error) {
 	first, err := l.fingerprint(ctx, a)
@@ -120,7 +117,7 @@ func (l *Lab) fingerprint(ctx context.Context, r *store.Record) (map[string]any,
 	if err := decode(r.Results, &results); len(r.Results) > 0 && err != nil {
 		return nil, err
 	}
-	dropIncidental(results)
+	dropKeys(results, append([]string{"execution_time_ms"}, kind.Of(r.Kind, r.Type).Volatile...))
 	for name, value := range results {
 		parts["results."+name] = value
 	}
@@ -135,18 +132,19 @@ func (l *Lab) fingerprint(ctx context.Context, r *store.Record) (map[string]any,
 	return parts, err
 }
 
-func dropIncidental(value any) {
+// dropKeys removes keys at any depth.
+func dropKeys(value any, keys []string) {
 	switch value := value.(type) {
 	case map[string]any:
-		for _, key := range incidental {
+		for _, key := range keys {
 			delete(value, key)
 		}
 		for _, inner := range value {
-			dropIncidental(inner)
+			dropKeys(inner, keys)
 		}
 	case []any:
 		for _, inner := range value {
-			dropIncidental(inner)
+			dropKeys(inner, keys)
 		}
 	}
 }

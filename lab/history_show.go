@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/experiments"
-	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/kind"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // A Record is the reply of qca_history_show.
@@ -82,50 +84,46 @@ func (l *Lab) showRecord(ctx context.Context, args showArgs) (*Record, error) {
 		return nil, err
 	}
 
-	// What room is left goes to the texts, then the arrays, then the calibration.
-	budget := min(replyBudget*max(1, args.limit()/defaultLimit), largestReply) - 500
+	// What is left of the budget goes to the texts, then the arrays, then the calibration.
+	budget := min(replyBudget*max(1, args.limit()/defaultLimit), maxReplySize) - 500
 	reply.Notes, reply.Source = r.Notes, r.Source
 	if !args.FullText {
 		reply.Notes, reply.Source = "", ""
-		reply.Notes = reply.fitText("notes", r.Notes, (budget-sizeOf(reply))/2)
-		reply.Source = reply.fitText("source", r.Source, budget-sizeOf(reply))
+		reply.Notes = reply.fitText("notes", r.Notes, (budget-shorten.Size(reply))/2)
+		reply.Source = reply.fitText("source", r.Source, budget-shorten.Size(reply))
 	}
 	if args.Limit != nil || args.FullText {
-		budget = largestReply
+		budget = maxReplySize
 	}
-	if err := reply.addArrays(ctx, arrays, args.limit(), budget-sizeOf(reply)); err != nil {
+	if err := reply.addArrays(ctx, arrays, args.limit(), budget-shorten.Size(reply)); err != nil {
 		return nil, err
 	}
-	return reply, reply.addCalibration(r, budget-sizeOf(reply))
+	return reply, reply.addCalibration(r, budget-shorten.Size(reply))
 }
 
 // describe is a record without its texts, its arrays' values and its calibration.
 func (l *Lab) describe(r *store.Record, arrays []store.Stored) (*Record, error) {
 	record := &Record{
-		Entry: entryOf(r.Header), URL: l.receipt(r).URL, Params: json.RawMessage(r.Params), Results: json.RawMessage(r.Results),
+		Entry: entryOf(r.Header), URL: l.receipt(r).URL, Params: json.RawMessage(r.Params),
 		ArrayInfo: describeArrays(arrays), Seed: r.Seed, Tool: r.Tool, Client: r.Client, ParentID: r.ParentID, Replay: r.Replay,
 		EngineVersion: r.Engine, CalibrationVersion: r.CalibrationVersion,
 	}
 	if r.ErrorCode != "" {
 		record.Failure = &Failure{r.ErrorCode, r.Error}
-	} else if r.Kind == kindExperiment && r.Finished() {
-		var results compute.ExperimentResults
-		if err := json.Unmarshal(r.Results, &results); err != nil {
-			return nil, err
-		}
-		record.Results, record.Fit, record.Warnings = mustEncode(results.Estimates), &results.Fit, results.Warnings
 	}
-	return record, nil
+	results, err := kind.Of(r.Kind, r.Type).Present(r)
+	record.Results, record.Fit, record.Warnings = results.JSON, results.Fit, results.Warnings
+	return record, err
 }
 
-func (whole *Record) cutTo(a limited) (*Record, error) {
-	part := *whole
+func (r *Record) cutTo(a limited) (*Record, error) {
+	part := *r
 	var params, results any
-	if err := errors.Join(decode(whole.Params, &params), decode(whole.Results, &results)); err != nil {
+	if err := errors.Join(decode(r.Params, &params), decode(r.Results, &results)); err != nil {
 		return nil, err
 	}
 	part.Params, part.Results = nil, nil
-	short, shortened := shorten(map[string]any{"params": params, "results": results}, a.limit(), a.budget()*2/3-sizeOf(&part))
+	short, shortened := shorten.Object(map[string]any{"params": params, "results": results}, a.limit(), a.budget()*2/3-shorten.Size(&part))
 	part.Params, part.Results = mustEncode(short["params"]), mustEncode(short["results"])
 	if shortened {
 		part.cut("a larger limit gives the rest of params and results")
@@ -133,8 +131,8 @@ func (whole *Record) cutTo(a limited) (*Record, error) {
 	return &part, nil
 }
 
-func (reply *Record) addArrays(ctx context.Context, arrays []store.Stored, limit, room int) error {
-	reply.Arrays = map[string][]any{}
+func (r *Record) addArrays(ctx context.Context, arrays []store.Stored, limit, free int) error {
+	r.Arrays = map[string][]any{}
 	var left []string
 	for _, a := range arrays {
 		if a.Len() <= limit {
@@ -142,31 +140,31 @@ func (reply *Record) addArrays(ctx context.Context, arrays []store.Stored, limit
 			if err != nil {
 				return err
 			}
-			if size := sizeOf(values) + len(a.Name) + 4; size <= room {
-				reply.Arrays[a.Name], room = values, room-size
+			if size := shorten.Size(values) + len(a.Name) + 4; size <= free {
+				r.Arrays[a.Name], free = values, free-size
 				continue
 			}
 		}
 		left = append(left, a.Name)
 	}
 	if len(left) > 0 {
-		reply.cut("qca_get_array reads the arrays left out: " + compute.Clip(strings.Join(left, ", "), 160))
+		r.cut("qca_get_array reads the arrays left out: " + wording.Clip(strings.Join(left, ", "), 160))
 	}
 	return nil
 }
 
-func (reply *Record) addCalibration(r *store.Record, room int) error {
-	if r.Setup == "" {
+func (r *Record) addCalibration(stored *store.Record, free int) error {
+	if stored.Setup == "" {
 		return nil
 	}
-	frozen, err := frozenSetup(r)
+	frozen, err := frozenSetup(stored)
 	if err != nil {
 		return err
 	}
-	reply.Calibration = mustEncode(frozen.Calibration)
-	if len(reply.Calibration) > room {
-		reply.Calibration = nil
-		reply.cut("an explicit limit gives the calibration that it ran under")
+	r.Calibration = mustEncode(frozen.Calibration)
+	if len(r.Calibration) > free {
+		r.Calibration = nil
+		r.cut("an explicit limit gives the calibration that it ran under")
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ func jobTools() []Tool {
 			"Every point is checked before any runs. The record's arrays have a row for each point, ordered by the swept names " +
 			"with the last varying fastest: the swept values, point_status, seeds, and expectations and counts or the fitted values. " +
 			"A point that fails is marked and the rest go on. Use background for a sweep that may take more than a minute.",
-		method: typed((*Lab).runSweep), prepare: (*Lab).prepareSweep, salvage: (*Lab).tabulate,
+		method: typed((*Lab).runSweep), prepare: (*Lab).prepareSweep, partialResult: (*Lab).tabulate,
 	}, {
 		Name: "cancel_run", Title: "Cancel a run", Destructive: true, Idempotent: true,
 		Description: "Cancel a queued or running record, whichever process has it. A sweep keeps the points that it has finished. " +
@@ -35,7 +35,7 @@ func (l *Lab) cancelRun(ctx context.Context, args recordID) (*Receipt, error) {
 	}
 	fail(r, AsError(context.Canceled))
 	ctx = context.WithoutCancel(ctx)
-	err = l.store.Overrule(ctx, r, l.salvage(ctx, r).Arrays)
+	err = l.store.Overrule(ctx, r, l.partialResult(ctx, r).Arrays)
 	if errors.Is(err, store.ErrTaken) {
 		return l.cancelRun(ctx, args) // it ended meanwhile
 	}

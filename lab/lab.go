@@ -23,8 +23,8 @@ import (
 
 const (
 	defaultMaxQubits = 28
-	// No machine holds a wider state, and the circuit form's masks end at 64.
-	mostQubits = 40
+	// No machine holds a wider statevector.
+	maxStatevectorQubits = 40
 )
 
 // version is set by the release script.
@@ -80,8 +80,8 @@ var errShutdown = errors.New("the lab is shutting down")
 // Open opens a lab, creating or upgrading its database as needed.
 func Open(ctx context.Context, config Config) (*Lab, error) {
 	config.MaxQubits = cmp.Or(config.MaxQubits, defaultMaxQubits)
-	if config.MaxQubits < 1 || config.MaxQubits > mostQubits {
-		return nil, fmt.Errorf("the qubit limit must be from 1 to %d, not %d", mostQubits, config.MaxQubits)
+	if config.MaxQubits < 1 || config.MaxQubits > maxStatevectorQubits {
+		return nil, fmt.Errorf("the qubit limit must be from 1 to %d, not %d", maxStatevectorQubits, config.MaxQubits)
 	}
 	if config.DataDir == "" {
 		return nil, errors.New("no data directory was given")
@@ -106,7 +106,7 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	// A full disk must not keep anyone from reading, so this may fail.
 	warn(l.alive, "recovering from a crash", db.Recover(ctx))
 	warn(l.alive, "finishing an import", l.resumeImport(ctx))
-	l.busy.Go(l.tidy)
+	l.busy.Go(l.cleanUp)
 	if config.RunsQueue {
 		l.startQueue()
 	}
@@ -145,8 +145,8 @@ func (l *Lab) enter(ctx context.Context) (_ context.Context, leave func(), _ err
 	}, nil
 }
 
-// tidy clears away what dead processes left, for as long as the lab is open.
-func (l *Lab) tidy() {
+// cleanUp clears away what dead processes left, for as long as the lab is open.
+func (l *Lab) cleanUp() {
 	ticker := time.NewTicker(2 * time.Second)
 	defer ticker.Stop()
 	for {

@@ -1,20 +1,21 @@
 package lab
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
+
+	"github.com/qlab/qlab/lab/internal/shorten"
 )
 
 const (
 	defaultLimit = 256
-	mostValues   = 1 << 20
-	// replyBudget is a default reply's size in bytes, with room to spare below 20 KB.
+	maxValues    = 1 << 20
+	// replyBudget is a default reply's size in bytes, safely below 20 KB.
 	replyBudget = 19_000
-	// longestMessage is the part of that which a refusal's message may take.
-	longestMessage = 2000
-	// largestReply holds whatever the limit: MCP carries a reply twice, and
+	// maxMessageSize is the part of that which a refusal's message may take.
+	maxMessageSize = 2000
+	// maxReplySize applies whatever the limit: MCP carries a reply twice, and
 	// common clients drop a message above 10 MiB.
-	largestReply = 4_700_000
+	maxReplySize = 4_700_000
 )
 
 // limited is the argument of every tool whose reply can be long.
@@ -26,12 +27,12 @@ func (a limited) limit() int {
 	if a.Limit == nil {
 		return defaultLimit
 	}
-	return min(*a.Limit, mostValues)
+	return min(*a.Limit, maxValues)
 }
 
-// valueless lets a caller send the same options to every tool that runs
+// ignoredLimit lets a caller send the same options to every tool that runs
 // something, also to one whose reply is within any limit.
-type valueless struct {
+type ignoredLimit struct {
 	Limit *int `json:"limit" min:"0" help:"Taken as by every run, though this reply holds no array values: qca_get_array reads them."`
 }
 
@@ -55,7 +56,7 @@ func (a limited) budget() int {
 	if a.Limit == nil {
 		return replyBudget
 	}
-	return largestReply
+	return maxReplySize
 }
 
 // within builds a reply of at most limit values, and of fewer if that many
@@ -66,7 +67,7 @@ func within[R any](a limited, build func(limit int) (*R, error)) (*R, error) {
 		if err != nil || limit <= 1 {
 			return reply, err
 		}
-		size := sizeOf(reply)
+		size := shorten.Size(reply)
 		if size <= a.budget() {
 			return reply, nil
 		}
@@ -74,35 +75,26 @@ func within[R any](a limited, build func(limit int) (*R, error)) (*R, error) {
 	}
 }
 
-func sizeOf(value any) int {
-	text, _ := encode(value) // a value that cannot be encoded is reported when it is sent
-	return len(text)
+// abridge is the last resort for a default reply that its tool could not foresee
+// to be long, as when a call has a thousand observables. Its record has the rest.
+func abridge(reply []byte) ([]byte, error) {
+	if len(reply) <= replyBudget {
+		return reply, nil
+	}
+	var whole map[string]any
+	if err := decode(reply, &whole); err != nil {
+		return nil, err
+	}
+	short, _ := shorten.Object(whole, defaultLimit, replyBudget)
+	short["truncated"], short["more"] = true, "qca_history_show with a larger limit gives the rest"
+	return encode(short)
 }
 
-// mostFrequent keeps the limit outcomes that came most often.
-func mostFrequent(counts map[string]int, limit int) map[string]int {
-	if len(counts) <= limit {
-		return counts
+// fitText returns as much of text as takes maxSize bytes in JSON.
+func (t *Truncation) fitText(name, text string, maxSize int) string {
+	short := shorten.Text(text, max(maxSize, 200))
+	if short != text {
+		t.cut(fmt.Sprintf("qca_history_show with full_text gives all %d bytes of the %s", len(text), name))
 	}
-	type entry struct {
-		outcome string
-		shots   int
-	}
-	entries := make([]entry, 0, len(counts))
-	for outcome, shots := range counts {
-		entries = append(entries, entry{outcome, shots})
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.shots != b.shots {
-			return b.shots - a.shots
-		}
-		return cmp.Compare(a.outcome, b.outcome)
-	})
-	top := make(map[string]int, limit)
-	for _, e := range entries[:limit] {
-		top[e.outcome] = e.shots
-	}
-	return top
+	return short
 }
-
-func firstOf[T any](items []T, limit int) []T { return items[:min(len(items), limit)] }

@@ -48,7 +48,7 @@ func tutoringText(arguments map[string]string) string {
 1. Call get_progress and tell me in a sentence where I stand. Then call get_lesson for %s.
 2. Teach the lesson a little at a time, in your own words, and go through its worked example with me. Ask me to predict a result before you show it; explain_circuit gives the state after every gate.
 3. Give me one unsolved exercise at a time, with its starter, and wait for my answer. Do not solve it for me unless I ask.
-4. Send my answer to check_exercise. If I gave only some lines, put them in the starter, and do not mend them. Its verdict is exact, so trust it over your own arithmetic.
+4. Send my answer to check_exercise. If I gave only some lines, put them in the starter, and do not fix them. Its verdict is exact, so trust it over your own arithmetic.
 5. When I fail, show me the expected state beside mine and ask what differs, before you pass on the hint. explain_circuit with the attempt's experiment_id follows my circuit on the input that failed.
 6. When I pass, say briefly why it works, and go on.
 

@@ -11,16 +11,16 @@ import (
 )
 
 const (
-	lookEvery = 250 * time.Millisecond
-	// mostDeaths keeps work that kills its process from killing one after another.
-	mostDeaths = 3
+	pollInterval = 250 * time.Millisecond
+	// maxCrashes stops a record that crashes its process from being tried for ever.
+	maxCrashes = 3
 	// sharedAtOnce is how many records a cluster works on together.
-	sharedAtOnce = 64
+	maxClusterRecords = 64
 )
 
 // enqueue leaves a checked record to whichever process runs the queue.
-func (l *Lab) enqueue(ctx context.Context, r *store.Record, w *work) error {
-	if err := l.checkMemory(w, w.share != nil && l.store.Filled(store.Dispatcher)); err != nil {
+func (l *Lab) enqueue(ctx context.Context, r *store.Record, j *job) error {
+	if err := l.checkMemory(j, j.distribute != nil && l.store.Filled(store.Dispatcher)); err != nil {
 		return l.abort(ctx, r, err)
 	}
 	if err := l.store.Enqueue(r, false); err != nil {
@@ -40,38 +40,38 @@ func (l *Lab) startQueue() {
 	atOnce := max(4, runtime.GOMAXPROCS(0))
 	if l.config.Cluster != nil {
 		warn(l.alive, "announcing that this process has workers", l.store.Assume(store.Dispatcher))
-		atOnce = sharedAtOnce
+		atOnce = maxClusterRecords
 	}
 	l.busy.Go(func() { l.runQueue(atOnce) })
 }
 
 func (l *Lab) runQueue(atOnce int) {
-	places := make(chan struct{}, atOnce)
+	slots := make(chan struct{}, atOnce)
 	for {
 		select {
-		case places <- struct{}{}:
+		case slots <- struct{}{}:
 		case <-l.alive.Done():
 			return
 		}
-		r, deaths := l.nextInQueue()
+		r, crashes := l.nextInQueue()
 		if r == nil {
 			return
 		}
 		l.busy.Go(func() {
-			defer func() { <-places }()
-			l.resume(r, deaths)
+			defer func() { <-slots }()
+			l.resume(r, crashes)
 		})
 	}
 }
 
 // nextInQueue waits for a record and claims it. It returns nil at a shutdown.
-func (l *Lab) nextInQueue() (r *store.Record, deaths int) {
-	for delay := lookEvery; l.alive.Err() == nil; delay = lookEvery {
+func (l *Lab) nextInQueue() (r *store.Record, crashes int) {
+	for delay := pollInterval; l.alive.Err() == nil; delay = pollInterval {
 		// The queue is left to a process that has workers, while there is one.
 		if l.config.Cluster != nil || !l.store.Filled(store.Dispatcher) {
-			r, deaths, err := l.store.Claim(l.alive, compute.Engine)
+			r, crashes, err := l.store.Claim(l.alive, compute.Engine)
 			if err == nil {
-				return r, deaths
+				return r, crashes
 			} else if !errors.Is(err, store.ErrNotFound) {
 				warn(l.alive, "taking work from the queue", err)
 				delay = 5 * time.Second
@@ -87,25 +87,25 @@ func (l *Lab) nextInQueue() (r *store.Record, deaths int) {
 }
 
 // resume takes a claimed record to its end. How that went is in the record.
-func (l *Lab) resume(r *store.Record, deaths int) {
+func (l *Lab) resume(r *store.Record, crashes int) {
 	ctx := context.WithValue(l.alive, callKey{}, &call{Request: Request{Client: r.Client}, tool: l.tools[r.Tool]})
-	var w *work
-	var err error = refuse(codeInterrupted, "%d processes in a row died while running this, so it was given up: history_replay tries again", deaths)
-	if deaths < mostDeaths {
-		w, err = l.prepare(r)
+	var j *job
+	var err error = refuse(codeInterrupted, "%d processes in a row died while running this, so it was given up: history_replay tries again", crashes)
+	if crashes < maxCrashes {
+		j, err = l.prepare(r)
 	}
 	if err != nil {
 		err = l.abort(ctx, r, err)
 	} else {
-		err = l.perform(ctx, r, w, l.canShare(w))
+		err = l.execute(ctx, r, j, l.canDistribute(j))
 	}
 	if err != nil && AsError(err).Code == codeStorage {
 		warn(ctx, "storing the record "+r.ID, err)
 	}
 }
 
-// handBack reports whether r was work from the queue, and is there again.
-func (l *Lab) handBack(r *store.Record) bool {
+// requeue reports whether r was work from the queue, and is there again.
+func (l *Lab) requeue(r *store.Record) bool {
 	if r.Seq == 0 {
 		return false
 	}
@@ -117,8 +117,8 @@ func (l *Lab) handBack(r *store.Record) bool {
 	return queued || err != nil
 }
 
-// whyQueueWaits is empty while queued work can start.
-func (l *Lab) whyQueueWaits() string {
+// queueProblem is empty while queued work can start.
+func (l *Lab) queueProblem() string {
 	switch {
 	case l.config.Cluster != nil:
 		return l.config.Cluster.Status().Problem
@@ -140,8 +140,9 @@ type queueStatus struct {
 }
 
 func (l *Lab) queueStatus(ctx context.Context) (s queueStatus, err error) {
-	if s.Queue.Queued, s.Queue.Running, err = l.store.Unfinished(ctx); s.Queue.Queued > 0 {
-		s.Queue.Note = l.whyQueueWaits()
+	s.Queue.Queued, s.Queue.Running, err = l.store.Unfinished(ctx)
+	if s.Queue.Queued > 0 {
+		s.Queue.Note = l.queueProblem()
 	}
 	if l.config.Cluster != nil {
 		s.NATS = new(l.config.Cluster.Status())

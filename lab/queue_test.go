@@ -180,11 +180,11 @@ func TestCancelledSweepKeepsItsFinishedPoints(t *testing.T) {
 }
 
 func TestWorkThatKillsItsProcessesIsGivenUp(t *testing.T) {
-	for deaths, want := range map[int]string{mostDeaths - 1: store.Success, mostDeaths: store.Interrupted} {
+	for crashes, want := range map[int]string{maxCrashes - 1: store.Success, maxCrashes: store.Interrupted} {
 		dir := t.TempDir()
 		witness := openLab(t, Config{DataDir: dir})
 		id := enqueue(t, witness, runCircuitTool, object{"circuit": bellProgram}).ExperimentID
-		for range deaths {
+		for range crashes {
 			victim := openLab(t, Config{DataDir: dir})
 			// It takes the work, and ends without a word about it.
 			if _, _, err := victim.store.Claim(t.Context(), compute.Engine); err != nil || victim.Close() != nil {

@@ -10,17 +10,19 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/schema"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
-// The kinds of record.
+// The kinds of record. Package kind says how each is shown.
 const (
-	kindValidation = "validation"
-	kindCircuit    = "circuit"
-	kindExperiment = "experiment"
-	kindExercise   = "exercise"
-	kindWorkflow   = "workflow"
+	kindValidation = kind.Validation
+	kindCircuit    = kind.Circuit
+	kindExperiment = kind.Experiment
+	kindExercise   = kind.Exercise
+	kindWorkflow   = kind.Workflow
 )
 
 const (
@@ -56,7 +58,7 @@ func (b *labels) check() error {
 	return nil
 }
 
-// labelsIn rescues what labels it can from refused arguments.
+// labelsIn takes the labels from refused arguments, if they are valid.
 func labelsIn(arguments map[string]any) labels {
 	var b labels
 	if schema.Decode(map[string]any{"notes": arguments["notes"], "tags": arguments["tags"]}, &b) != nil || b.check() != nil {
@@ -80,7 +82,7 @@ func (l *Lab) newRecordOf(ctx context.Context, tool, recordType, target string, 
 			ID:      now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:12]),
 			Created: now.UnixMicro(), Kind: l.tools[tool].kind, Type: recordType, Target: target, Tags: b.Tags,
 		},
-		Tool: tool, Client: compute.Clip(cmp.Or(c.Client, "go"), 120), Engine: compute.Engine, Notes: b.Notes,
+		Tool: tool, Client: wording.Clip(cmp.Or(c.Client, "go"), 120), Engine: compute.Engine, Notes: b.Notes,
 		ParentID: c.replayOf, Replay: c.replayOf != "",
 	}
 }
@@ -102,7 +104,7 @@ func fail(r *store.Record, reason *Error) {
 	case codeInterrupted:
 		r.Status = store.Interrupted
 	}
-	r.Error, r.ErrorCode, r.Summary = compute.Clip(reason.Message, longestMessage), reason.Code, reason.Message
+	r.Error, r.ErrorCode, r.Summary = wording.Clip(reason.Message, maxMessageSize), reason.Code, reason.Message
 	if len(reason.Diagnostics) > 0 {
 		r.Results = mustEncode(map[string]any{"diagnostics": reason.Diagnostics})
 	}
@@ -134,7 +136,7 @@ type Receipt struct {
 func (l *Lab) receipt(r *store.Record) Receipt {
 	receipt := Receipt{ExperimentID: r.ID, Status: r.Status}
 	if r.Status == store.Queued {
-		receipt.Note = l.whyQueueWaits()
+		receipt.Note = l.queueProblem()
 	}
 	if server := l.store.ServerURL(); server != "" {
 		receipt.URL = server + "/records/" + r.ID

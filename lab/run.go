@@ -9,6 +9,7 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/pause"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // runOptions are the arguments of every tool that runs something.
@@ -24,28 +25,30 @@ type deliveryOptions struct {
 	Background bool `json:"background" help:"Reply at once with status queued; qca_history_show then gives progress and results."`
 }
 
-// A work computes a frozen record's results.
-type work struct {
-	// memory is the most that the work needs at once, in bytes.
+// A job computes a frozen record's results. The stages of one computation are a
+// record, its job, the tasks that the job hands to an executor, and its result.
+type job struct {
+	// memory is the most that the job needs at once, in bytes.
 	memory int64
-	// run computes in this process, and share by handing tasks to a site. A work
+	// run computes in this process, and distribute hands tasks to an executor. A job
 	// has either or both.
-	run   func(ctx context.Context, progress func(float64)) (*outcome, error)
-	share func(ctx context.Context, to site, progress func(float64)) (*outcome, error)
-	// heavy work is worth sending to workers even while its caller waits.
+	run        func(ctx context.Context, progress func(float64)) (*runResult, error)
+	distribute func(ctx context.Context, to executor, progress func(float64)) (*runResult, error)
+	// A heavy job is worth sending to workers even while its caller waits.
 	heavy bool
 }
 
-// An outcome is a result, and anything else that must commit with its record.
-type outcome struct {
+// A runResult is a result, and anything else that must commit with its record.
+type runResult struct {
 	compute.Result
-	// also may change the record's results, and may run more than once.
-	also func(*store.Tx) error
+	// commit runs in the record's transaction. It may change the record's results,
+	// and may run more than once.
+	commit func(*store.Tx) error
 }
 
-// instant is the work of a result that is already known.
-func instant(result compute.Result) *work {
-	return &work{run: func(context.Context, func(float64)) (*outcome, error) { return &outcome{Result: result}, nil }}
+// finishedJob is the job of a result that is already known.
+func finishedJob(result compute.Result) *job {
+	return &job{run: func(context.Context, func(float64)) (*runResult, error) { return &runResult{Result: result}, nil }}
 }
 
 // run takes a new, frozen record to its end, or to the queue. It is stored
@@ -56,38 +59,38 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 		return err
 	}
 	r.Tags = given.Tags
-	w, err := l.prepare(r)
+	j, err := l.prepare(r)
 	if err != nil {
 		return l.abort(ctx, r, err)
 	}
 	if options.Background {
-		return l.enqueue(ctx, r, w)
+		return l.enqueue(ctx, r, j)
 	}
 	if options.Plot {
 		callOf(ctx).plotted = r.ID
 	}
-	// A caller who waits is better served here than by workers that are not there.
-	onCluster := w.heavy && l.canShare(w) && l.config.Cluster.Status().Problem == ""
-	if l.tools[r.Tool].salvage != nil {
-		if err := l.checkMemory(w, onCluster); err != nil {
+	// A caller who waits gets a local run when the cluster has no workers.
+	onCluster := j.heavy && l.canDistribute(j) && l.config.Cluster.Status().Problem == ""
+	if l.tools[r.Tool].partialResult != nil {
+		if err := l.checkMemory(j, onCluster); err != nil {
 			return l.abort(ctx, r, err)
 		}
 		if err := l.store.Enqueue(r, true); err != nil {
 			return err
 		}
 	}
-	return l.perform(ctx, r, w, onCluster)
+	return l.execute(ctx, r, j, onCluster)
 }
 
-// checkMemory refuses work that could never fit. Workers answer for their own memory.
-func (l *Lab) checkMemory(w *work, onCluster bool) error {
+// checkMemory refuses work that could never fit. Workers check their own memory.
+func (l *Lab) checkMemory(j *job, onCluster bool) error {
 	if onCluster {
 		return nil
 	}
-	return l.memory.Check(w.memory)
+	return l.memory.Check(j.memory)
 }
 
-func (l *Lab) prepare(r *store.Record) (_ *work, err error) {
+func (l *Lab) prepare(r *store.Record) (_ *job, err error) {
 	defer recoverInto(&err)
 	tool := l.tools[r.Tool]
 	if tool == nil || tool.prepare == nil {
@@ -96,13 +99,13 @@ func (l *Lab) prepare(r *store.Record) (_ *work, err error) {
 	return tool.prepare(l, r)
 }
 
-// perform does a record's work, here or on the cluster, and stores the outcome.
+// execute runs a record's job, here or on the cluster, and stores the result.
 // The record is new, or already this process's.
-func (l *Lab) perform(ctx context.Context, r *store.Record, w *work, onCluster bool) error {
+func (l *Lab) execute(ctx context.Context, r *store.Record, j *job, onCluster bool) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	tracker := l.track(ctx, r, cancel)
-	out, err := l.attempt(ctx, w, onCluster, tracker)
+	out, err := l.runJob(ctx, j, onCluster, tracker)
 	tracker.stop()
 	if err != nil {
 		return l.abort(ctx, r, err)
@@ -125,19 +128,19 @@ func (l *Lab) perform(ctx context.Context, r *store.Record, w *work, onCluster b
 	return nil
 }
 
-func (l *Lab) attempt(ctx context.Context, w *work, onCluster bool, t *tracker) (_ *outcome, err error) {
+func (l *Lab) runJob(ctx context.Context, j *job, onCluster bool, t *tracker) (_ *runResult, err error) {
 	defer recoverInto(&err)
-	here := localSite{l.memory, t, compute.Wide(w.memory)}
+	here := localExecutor{l.memory, t, compute.Wide(j.memory)}
 	switch {
 	case onCluster:
-		return w.share(ctx, newClusterSite(l.config.Cluster, t, here.wide), t.progress)
-	case w.run == nil:
-		return w.share(ctx, here, t.progress)
+		return j.distribute(ctx, newClusterExecutor(l.config.Cluster, t, here.wide), t.progress)
+	case j.run == nil:
+		return j.distribute(ctx, here, t.progress)
 	}
-	return here.admit(ctx, w.memory, func() (*outcome, error) { return w.run(ctx, t.progress) })
+	return here.admit(ctx, j.memory, func() (*runResult, error) { return j.run(ctx, t.progress) })
 }
 
-func slowToStore(out *outcome) bool {
+func slowToStore(out *runResult) bool {
 	var size int64
 	for _, a := range out.Arrays {
 		size += a.Size()
@@ -152,10 +155,13 @@ func (l *Lab) abort(ctx context.Context, r *store.Record, cause error) error {
 		cause = context.Cause(ctx)
 	}
 	reason, err := AsError(cause), error(nil)
-	if errors.Is(cause, errShutdown) && l.handBack(r) {
+	if errors.Is(cause, errShutdown) && l.requeue(r) {
 		reason.Message += "; it is queued again, and goes on when qlab serve or qlab mcp next runs"
-	} else if fail(r, reason); !errors.Is(cause, store.ErrTaken) {
-		err = l.finishFailed(context.WithoutCancel(ctx), r)
+	} else {
+		fail(r, reason)
+		if !errors.Is(cause, store.ErrTaken) {
+			err = l.finishFailed(context.WithoutCancel(ctx), r)
+		}
 	}
 	if err != nil && !errors.Is(err, store.ErrTaken) {
 		return err
@@ -167,23 +173,23 @@ func (l *Lab) abort(ctx context.Context, r *store.Record, cause error) error {
 // finishFailed keeps trying for a record that others can see, since a full disk
 // would otherwise leave it running for as long as this process lives.
 func (l *Lab) finishFailed(ctx context.Context, r *store.Record) error {
-	err := l.finish(ctx, r, l.salvage(ctx, r))
+	err := l.finish(ctx, r, l.partialResult(ctx, r))
 	if r.Seq == 0 || err == nil || errors.Is(err, store.ErrTaken) {
 		return err
 	}
 	failed := *r
 	l.busy.Go(func() {
 		for err := err; err != nil && !errors.Is(err, store.ErrTaken) && pause.For(l.alive, 2*time.Second); {
-			err = l.finish(l.alive, &failed, l.salvage(l.alive, &failed))
+			err = l.finish(l.alive, &failed, l.partialResult(l.alive, &failed))
 		}
 	})
 	return err
 }
 
-// salvage gives a record that ends early whatever results it has saved.
-func (l *Lab) salvage(ctx context.Context, r *store.Record) *outcome {
-	if tool := l.tools[r.Tool]; r.Seq != 0 && tool != nil && tool.salvage != nil {
-		out, err := tool.salvage(l, ctx, r)
+// partialResult gives a record that ends early whatever results it has saved.
+func (l *Lab) partialResult(ctx context.Context, r *store.Record) *runResult {
+	if tool := l.tools[r.Tool]; r.Seq != 0 && tool != nil && tool.partialResult != nil {
+		out, err := tool.partialResult(l, ctx, r)
 		if err == nil {
 			r.Results = store.JSON(out.Results)
 			return out
@@ -191,13 +197,13 @@ func (l *Lab) salvage(ctx context.Context, r *store.Record) *outcome {
 			warn(ctx, "keeping the finished part of "+r.ID, err)
 		}
 	}
-	return &outcome{}
+	return &runResult{}
 }
 
-func (l *Lab) finish(ctx context.Context, r *store.Record, out *outcome) error {
+func (l *Lab) finish(ctx context.Context, r *store.Record, out *runResult) error {
 	summary, _, _ := strings.Cut(r.Summary, "\n")
-	r.Summary = compute.Clip(summary, 200)
-	if err := l.store.Finish(ctx, r, out.Arrays, out.also); err != nil {
+	r.Summary = wording.Clip(summary, 200)
+	if err := l.store.Finish(ctx, r, out.Arrays, out.commit); err != nil {
 		return err
 	}
 	callOf(ctx).recorded = r.ID

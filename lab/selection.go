@@ -14,7 +14,7 @@ func idsAndFilters() *Error {
 }
 
 // chosenPages reads the records with the ids or, if there are none, those that
-// match. Their setups are large, so only frozen is sure to bring them.
+// match. Setups are large, and may be left out unless frozen is set.
 func (l *Lab) chosenPages(ctx context.Context, f Filter, ids []string, frozen bool) (store.Pages, error) {
 	if len(ids) > 0 && f != (Filter{}) {
 		return nil, idsAndFilters()

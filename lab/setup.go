@@ -26,7 +26,8 @@ type setup struct {
 func (l *Lab) setup(ctx context.Context) (setup, error) {
 	stored, err := l.store.Setup(ctx)
 	if errors.Is(err, store.ErrNotFound) {
-		if err = l.store.Write(l.installDevice); err == nil {
+		err = l.store.Write(l.installDevice)
+		if err == nil {
 			stored, err = l.store.Setup(ctx)
 		}
 	}

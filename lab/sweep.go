@@ -8,6 +8,7 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/schema"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/sweep"
 )
 
 const sweepTool = "run_sweep"
@@ -64,7 +65,8 @@ func (l *Lab) freezeSweep(ctx context.Context, args *sweepArgs) (*store.Record, 
 	if err != nil {
 		return nil, err
 	}
-	if params.Arguments = json.RawMessage(single.Params); args.Tool == dryRunTool {
+	params.Arguments = json.RawMessage(single.Params)
+	if args.Tool == dryRunTool {
 		params.ExperimentName = single.Type
 	}
 	r := l.newRecord(ctx, "sweep", cmp.Or(params.ExperimentName, single.Target), args.labels)
@@ -123,7 +125,7 @@ func (l *Lab) sweepTask(r *store.Record) (compute.Task, *compute.Grid, error) {
 	return task, grid, err
 }
 
-func (l *Lab) prepareSweep(r *store.Record) (*work, error) {
+func (l *Lab) prepareSweep(r *store.Record) (*job, error) {
 	task, grid, err := l.sweepTask(r)
 	if err != nil {
 		return nil, err
@@ -134,9 +136,19 @@ func (l *Lab) prepareSweep(r *store.Record) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &work{memory: sample.Memory, heavy: true, share: func(ctx context.Context, to site, progress func(float64)) (*outcome, error) {
-		s := &sweeper{store: l.store, seq: r.Seq, task: task, grid: grid, site: to, tell: progress}
-		if err := s.run(ctx); err != nil {
+	return &job{memory: sample.Memory, heavy: true, distribute: func(ctx context.Context, to executor, progress func(float64)) (*runResult, error) {
+		runner := &sweep.Runner{
+			Store: l.store, Seq: r.Seq, Task: task, Grid: grid, Width: to.width, Progress: progress, Recover: recoverInto,
+			Compute: func(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error) {
+				out, err := to.run(ctx, task, progress)
+				if err != nil {
+					return nil, err
+				}
+				return &out.Result, nil
+			},
+			Explain: func(err error) (code, message string) { return AsError(err).Code, AsError(err).Message },
+		}
+		if err := runner.Run(ctx); err != nil {
 			return nil, err
 		}
 		return l.tabulate(ctx, r)
@@ -144,7 +156,7 @@ func (l *Lab) prepareSweep(r *store.Record) (*work, error) {
 }
 
 // tabulate makes the results of a sweep from the points that it has saved.
-func (l *Lab) tabulate(ctx context.Context, r *store.Record) (*outcome, error) {
+func (l *Lab) tabulate(ctx context.Context, r *store.Record) (*runResult, error) {
 	task, grid, err := l.sweepTask(r)
 	if err != nil {
 		return nil, err
@@ -157,5 +169,5 @@ func (l *Lab) tabulate(ctx context.Context, r *store.Record) (*outcome, error) {
 	for i, span := range spans {
 		parts[i] = compute.SavedPart{First: span.First, Count: span.Count, Load: func() ([]byte, error) { return l.store.Part(ctx, r.Seq, span) }}
 	}
-	return outcomeOf(compute.Tabulate(task, grid, parts))
+	return resultOf(compute.Tabulate(task, grid, parts))
 }

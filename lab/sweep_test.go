@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/qlab/qlab/lab/internal/shorten"
 )
 
 const rotations = qasmHeader + "input float theta;\ninput float phi;\nqubit[2] q;\nry(theta) q[0];\nry(1 / phi) q[1];\n"
@@ -125,8 +127,8 @@ func TestLongSweepKeepsItsOrderAndHasASmallReply(t *testing.T) {
 	const flip, points = "input int n; qubit q; if (n % 2 == 1) { U(pi, 0, 0) q; }", 3000
 	sweep := ask[SweepReply](t, l, sweepTool, circuitSweep(object{"circuit": flip, "shots": 1},
 		object{"n": []any{object{"start": 0, "stop": points - 1, "points": points}}}))
-	if sweep.Succeeded != points || !sweep.Truncated || sizeOf(sweep) > 20_000 {
-		t.Fatalf("%s, in %d bytes", sweep.Summary, sizeOf(sweep))
+	if sweep.Succeeded != points || !sweep.Truncated || shorten.Size(sweep) > 20_000 {
+		t.Fatalf("%s, in %d bytes", sweep.Summary, shorten.Size(sweep))
 	}
 	for i, counts := range arrayOf[[2]int](t, l, sweep.ExperimentID, "counts") {
 		if counts[i%2] != 1 {

@@ -21,14 +21,14 @@ type Tool struct {
 	// It is empty for a tool that leaves none.
 	kind string
 	method
-	// prepare checks one of this tool's frozen records, and returns the work
+	// prepare checks one of this tool's frozen records, and returns the job
 	// that computes its results. First runs, background runs and replays all
 	// come through it.
-	prepare func(*Lab, *store.Record) (*work, error)
-	// salvage is set for a tool that saves results as it goes. It returns those of
+	prepare func(*Lab, *store.Record) (*job, error)
+	// partialResult is set for a tool that saves results as it goes. It returns those of
 	// a record that ends early. Such a record outlives its process, as if it ran
 	// in the background.
-	salvage func(*Lab, context.Context, *store.Record) (*outcome, error)
+	partialResult func(*Lab, context.Context, *store.Record) (*runResult, error)
 }
 
 // Tools returns the table.

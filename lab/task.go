@@ -15,7 +15,7 @@ func (l *Lab) task(r *store.Record) compute.Task {
 		Setup: json.RawMessage(r.Setup), MaxQubits: l.config.MaxQubits,
 	}
 	if r.Seq != 0 {
-		task.MaxQubits = mostQubits // it met the limit of the process that queued it
+		task.MaxQubits = maxStatevectorQubits // it met the limit of the process that queued it
 	}
 	if r.Kind == kindExperiment {
 		task.Experiment = r.Type
@@ -24,26 +24,26 @@ func (l *Lab) task(r *store.Record) compute.Task {
 }
 
 // prepareTask prepares a record that is a single circuit or experiment.
-func (l *Lab) prepareTask(r *store.Record) (*work, error) {
+func (l *Lab) prepareTask(r *store.Record) (*job, error) {
 	task := l.task(r)
-	job, err := compute.Prepare(task)
+	prepared, err := compute.Prepare(task)
 	if err != nil {
 		return nil, err
 	}
-	return &work{
-		memory: job.Memory, heavy: compute.Wide(job.Memory),
-		run: func(ctx context.Context, progress func(float64)) (*outcome, error) {
-			return outcomeOf(job.Run(ctx, progress))
+	return &job{
+		memory: prepared.Memory, heavy: compute.Wide(prepared.Memory),
+		run: func(ctx context.Context, progress func(float64)) (*runResult, error) {
+			return resultOf(prepared.Run(ctx, progress))
 		},
-		share: func(ctx context.Context, to site, progress func(float64)) (*outcome, error) {
+		distribute: func(ctx context.Context, to executor, progress func(float64)) (*runResult, error) {
 			return to.run(ctx, task, progress)
 		},
 	}, nil
 }
 
-func outcomeOf(result *compute.Result, err error) (*outcome, error) {
+func resultOf(result *compute.Result, err error) (*runResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &outcome{Result: *result}, nil
+	return &runResult{Result: *result}, nil
 }

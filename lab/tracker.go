@@ -13,9 +13,8 @@ import (
 
 const reportEvery = 250 * time.Millisecond
 
-// A tracker shows a run to the world once it has lasted a while: as a record
-// with its progress or with what it waits for, and to the caller. A quick run
-// never meets it, and so costs one commit.
+// A tracker stores a run's progress, or what it waits for, and tells the caller.
+// It starts only after reportEvery, so a quick run costs one commit.
 type tracker struct {
 	record  *store.Record
 	done    atomic.Uint64 // the bits of a float64
@@ -31,7 +30,7 @@ type tracker struct {
 // track follows r until stop. It calls cancel if someone else ends the record.
 func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelCauseFunc) *tracker {
 	t := &tracker{record: r, stored: *r}
-	tell, first := callOf(ctx).Progress, reportEvery
+	notify, first := callOf(ctx).Progress, reportEvery
 	if r.Seq != 0 {
 		first /= 10 // it can be seen already, and says queued
 	}
@@ -46,8 +45,8 @@ func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelC
 		if err := t.report(ctx, l.store); errors.Is(err, store.ErrTaken) {
 			cancel(err)
 		}
-		if tell != nil {
-			tell(t.stored.Progress)
+		if notify != nil {
+			notify(t.stored.Progress)
 		}
 		t.timer.Reset(reportEvery)
 	})
@@ -63,14 +62,15 @@ func (t *tracker) progress(done float64) {
 // await shows the record as queued whenever reason gives one, and else as running.
 func (t *tracker) await(reason func() string) { t.awaited.Store(&reason) }
 
-func nothing() string { return "" }
+func notWaiting() string { return "" }
 
 // report may fail without harm: the run's own commit will say why.
 func (t *tracker) report(ctx context.Context, db *store.Store) (err error) {
 	now := t.stored
 	now.Progress = max(now.Progress, math.Float64frombits(t.done.Load()))
 	if reason := t.awaited.Load(); reason != nil {
-		if now.Status, now.Summary = store.Running, (*reason)(); now.Summary != "" {
+		now.Status, now.Summary = store.Running, (*reason)()
+		if now.Summary != "" {
 			now.Status = store.Queued
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 type tuneUpParams struct {
@@ -82,7 +83,7 @@ func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error)
 	}
 	return within(limited{args.Limit}, func(limit int) (*TuneUpReply, error) {
 		reply := &TuneUpReply{Receipt: l.receipt(r), Seed: *r.Seed, Summary: r.Summary, TuneUpResults: results}
-		reply.Steps = firstOf(results.Steps, limit)
+		reply.Steps = wording.First(results.Steps, limit)
 		if len(results.Steps) > limit {
 			reply.cut(fmt.Sprintf("history_list with this parent_id gives all %d steps", len(results.Steps)))
 		}
@@ -92,7 +93,7 @@ func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error)
 
 // prepareTuneUp works on a calibration of its own, and commits what it measured
 // together with its record. One that is cancelled or killed changes nothing.
-func (l *Lab) prepareTuneUp(r *store.Record) (*work, error) {
+func (l *Lab) prepareTuneUp(r *store.Record) (*job, error) {
 	frozen, err := frozenSetup(r)
 	if err != nil {
 		return nil, err
@@ -106,8 +107,8 @@ func (l *Lab) prepareTuneUp(r *store.Record) (*work, error) {
 	if err != nil {
 		return nil, refuse(codeInvalidArgument, "%v", err)
 	}
-	return &work{run: func(ctx context.Context, progress func(float64)) (*outcome, error) {
-		t := &tuning{lab: l, record: r, device: frozen.Device, seeds: rand.New(rand.NewPCG(uint64(*r.Seed), 0))}
+	return &job{run: func(ctx context.Context, progress func(float64)) (*runResult, error) {
+		t := &tuneUpRun{lab: l, record: r, device: frozen.Device, seeds: rand.New(rand.NewPCG(uint64(*r.Seed), 0))}
 		plan.Progress = progress
 		plan.Measure = func(under experiments.Calibration, name string, params map[string]any) (experiments.Measurement, error) {
 			return t.measure(ctx, under, name, params)
@@ -118,17 +119,17 @@ func (l *Lab) prepareTuneUp(r *store.Record) (*work, error) {
 		}
 		t.results.Failures = failures
 		t.results.Tuned = slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return failures[target] != "" })
-		out := &outcome{Result: compute.Result{Summary: t.summary(targets), Failed: len(failures) > 0, Results: mustEncode(t.results)}}
+		out := &runResult{Result: compute.Result{Summary: t.summary(targets), Failed: len(failures) > 0, Results: mustEncode(t.results)}}
 		out.Arrays = tunedArrays(frozen.Calibration, update, t.results.Tuned)
 		if !r.Replay && len(update.Values) > 0 {
-			out.also = func(tx *store.Tx) error { return t.apply(tx, update) }
+			out.commit = func(tx *store.Tx) error { return t.apply(tx, update) }
 		}
 		return out, nil
 	}}, nil
 }
 
-// A tuning is a tune-up's record while it runs.
-type tuning struct {
+// A tuneUpRun is a tune-up's record while it runs.
+type tuneUpRun struct {
 	lab     *Lab
 	record  *store.Record
 	device  experiments.Device
@@ -137,7 +138,7 @@ type tuning struct {
 }
 
 // measure runs one step as a record of its own.
-func (t *tuning) measure(ctx context.Context, under experiments.Calibration, name string, params map[string]any) (experiments.Measurement, error) {
+func (t *tuneUpRun) measure(ctx context.Context, under experiments.Calibration, name string, params map[string]any) (experiments.Measurement, error) {
 	if err := ctx.Err(); err != nil {
 		return experiments.Measurement{}, err
 	}
@@ -161,16 +162,16 @@ func (t *tuning) measure(ctx context.Context, under experiments.Calibration, nam
 	return m, err
 }
 
-func (t *tuning) summary(targets []string) string {
+func (t *tuneUpRun) summary(targets []string) string {
 	for _, target := range targets {
 		if reason := t.results.Failures[target]; reason != "" {
 			return fmt.Sprintf("tuned %d of %d qubits and pairs; %s failed at %s", len(t.results.Tuned), len(targets), target, reason)
 		}
 	}
-	return fmt.Sprintf("tuned %s in %d steps", compute.Clip(strings.Join(targets, ", "), 150), len(t.results.Steps))
+	return fmt.Sprintf("tuned %s in %d steps", wording.Clip(strings.Join(targets, ", "), 150), len(t.results.Steps))
 }
 
-func (t *tuning) apply(tx *store.Tx, update experiments.Calibration) error {
+func (t *tuneUpRun) apply(tx *store.Tx, update experiments.Calibration) error {
 	_, after, err := t.lab.revise(tx, revision{"tune_up, record " + t.record.ID, func(current setup) (experiments.Calibration, error) {
 		if !current.Device.Follows(t.device) {
 			return update, refuse(codeConflict, "the device was reset during this tune-up, so nothing was applied: run it again")

@@ -102,7 +102,7 @@ func (l *Lab) getLesson(ctx context.Context, args lessonArgs) (*Lesson, error) {
 // Lesson returns the lesson with that id, or the one that has an exercise with
 // it. An empty id means the learner's next, and an empty learner the default one.
 func (l *Lab) Lesson(ctx context.Context, id, learner string) (*Lesson, error) {
-	s, err := l.student(ctx, learner)
+	s, err := l.learnerState(ctx, learner)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (l *Lab) Lesson(ctx context.Context, id, learner string) (*Lesson, error) {
 	return reply, nil
 }
 
-func (s *student) findLesson(id string) (*tutor.Lesson, error) {
+func (s *learnerState) findLesson(id string) (*tutor.Lesson, error) {
 	if id == "" {
 		if next := s.next(nil); next != nil {
 			return next.Lesson, nil

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/kind"
+	"github.com/qlab/qlab/lab/internal/shorten"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/tutor"
 )
@@ -19,12 +21,7 @@ type (
 )
 
 // An ExerciseResult is the results of an exercise's record.
-type ExerciseResult struct {
-	tutor.Verdict
-	// A pass has NewlySolved, and a failure has Hint.
-	NewlySolved *bool  `json:"newly_solved,omitempty"`
-	Hint        string `json:"hint,omitempty"`
-}
+type ExerciseResult = kind.Attempt
 
 // ExerciseReply is the reply of check_exercise. A queued check has no result yet.
 type ExerciseReply struct {
@@ -61,7 +58,7 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	if err != nil {
 		return nil, err
 	}
-	s, err := l.student(ctx, args.Learner)
+	s, err := l.learnerState(ctx, args.Learner)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +76,7 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 		return nil, err
 	}
 	if all := len(reply.Counts); all > args.limit() {
-		reply.Counts = mostFrequent(reply.Counts, args.limit())
+		reply.Counts = shorten.Counts(reply.Counts, args.limit())
 		reply.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_history_show gives them all", args.limit(), all))
 	}
 	if next := s.next(e); reply.Passed && next != nil {
@@ -107,7 +104,7 @@ func (l *Lab) exercise(id string) (*tutor.Exercise, error) {
 	return nil, refuse(codeUnknownExercise, "unknown exercise '%.60s': %s", id, advice)
 }
 
-func (l *Lab) prepareAttempt(r *store.Record) (*work, error) {
+func (l *Lab) prepareAttempt(r *store.Record) (*job, error) {
 	var params attemptParams
 	if err := decode(r.Params, &params); err != nil {
 		return nil, err
@@ -116,7 +113,7 @@ func (l *Lab) prepareAttempt(r *store.Record) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &work{run: func(ctx context.Context, _ func(float64)) (*outcome, error) {
+	return &job{run: func(ctx context.Context, _ func(float64)) (*runResult, error) {
 		verdict, err := e.Check(ctx, r.Source, uint64(*r.Seed))
 		if err != nil {
 			return nil, err
@@ -125,9 +122,9 @@ func (l *Lab) prepareAttempt(r *store.Record) (*work, error) {
 		if !result.Passed {
 			result.NewlySolved, result.Hint = nil, e.Hint(params.EarlierFailures+1)
 		}
-		out := &outcome{Result: compute.Result{Summary: attemptSummary(e, verdict), Failed: !result.Passed, Results: mustEncode(result)}}
+		out := &runResult{Result: compute.Result{Summary: attemptSummary(e, verdict), Failed: !result.Passed, Results: mustEncode(result)}}
 		if !r.Replay {
-			out.also = func(tx *store.Tx) error { return countAttempt(tx, r, result) }
+			out.commit = func(tx *store.Tx) error { return countAttempt(tx, r, result) }
 		}
 		return out, nil
 	}}, nil
@@ -148,6 +145,6 @@ func attemptSummary(e *tutor.Exercise, v *tutor.Verdict) string {
 	if v.Passed {
 		return e.Title + ": passed"
 	}
-	slips := strings.ReplaceAll(strings.Join(v.Slips, ", "), "_", " ")
-	return e.Title + ": " + cmp.Or(slips, "wrong result")
+	mistakes := strings.ReplaceAll(strings.Join(v.Slips, ", "), "_", " ")
+	return e.Title + ": " + cmp.Or(mistakes, "wrong result")
 }

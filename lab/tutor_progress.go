@@ -39,22 +39,22 @@ type Learner struct {
 	LastActive time.Time
 }
 
-// A student is the course as one learner stands in it.
-type student struct {
+// A learnerState is the course as one learner stands in it.
+type learnerState struct {
 	name      string
 	course    *tutor.Course
 	standings map[string]store.Standing // by exercise
 }
 
-func newStudent(name string, course *tutor.Course, standings []store.Standing) *student {
-	s := &student{name, course, map[string]store.Standing{}}
+func newLearnerState(name string, course *tutor.Course, standings []store.Standing) *learnerState {
+	s := &learnerState{name, course, map[string]store.Standing{}}
 	for _, standing := range standings {
 		s.standings[standing.Exercise] = standing
 	}
 	return s
 }
 
-func (l *Lab) student(ctx context.Context, learner string) (*student, error) {
+func (l *Lab) learnerState(ctx context.Context, learner string) (*learnerState, error) {
 	name, err := learnerName(learner)
 	if err != nil {
 		return nil, err
@@ -64,14 +64,14 @@ func (l *Lab) student(ctx context.Context, learner string) (*student, error) {
 		return nil, err
 	}
 	standings, err := l.store.Standings(ctx, name)
-	return newStudent(name, course, standings), err
+	return newLearnerState(name, course, standings), err
 }
 
-func (s *student) solved(e *tutor.Exercise) bool { return s.standings[e.ID].SolvedBy != "" }
+func (s *learnerState) solved(e *tutor.Exercise) bool { return s.standings[e.ID].SolvedBy != "" }
 
 // next returns the first unsolved exercise, or nil. Given one that has just
 // been solved, it looks onward from there before it goes back to the start.
-func (s *student) next(after *tutor.Exercise) *tutor.Exercise {
+func (s *learnerState) next(after *tutor.Exercise) *tutor.Exercise {
 	all := s.course.Exercises()
 	at := slices.Index(all, after)
 	for _, e := range slices.Concat(all[at+1:], all[:max(at, 0)]) {
@@ -82,7 +82,7 @@ func (s *student) next(after *tutor.Exercise) *tutor.Exercise {
 	return nil
 }
 
-func (s *student) progress() *Progress {
+func (s *learnerState) progress() *Progress {
 	p := &Progress{Learner: s.name, Next: "Every exercise is solved. Try a circuit of your own."}
 	for _, lesson := range s.course.Lessons {
 		row := LessonProgress{LessonID: lesson.ID, Title: lesson.Title, Unit: lesson.Unit, Total: len(lesson.Exercises)}
@@ -106,7 +106,7 @@ func (l *Lab) getProgress(ctx context.Context, args learnerArg) (*Progress, erro
 
 // Progress says how far a learner has come. An empty name is the default learner.
 func (l *Lab) Progress(ctx context.Context, learner string) (*Progress, error) {
-	s, err := l.student(ctx, learner)
+	s, err := l.learnerState(ctx, learner)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (l *Lab) Learners(ctx context.Context) ([]Learner, error) {
 		for _, standing := range standings {
 			attempts, latest = attempts+standing.Attempts, max(latest, standing.LastActive)
 		}
-		learners = append(learners, Learner{*newStudent(name, course, standings).progress(), attempts, time.UnixMicro(latest).UTC()})
+		learners = append(learners, Learner{*newLearnerState(name, course, standings).progress(), attempts, time.UnixMicro(latest).UTC()})
 	}
 	slices.SortFunc(learners, func(a, b Learner) int {
 		return cmp.Or(b.LastActive.Compare(a.LastActive), cmp.Compare(a.Learner, b.Learner))

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,8 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/plot"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // A Chart is a plot drawn for a page.
@@ -22,15 +22,16 @@ type Chart struct {
 
 func chart(p plot.Panel) Chart { return Chart{p.Title, p.Caption, p.HTML()} }
 
-// charts draws as many panels as a page has room for.
+// charts draws as many panels as fit in a page.
 func charts(panels []plot.Panel) []Chart {
-	const room = 360_000
+	const maxSize = 360_000
 	var drawn []Chart
 	size := 0
 	for i, p := range panels {
 		c := chart(p)
-		if size += len(c.HTML); size > room && i > 0 {
-			drawn[i-1].Caption += fmt.Sprintf(" %s would make this page too large.", compute.Count(len(panels)-i, "more plot"))
+		size += len(c.HTML)
+		if size > maxSize && i > 0 {
+			drawn[i-1].Caption += fmt.Sprintf(" %s would make this page too large.", wording.Count(len(panels)-i, "more plot"))
 			break
 		}
 		drawn = append(drawn, c)
@@ -49,31 +50,22 @@ type View struct {
 
 // View draws a record, in a time that does not depend on its statevector.
 func (l *Lab) View(ctx context.Context, id string) (*View, error) {
-	s, err := l.subject(ctx, id)
+	s, err := l.withArrays(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	record, err := l.describe(s.Record, s.arrays)
+	record, err := l.describe(s.Record, s.Arrays)
 	if err != nil {
 		return nil, err
 	}
-	record.Notes, record.Source, record.Results = s.Notes, s.Source, withoutCounts(record.Results)
-	panels, err := s.panels(ctx)
+	k := kind.Of(s.Kind, s.Type)
+	record.Notes, record.Source, record.Results = s.Notes, s.Source, k.Trim(record.Results)
+	panels, err := k.Panels(ctx, s)
 	view := &View{Record: *record, Charts: charts(panels)}
-	if state, ok := s.state(ctx); ok {
-		view.StateQubits = state.qubits
+	if state, ok := s.State(ctx); ok && k.HasState {
+		view.StateQubits = state.Qubits
 	}
 	return view, err
-}
-
-// withoutCounts empties the counts that begin a run's results. They can be
-// megabytes of bit strings, which even to skip as JSON would slow a page down.
-func withoutCounts(results []byte) []byte {
-	const opening = `{"counts":{`
-	if !bytes.HasPrefix(results, []byte(opening)) {
-		return results
-	}
-	return append([]byte(opening), results[bytes.IndexByte(results, '}'):]...)
 }
 
 // A StateView is a statevector drawn for a page.
@@ -86,22 +78,22 @@ type StateView struct {
 // ViewState draws a record's statevector. It reads all of it, which takes
 // seconds for a wide one.
 func (l *Lab) ViewState(ctx context.Context, id string) (*StateView, error) {
-	s, err := l.subject(ctx, id)
+	s, err := l.withArrays(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	state, ok := s.state(ctx)
-	if !ok {
+	state, ok := s.State(ctx)
+	if !ok || !kind.Of(s.Kind, s.Type).HasState {
 		return nil, refuse(codeNotFound, "record %s has no statevector", s.ID)
 	}
 	var view StateView
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
 		defer recoverInto(&err)
-		view.Bloch, err = state.bloch()
+		view.Bloch, err = state.Bloch()
 		return err
 	})
-	panel, err := state.panel()
+	panel, err := state.Panel()
 	view.Amplitudes = chart(panel)
 	return &view, cmp.Or(err, reading.Wait())
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/figure"
 	"github.com/qlab/qlab/lab/internal/tutor"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim/circuit"
@@ -14,8 +15,8 @@ import (
 
 // A draft is simulated at every keystroke, so only while that is quick.
 const (
-	widestDraft = 16
-	draftTime   = time.Second
+	maxDraftQubits = 16
+	maxDraftTime   = time.Second
 )
 
 // A Draft is a program as an editor shows it while it is being written.
@@ -36,19 +37,20 @@ type Draft struct {
 // last if step is negative. It leaves no record.
 func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]any, step int) (*Draft, error) {
 	var d Draft
-	if d.Circuit, d.Diagnostics = qasm.Compile(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits}); d.Circuit == nil {
+	d.Circuit, d.Diagnostics = qasm.Compile(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits})
+	if d.Circuit == nil {
 		return &d, nil
 	}
-	if d.Circuit.NumQubits == 0 || d.Circuit.NumQubits > widestDraft {
-		d.Notes = []string{fmt.Sprintf("The state is shown as you type for 1 to %d qubits.", widestDraft)}
+	if d.Circuit.NumQubits == 0 || d.Circuit.NumQubits > maxDraftQubits {
+		d.Notes = []string{fmt.Sprintf("The state is shown as you type for 1 to %d qubits.", maxDraftQubits)}
 		return &d, nil
 	}
 	if step < 0 {
 		step = math.MaxInt
 	}
-	limited, cancel := context.WithTimeout(ctx, draftTime)
+	limited, cancel := context.WithTimeout(ctx, maxDraftTime)
 	defer cancel()
-	explained, err := tutor.Explain(limited, d.Circuit, tutor.ExplainOptions{Start: step, Steps: 1, Terms: mostBars})
+	explained, err := tutor.Explain(limited, d.Circuit, tutor.ExplainOptions{Start: step, Steps: 1, Terms: figure.MaxBars})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		d.Notes = []string{"The circuit takes too long to follow as you type: run it."}
@@ -61,10 +63,11 @@ func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]an
 }
 
 func (d *Draft) show(e *Explanation) {
-	if d.At, d.LastStep, d.Notes = e.Final, e.TotalSteps-1, e.Notes; len(e.Steps) > 0 {
+	d.At, d.LastStep, d.Notes = e.Final, e.TotalSteps-1, e.Notes
+	if len(e.Steps) > 0 {
 		d.At = &e.Steps[0]
 	}
 	if d.At != nil {
-		d.State = &StateView{chart(termsPanel("Amplitudes", d.At.State)), d.At.State.Bloch}
+		d.State = &StateView{chart(figure.Terms("Amplitudes", d.At.State)), d.At.State.Bloch}
 	}
 }

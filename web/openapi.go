@@ -14,7 +14,7 @@ func openAPI() echo.Map {
 	refusal := body("A refusal", echo.Map{
 		"type": "object", "required": []string{"error", "code"},
 		"properties": echo.Map{
-			"error":         echo.Map{"type": "string", "description": "What is wrong and how to mend it."},
+			"error":         echo.Map{"type": "string", "description": "What is wrong and how to fix it."},
 			"code":          echo.Map{"type": "string"},
 			"experiment_id": echo.Map{"type": "string", "description": "The record of the refused call, if it left one."},
 			"diagnostics":   echo.Map{"type": "array", "items": echo.Map{"type": "object"}},

@@ -10,7 +10,6 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
 
@@ -53,7 +52,7 @@ func (s *server) comparePage(c echo.Context) (page, error) {
 			view.Changes = append(view.Changes, changeBetween(first, r.Source, i))
 		}
 	}
-	for _, name := range firstOf(slices.Sorted(maps.Keys(overlay.Differences)), mostListed) {
+	for _, name := range firstOf(slices.Sorted(maps.Keys(overlay.Differences)), maxListed) {
 		if name == "source" || name == "target" { // both are shown elsewhere
 			continue
 		}
@@ -69,11 +68,8 @@ func (s *server) comparePage(c echo.Context) (page, error) {
 func fittedValues(records []*lab.Record) []row {
 	cells := map[string][]string{}
 	for i, r := range records {
-		var estimates map[string]experiments.Estimate
-		if r.Fit == nil || json.Unmarshal(r.Results, &estimates) != nil {
-			continue
-		}
-		for name, estimate := range estimates {
+		report, _ := r.Report() // unreadable results have no values
+		for name, estimate := range report.Estimates {
 			if cells[name] == nil {
 				cells[name] = make([]string, len(records))
 			}
@@ -90,8 +86,8 @@ func fittedValues(records []*lab.Record) []row {
 }
 
 func changeBetween(before, after string, index int) sourceChange {
-	const header, mostLines, mostBytes = 3, 80, 100_000
-	change := sourceChange{Index: index, Partial: max(len(before), len(after)) > mostBytes}
+	const header, maxLines, maxBytes = 3, 80, 100_000
+	change := sourceChange{Index: index, Partial: max(len(before), len(after)) > maxBytes}
 	if change.Partial {
 		// Only the stretch from the first difference is compared.
 		same := 0
@@ -99,11 +95,11 @@ func changeBetween(before, after string, index int) sourceChange {
 			same++
 		}
 		same = strings.LastIndexByte(before[:same], '\n') + 1
-		before, after = clip(mostBytes, before[same:]), clip(mostBytes, after[same:])
+		before, after = clip(maxBytes, before[same:]), clip(maxBytes, after[same:])
 	}
 	lines := strings.Split(strings.TrimSuffix(string(diff.Diff("", []byte(before), "", []byte(after))), "\n"), "\n")[header:]
-	change.Partial = change.Partial || len(lines) > mostLines
-	for _, line := range firstOf(lines, mostLines) {
+	change.Partial = change.Partial || len(lines) > maxLines
+	for _, line := range firstOf(lines, maxLines) {
 		class := map[byte]string{'+': "added", '-': "removed", ' ': "kept"}[line[0]]
 		if class == "" {
 			line = "⋯"

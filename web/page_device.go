@@ -87,7 +87,8 @@ func (d *device) table(standings map[string]map[string]experiments.Standing, ofP
 				query.Set("version", strconv.FormatInt(d.Version, 10))
 			}
 			v := calibrated{Standing: standings[target][q.Name], Target: target, Name: q.Name, URL: "/device?" + query.Encode() + "#trend"}
-			if p.Values = append(p.Values, v); v.Stale {
+			p.Values = append(p.Values, v)
+			if v.Stale {
 				p.Stale++
 			}
 		}
@@ -164,7 +165,8 @@ func (s *server) addTuneUp(ctx context.Context, d *deviceDetail) error {
 	if err != nil || len(latest.Records) == 0 {
 		return err
 	}
-	if d.TuneUp = &latest.Records[0]; d.TuneUp.Progress == nil {
+	d.TuneUp = &latest.Records[0]
+	if d.TuneUp.Progress == nil {
 		return nil
 	}
 	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: d.TuneUp.ExperimentID}, Limit: 3})

@@ -65,10 +65,14 @@ func (s *server) earlierParams(ctx context.Context, id string, suggested bool) (
 	if err != nil {
 		return nil, "", err
 	}
-	single, sweep := unswept(&r.Record)
+	report, err := r.Report()
+	if err != nil {
+		return nil, "", err
+	}
+	single := report.Form.Params
 	if suggested && r.Fit != nil {
 		single = json.RawMessage(jsonText(r.Fit.SuggestedParams))
 	}
 	_ = json.Unmarshal(single, &params) // a refused call's params can be anything
-	return params, sweep, nil
+	return params, assignments(report.Form.Sweep), nil
 }

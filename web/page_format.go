@@ -11,6 +11,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
@@ -73,19 +76,7 @@ func sentence(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-func titleOf(e lab.Entry) string {
-	switch {
-	case e.Kind == "circuit":
-		return "Circuit"
-	case e.Kind == "exercise" && e.Target != "":
-		return "Exercise " + e.Type
-	case e.Kind == "validation" && e.Type == "qasm":
-		return "Circuit check"
-	case e.Kind == "validation" && !strings.Contains(e.Type, "validate"): // a refused call's type is its tool
-		return label(e.Type) + " check"
-	}
-	return label(e.Type)
-}
+func titleOf(e lab.Entry) string { return label(e.Title()) }
 
 // toneOf is the class that colours a status.
 func toneOf(status string) string {
@@ -103,20 +94,9 @@ func toneOf(status string) string {
 }
 
 // grouped writes 1234567 as 1,234,567.
-func grouped(n int) string {
-	text := strconv.Itoa(n)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
-}
+func grouped(n int) string { return humanize.Comma(int64(n)) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func letter(index int) string { return string(rune('A' + index)) }
 
@@ -186,27 +166,24 @@ func brief(value json.RawMessage) string {
 	return strings.Join(texts, ", ")
 }
 
-// A fact is a named value in a list of them.
-type fact struct{ Name, Value string }
-
 // factsOf lists an object's members, with those of inner objects as outer.inner.
 // A sweep's arguments go by their own names.
-func factsOf(object json.RawMessage) []fact {
-	const most = 60
+func factsOf(object json.RawMessage) []lab.Fact {
+	const maxShown = 60
 	var members map[string]json.RawMessage
 	if json.Unmarshal(object, &members) != nil {
 		return nil
 	}
-	var facts []fact
-	for _, name := range firstOf(slices.Sorted(maps.Keys(members)), most) {
+	var facts []lab.Fact
+	for _, name := range firstOf(slices.Sorted(maps.Keys(members)), maxShown) {
 		switch value := members[name]; {
 		case value[0] == '{':
 			for _, inner := range factsOf(value) {
-				facts = append(facts, fact{clip(80, strings.TrimPrefix(name+"."+inner.Name, "arguments.")), inner.Value})
+				facts = append(facts, lab.Fact{Name: clip(80, strings.TrimPrefix(name+"."+inner.Name, "arguments.")), Value: inner.Value})
 			}
 		case string(value) != "[]":
-			facts = append(facts, fact{clip(80, name), clip(240, brief(value))})
+			facts = append(facts, lab.Fact{Name: clip(80, name), Value: clip(240, brief(value))})
 		}
 	}
-	return firstOf(facts, most)
+	return firstOf(facts, maxShown)
 }

@@ -35,8 +35,9 @@ type menu struct {
 type link struct{ Text, URL string }
 
 func newMenu(name, chosen string, values ...string) menu {
-	const most = 200
-	if values = firstOf(values, most); chosen != "" && !slices.Contains(values, chosen) {
+	const maxShown = 200
+	values = firstOf(values, maxShown)
+	if chosen != "" && !slices.Contains(values, chosen) {
 		values = append(slices.Clip(values), chosen)
 	}
 	return menu{name, chosen, values}
@@ -50,7 +51,8 @@ func filterIn(c echo.Context) (lab.Filter, url.Values) {
 		"kind": &f.Kind, "type": &f.Type, "target": &f.Target, "status": &f.Status, "tag": &f.Tag,
 		"text": &f.Text, "since": &f.Since, "until": &f.Until, "parent_id": &f.ParentID,
 	} {
-		if *field = c.QueryParam(name); *field != "" {
+		*field = c.QueryParam(name)
+		if *field != "" {
 			query.Set(name, *field)
 		}
 	}
@@ -73,7 +75,7 @@ func (s *server) historyPage(c echo.Context) (page, error) {
 	}
 	filter, query := filterIn(c)
 	h := historyList{Filter: filter, Total: census.Records, Filtered: len(query) > 0, Menus: []menu{
-		newMenu("kind", filter.Kind, "circuit", "experiment", "validation", "exercise", "workflow"),
+		newMenu("kind", filter.Kind, lab.Kinds()...),
 		newMenu("type", filter.Type, census.Types...),
 		newMenu("target", filter.Target, census.Targets...),
 		newMenu("status", filter.Status, "success", "failed", "running", "queued", "cancelled", "interrupted"),
@@ -88,7 +90,8 @@ func (s *server) historyPage(c echo.Context) (page, error) {
 	found, err := s.lab.History(ctx, lab.HistoryQuery{Filter: filter, Limit: historyPageSize, Cursor: cursor})
 	switch {
 	case err == nil:
-		if h.Records = found.Records; found.NextCursor != nil {
+		h.Records = found.Records
+		if found.NextCursor != nil {
 			h.Older = withQuery("/history", query, "cursor", *found.NextCursor)
 		}
 	case lab.AsError(err).HTTPStatus() == http.StatusBadRequest:

@@ -106,9 +106,9 @@ type class struct {
 }
 
 func (s *server) learnersPage(c echo.Context) (page, error) {
-	const most = 150
+	const maxShown = 150
 	learners, err := s.lab.Learners(c.Request().Context())
-	return page{"Learners", "learners", class{firstOf(learners, most), len(learners)}}, err
+	return page{"Learners", "learners", class{firstOf(learners, maxShown), len(learners)}}, err
 }
 
 // Goldmark leaves out raw HTML and dangerous links, so a teacher's lessons are as safe as ours.

@@ -24,7 +24,7 @@ const (
 	quickGates                 = 20_000
 	quickQubits                = 16
 	// A record may be wider than this server would now run.
-	widestDrawn = 40
+	maxDrawnQubits = 40
 )
 
 // expands finds what can make many operations of little text.
@@ -55,12 +55,12 @@ func diagramOf(c *circuit.Circuit, whole bool) *diagram {
 	return &diagram{d, d.Shown > 0 || !whole}
 }
 
-func programOf(v *lab.View, f findings) *program {
-	p := &program{FirstLine: 1, Lines: strings.Count(strings.TrimSuffix(v.Source, "\n"), "\n") + 1, Diagnostics: firstOf(f.diagnostics, mostListed)}
-	firstError := slices.IndexFunc(f.diagnostics, func(d qasm.Diagnostic) bool { return d.Severity == "error" })
+func programOf(v *lab.View, f lab.Report) *program {
+	p := &program{FirstLine: 1, Lines: strings.Count(strings.TrimSuffix(v.Source, "\n"), "\n") + 1, Diagnostics: firstOf(f.Diagnostics, maxListed)}
+	firstError := slices.IndexFunc(f.Diagnostics, func(d qasm.Diagnostic) bool { return d.Severity == "error" })
 	p.cut(v.Source, 1)
 	if firstError >= 0 {
-		if line := f.diagnostics[firstError].Line; line > p.LastLine {
+		if line := f.Diagnostics[firstError].Line; line > p.LastLine {
 			p.cut(v.Source, max(line-10, p.LastLine+1))
 		}
 		return p
@@ -68,11 +68,13 @@ func programOf(v *lab.View, f findings) *program {
 	// A long source is drawn from its start. Even that can take long to expand,
 	// so its gates are estimated first from the run's count, where there is one.
 	start := wholeStatements(v.Source)
-	uncounted := f.gates == 0 && expands.MatchString(start)
-	if p.Deferred = uncounted || f.gates/(len(v.Source)/max(len(start), 1)) > quickGates; p.Deferred {
+	uncounted := f.Gates == 0 && expands.MatchString(start)
+	p.Deferred = uncounted || f.Gates/(len(v.Source)/max(len(start), 1)) > quickGates
+	if p.Deferred {
 		return p
 	}
-	if p.circuit = compile(start, v.Params); p.circuit != nil {
+	p.circuit = compile(start, v.Params)
+	if p.circuit != nil {
 		p.Diagram = diagramOf(p.circuit, start == v.Source)
 	}
 	p.Deferred = p.circuit == nil && start != v.Source
@@ -84,7 +86,8 @@ func (p *program) cut(source string, first int) {
 	var excerpt strings.Builder
 	number := 0
 	for line := range strings.Lines(source) {
-		if number++; number < first {
+		number++
+		if number < first {
 			continue
 		}
 		if number > first && excerpt.Len()+len(line) > excerptBytes || number-first == excerptLines {
@@ -122,7 +125,7 @@ func compile(source string, params json.RawMessage) *circuit.Circuit {
 	decoder := json.NewDecoder(strings.NewReader(string(params)))
 	decoder.UseNumber()
 	_ = decoder.Decode(&given) // a refused call's params can be anything
-	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: widestDrawn})
+	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits})
 	if c == nil || c.NumQubits == 0 {
 		return nil
 	}

@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// A pulse is a number that changes whenever any process changes the lab. Open
-// pages poll it. An event stream each would be no quicker to the eye, and six
+// A changeCounter is a number that changes whenever any process changes the lab. Open
+// pages poll it. With an event stream each instead, six
 // tabs would use up all of a browser's connections to the server.
-type pulse struct{ atomic.Int64 }
+type changeCounter struct{ atomic.Int64 }
 
-func (p *pulse) String() string { return strconv.FormatInt(p.Load(), 36) }
+func (p *changeCounter) String() string { return strconv.FormatInt(p.Load(), 36) }
 
 func (s *server) startPulse() {
 	// It starts from the time, so that pages also notice a restart.

@@ -7,21 +7,24 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
 
 const (
 	exportURL = "/api/v1/export"
 	// Longer texts are shown in part, and cannot be edited in a page.
-	longestNotes, longestEdited = 30_000, 200_000
-	stepsShown                  = 150
+	maxNotesShown, maxEditedSize = 30_000, 200_000
+	// maxListed caps every list that a record can make long.
+	maxListed = 40
+	maxSteps  = 150
 )
 
 // A record is what a record's page shows.
 type record struct {
 	*lab.View
-	findings
+	lab.Report
+	// Sides are the states that a wrong answer should have made, and did.
+	Sides []side
 	// Program is nil for a record without a source.
 	Program *program
 	// State is nil if there is none, or if it is too wide to come with the page.
@@ -53,16 +56,17 @@ func (s *server) record(ctx context.Context, id string) (*record, error) {
 		return nil, err
 	}
 	r := &record{View: view}
-	if r.findings, err = findingsOf(view); err != nil {
+	if r.Report, err = view.Report(); err != nil {
 		return nil, err
 	}
-	if view.Source != "" && view.Kind != "experiment" {
-		r.Program = programOf(view, r.findings)
+	r.Sides = sidesOf(r.Attempt, view.Charts)
+	if r.HasProgram {
+		r.Program = programOf(view, r.Report)
 	}
-	if view.Kind != "workflow" {
+	if !r.HasSteps {
 		return r, nil
 	}
-	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: view.ExperimentID}, Limit: stepsShown})
+	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: view.ExperimentID}, Limit: maxSteps})
 	if err != nil {
 		return nil, err
 	}
@@ -73,33 +77,29 @@ func (s *server) record(ctx context.Context, id string) (*record, error) {
 
 func (r *record) Finished() bool { return r.Progress == nil }
 
-func (r *record) NotesFit() bool { return len(r.Notes) <= longestNotes }
+func (r *record) NotesFit() bool { return len(r.Notes) <= maxNotesShown }
 
-func (r *record) Settings() []fact { return factsOf(r.Params) }
+func (r *record) Settings() []lab.Fact { return factsOf(r.Params) }
 
 // EditURL leads to a form filled in from the record, if there is one for it.
 func (r *record) EditURL() string {
-	from, experiment := "?from="+url.QueryEscape(r.ExperimentID), r.Type
-	if r.Type == "sweep" {
-		experiment = r.Target
-	}
-	_, known := experiments.Lookup(experiment)
-	switch {
-	case !editable(&r.Record) || r.Tool == "fit_data":
+	from := "?from=" + url.QueryEscape(r.ExperimentID)
+	switch form := r.Form; {
+	case !editable(&r.Record):
 		return ""
-	case r.Attempt != nil:
-		return "/learn/" + url.PathEscape(r.Type) + "?learner=" + url.QueryEscape(r.Target) + "#exercise-" + r.Type
-	case r.Type == "tune_up":
+	case form.Exercise != "":
+		return "/learn/" + url.PathEscape(form.Exercise) + "?learner=" + url.QueryEscape(r.Target) + "#exercise-" + form.Exercise
+	case form.TuneUp:
 		return "/device"
-	case known:
-		return "/workbench/" + experiment + from
-	case r.Program != nil:
+	case form.Experiment != "":
+		return "/workbench/" + form.Experiment + from
+	case form.Circuit:
 		return "/workbench" + from
 	}
 	return ""
 }
 
-func editable(r *lab.Record) bool { return len(r.Source)+len(r.Params) <= longestEdited }
+func editable(r *lab.Record) bool { return len(r.Source)+len(r.Params) <= maxEditedSize }
 
 func (r *record) exportURL(query url.Values) string {
 	return exportURL + "/" + url.PathEscape(r.ExperimentID) + "?" + query.Encode()
@@ -126,4 +126,4 @@ func (r *record) ArrayURL(name, format string) string {
 	return r.exportURL(url.Values{"array": {name}, "format": {format}})
 }
 
-func (r *record) ListedArrays() []lab.ArrayInfo { return firstOf(r.ArrayInfo, mostListed) }
+func (r *record) ListedArrays() []lab.ArrayInfo { return firstOf(r.ArrayInfo, maxListed) }

@@ -86,20 +86,14 @@ func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
 		Inputs             json.RawMessage
 		Observables        []string
 	}{Shots: &w.Shots, Backend: &w.Backend, Precision: &w.Precision}
-	var single json.RawMessage
-	single, w.Sweep = unswept(&r.Record)
-	_ = json.Unmarshal(single, &params) // a refused call's params can be anything
+	report, err := r.Report()
+	if err != nil {
+		return "", err
+	}
+	w.Sweep = assignments(report.Form.Sweep)
+	_ = json.Unmarshal(report.Form.Params, &params) // a refused call's params can be anything
 	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), strings.Join(params.Observables, ", "), strings.Join(r.Tags, ", ")
 	return r.Source, nil
-}
-
-// unswept returns the params of a single run, and what a sweep varied as its field takes it.
-func unswept(r *lab.Record) (params json.RawMessage, sweep string) {
-	var swept struct{ Arguments, Sweep json.RawMessage }
-	if r.Type != "sweep" || json.Unmarshal(r.Params, &swept) != nil {
-		return r.Params, ""
-	}
-	return swept.Arguments, assignments(swept.Sweep)
 }
 
 // assignments writes an object as the form's field takes it: "a=1, b=[2,3]".
@@ -142,7 +136,8 @@ func (s *server) preview(c echo.Context) (*preview, error) {
 		return nil, err
 	}
 	p := &preview{Draft: draft}
-	if p.Diagnostics = firstOf(p.Diagnostics, mostListed); draft.Circuit != nil {
+	p.Diagnostics = firstOf(p.Diagnostics, maxListed)
+	if draft.Circuit != nil {
 		p.Diagram = diagramOf(draft.Circuit, true)
 	}
 	if draft.State != nil {

@@ -105,7 +105,7 @@ func (s *server) renderError(c echo.Context, refusal *lab.Error) error {
 	return s.renderPage(c, refusal.HTTPStatus(), frame{Pulse: s.pulse.String()}, page{title, "error", data})
 }
 
-// renderSignIn is for strangers, who may load no asset. Its one style block is
+// renderSignIn is for those not signed in, who may load no asset. Its one style block is
 // inline, and the policy allows that by its hash.
 func (s *server) renderSignIn(c echo.Context, status int, message string) error {
 	style := assets().files["css/base.css"] + assets().files["css/sign-in.css"]

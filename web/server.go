@@ -47,7 +47,7 @@ type server struct {
 	mcp   http.Handler
 	hosts hosts
 	token token
-	pulse pulse
+	pulse changeCounter
 	// stopping ends when the server begins to shut down.
 	stopping context.Context
 }

@@ -24,7 +24,7 @@ func TestDashboardInChromium(t *testing.T) {
 	}{
 		{name: "first run", play: startFromAnEmptyLab},
 		{name: "workbench", play: editStepAndRun},
-		{name: "experiment", play: mendABadFit},
+		{name: "experiment", play: fixABadFit},
 		{name: "sweep", play: sweepAndSweepAgain},
 		{name: "live", play: watchAnAgent},
 		{name: "filter and compare", play: filterAndCompare},
@@ -77,7 +77,7 @@ func editStepAndRun(b *tab) {
 	b.see("#tooltip", "Outcome: 11\nShots: 321")
 }
 
-func mendABadFit(b *tab) {
+func fixABadFit(b *tab) {
 	b.open("/workbench/t1_measurement")
 	b.fill("[name='params.max_delay']", "10")
 	b.click("form .primary")

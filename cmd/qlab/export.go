@@ -86,6 +86,6 @@ func isDatabase(path string) bool {
 type harmlessWriter struct{ io.Writer }
 
 func (w harmlessWriter) Write(p []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, harmless(string(p)))
+	_, err := io.WriteString(w.Writer, withoutControls(string(p)))
 	return len(p), err
 }

@@ -98,7 +98,7 @@ func assign(into arguments, text string) error {
 // addFilterFlags adds the flags that choose records.
 func addFilterFlags(cmd *cobra.Command, f *lab.Filter) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.Kind, "kind", "", "only validation, circuit, experiment, exercise or workflow")
+	flags.StringVar(&f.Kind, "kind", "", "only one of "+strings.Join(lab.Kinds(), ", "))
 	flags.StringVar(&f.Type, "type", "", "only this type, such as qasm or an experiment's name")
 	flags.StringVar(&f.Target, "target", "", "only this qubit, backend or learner")
 	flags.StringVar(&f.Status, "status", "", "only queued, running, success, failed, cancelled or interrupted")

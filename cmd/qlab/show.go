@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
 
@@ -60,22 +59,20 @@ func (a *app) printRecord(r *lab.Record) {
 
 func (a *app) printResults(r *lab.Record) {
 	var (
-		circuit   lab.CircuitResults
-		settings  struct{ Shots int }
-		estimates map[string]experiments.Estimate
-		attempt   lab.ExerciseResult
-		other     map[string]any
+		circuit  lab.CircuitResults
+		settings struct{ Shots int }
+		other    map[string]any
 	)
+	report, _ := r.Report() // results that it cannot read are listed as they are
 	switch {
 	case r.Failure != nil:
 		a.printf("%s: %s\n\n", r.Failure.Code, r.Failure.Message)
-	case r.Kind == "circuit" && json.Unmarshal(r.Results, &circuit) == nil && json.Unmarshal(r.Params, &settings) == nil &&
-		circuit.Counts != nil:
+	case report.IsRun && json.Unmarshal(r.Results, &circuit) == nil && json.Unmarshal(r.Params, &settings) == nil:
 		a.printCircuitResults(&circuit, settings.Shots)
-	case r.Kind == "exercise" && json.Unmarshal(r.Results, &attempt) == nil:
-		a.printf("%s\n\n", attempt.Feedback)
-	case r.Fit != nil && json.Unmarshal(r.Results, &estimates) == nil:
-		a.printFit(estimates, r.Fit)
+	case report.Attempt != nil:
+		a.printf("%s\n\n", report.Attempt.Feedback)
+	case r.Fit != nil:
+		a.printFit(report.Estimates, r.Fit)
 		a.printf("\n")
 	case json.Unmarshal(r.Results, &other) == nil && len(other) > 0:
 		var rows [][]string

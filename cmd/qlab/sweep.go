@@ -52,7 +52,7 @@ func (a *app) sweepCommand() *cobra.Command {
 
 // chooseSwept returns the tool that runs what is named, and completes its arguments.
 func (a *app) chooseSwept(ctx context.Context, point *invocation, name string) (tool string, err error) {
-	// A bare word that is no file is taken for an experiment, so that a slip gets a suggestion.
+	// A bare word that is no file is taken for an experiment, so that a typo gets a suggestion.
 	if info, err := os.Stat(name); (err != nil || info.IsDir()) && !strings.ContainsAny(name, `./\-`) {
 		if len(point.arguments) > 0 {
 			return "", usagef("there is no file '%s', and an experiment takes its settings as NAME=VALUE, not as a circuit's flags", name)

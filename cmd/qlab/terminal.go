@@ -17,16 +17,16 @@ import (
 
 // printf writes for a person on standard output.
 func (a *app) printf(format string, args ...any) {
-	fmt.Fprint(a.stdout, harmless(fmt.Sprintf(format, args...)))
+	fmt.Fprint(a.stdout, withoutControls(fmt.Sprintf(format, args...)))
 }
 
 // notef writes for a person on standard error.
 func (a *app) notef(format string, args ...any) {
-	fmt.Fprint(a.stderr, harmless(fmt.Sprintf(format, args...)))
+	fmt.Fprint(a.stderr, withoutControls(fmt.Sprintf(format, args...)))
 }
 
-// harmless keeps a user's text from sending commands to the terminal.
-func harmless(text string) string {
+// withoutControls keeps a user's text from sending commands to the terminal.
+func withoutControls(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
@@ -52,7 +52,7 @@ func (a *app) printTable(rows [][]string) {
 	oneLine := strings.NewReplacer("\t", " ", "\n", " ")
 	for _, row := range rows {
 		for _, cell := range row {
-			fmt.Fprint(table, oneLine.Replace(harmless(cell)), "\t")
+			fmt.Fprint(table, oneLine.Replace(withoutControls(cell)), "\t")
 		}
 		fmt.Fprintln(table)
 	}

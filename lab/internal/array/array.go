@@ -150,3 +150,12 @@ func each[T any](values []T, convert func(T) any) []any {
 	}
 	return out
 }
+
+// RowLength counts the values in one step along the first axis.
+func (i Info) RowLength() int {
+	n := 1
+	for _, side := range i.Shape[1:] {
+		n *= side
+	}
+	return n
+}

@@ -122,8 +122,7 @@ func (f field) decode(value any, into reflect.Value, path string) *Error {
 }
 
 func (f field) check(value reflect.Value, path string) *Error {
-	if choices := f.Tag.Get("enum"); choices != "" {
-		known := strings.Split(choices, ",")
+	if known := f.choices(); known != nil {
 		i := slices.IndexFunc(known, func(choice string) bool { return strings.EqualFold(choice, strings.TrimSpace(value.String())) })
 		if i < 0 {
 			return faultf("unknown %s %s%s", path, show(value.String()), Suggest(value.String(), known))

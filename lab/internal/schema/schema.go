@@ -7,7 +7,7 @@
 //	required  "true" when it must be given
 //	default   its value when it is not
 //	min, max  bounds of a number, or of a list's length
-//	enum      the allowed strings, with commas between
+//	enum      the allowed strings, with commas between, or @NAME: see [DefineEnum]
 //	code      the error code of any fault inside it
 //	null      "true" when a reply may hold null there
 //
@@ -119,6 +119,24 @@ func fields(t reflect.Type) []field {
 
 func (f field) required() bool { return f.Tag.Get("required") == "true" }
 
+var enums = map[string]func() []string{}
+
+// DefineEnum makes the tag enum:"@name" stand for the strings of a table. Call
+// it only while packages are initialised.
+func DefineEnum(name string, choices func() []string) { enums["@"+name] = choices }
+
+// choices is nil for a field that takes any value.
+func (f field) choices() []string {
+	switch tag := f.Tag.Get("enum"); {
+	case tag == "":
+		return nil
+	case tag[0] == '@':
+		return enums[tag]()
+	default:
+		return strings.Split(tag, ",")
+	}
+}
+
 func (f field) nullable() bool {
 	return f.Tag.Get("null") == "true" || f.Type.Kind() == reflect.Pointer && !f.omitted
 }
@@ -133,8 +151,8 @@ func (f field) constrain(property object) {
 			property[keyword] = json.Number(bound)
 		}
 	}
-	if choices := f.Tag.Get("enum"); choices != "" {
-		property["enum"] = strings.Split(choices, ",")
+	if choices := f.choices(); choices != nil {
+		property["enum"] = choices
 	}
 	if value, ok := f.Tag.Lookup("default"); ok {
 		property["default"] = json.RawMessage(value)

@@ -41,11 +41,11 @@ func readSettings(c client, path string) (settings, error) {
 		return s, s.refuse("it is UTF-16 or binary, which %s cannot read; save it as UTF-8", c.name)
 	}
 	if s.values, err = c.syntax.decode(s.text); err != nil {
-		return s, s.refuse("%v; mend that and run the command again", err)
+		return s, s.refuse("%v; fix that and run the command again", err)
 	}
 	_, ok := s.values[c.section].(map[string]any)
 	if !ok && s.values[c.section] != nil {
-		return s, s.refuse("%q should hold servers by name; mend that and run the command again", c.section)
+		return s, s.refuse("%q should hold servers by name; fix that and run the command again", c.section)
 	}
 	return s, nil
 }

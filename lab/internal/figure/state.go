@@ -1,15 +1,17 @@
-package lab
+package figure
 
 import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"math/bits"
 	"math/cmplx"
 	"slices"
 	"strconv"
 
 	"github.com/qlab/qlab/lab/internal/plot"
+	"github.com/qlab/qlab/lab/internal/tutor"
 )
 
 // A state is read in blocks of 2^blockQubits amplitudes, and 2^passQubits
@@ -19,34 +21,35 @@ const (
 	passQubits  = 5
 )
 
-// A stateSource is a statevector that may be too large to hold.
-type stateSource struct {
-	qubits int
+// A State is a statevector that may be too large to hold.
+type State struct {
+	Qubits int
 	read   func(start, end int) ([]complex128, error)
 }
 
-func (s subject) state(ctx context.Context) (stateSource, bool) {
-	a, ok := s.array("statevector")
-	return stateSource{bits.Len(uint(a.Len())) - 1, func(start, end int) ([]complex128, error) {
+// State opens the array statevector, if the record has one.
+func (s Record) State(ctx context.Context) (State, bool) {
+	a, ok := s.Array("statevector")
+	return State{bits.Len(uint(a.Len())) - 1, func(start, end int) ([]complex128, error) {
 		raw, err := a.Read(ctx, start, end)
 		return a.Complexes(raw), err
-	}}, ok && s.Kind == kindCircuit // a sweep's is a table of states
+	}}, ok
 }
 
-func (s stateSource) lowQubits() int { return min(s.qubits, blockQubits) }
-func (s stateSource) blocks() int    { return 1 << (s.qubits - s.lowQubits()) }
+func (s State) lowQubits() int { return min(s.Qubits, blockQubits) }
+func (s State) blocks() int    { return 1 << (s.Qubits - s.lowQubits()) }
 
-func (s stateSource) block(index int) ([]complex128, error) {
+func (s State) block(index int) ([]complex128, error) {
 	return s.read(index<<s.lowQubits(), (index+1)<<s.lowQubits())
 }
 
 func probability(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
 
-// panel draws the largest amplitudes, coloured by phase.
-func (s stateSource) panel() (plot.Panel, error) {
+// Panel draws the largest amplitudes, coloured by phase.
+func (s State) Panel() (plot.Panel, error) {
 	// Below this, an amplitude may be only single precision's rounding.
 	const negligible = 1e-13
-	top, kept, present := ranking{limit: mostBars}, map[string]complex128{}, 0
+	top, kept, present := ranking{limit: MaxBars}, map[string]complex128{}, 0
 	for b := range s.blocks() {
 		block, err := s.block(b)
 		if err != nil {
@@ -70,14 +73,14 @@ func (s stateSource) panel() (plot.Panel, error) {
 		shown[s.basis(index)] = kept[s.basis(index)]
 	}
 	panel := amplitudePanel("Amplitudes", shown)
-	if present > mostBars {
-		panel.Caption = fmt.Sprintf("The %d largest of %d amplitudes that are not zero, with %.3g%% of the probability.", mostBars, present, 100*sum(top.weights))
+	if present > MaxBars {
+		panel.Caption = fmt.Sprintf("The %d largest of %d amplitudes that are not zero, with %.3g%% of the probability.", MaxBars, present, 100*sum(top.weights))
 	}
 	return panel, nil
 }
 
-func (s stateSource) basis(index int) string {
-	return fmt.Sprintf("%0*s", s.qubits, strconv.FormatInt(int64(index), 2))
+func (s State) basis(index int) string {
+	return fmt.Sprintf("%0*s", s.Qubits, strconv.FormatInt(int64(index), 2))
 }
 
 func amplitudePanel(title string, amplitudes map[string]complex128) plot.Panel {
@@ -104,11 +107,11 @@ func (v *blochVector) add(zeros, ones []complex128) {
 	v[0], v[1], v[2] = v[0]+2*real(coherence), v[1]+2*imag(coherence), v[2]+z
 }
 
-// bloch returns each qubit's Bloch vector. A qubit above a block's own pairs
-// one block with another, so each pass gathers the blocks for a few of those.
-func (s stateSource) bloch() ([][3]float64, error) {
-	vectors := make([][3]float64, s.qubits)
-	high := s.qubits - s.lowQubits()
+// Bloch returns each qubit's Bloch vector. A high qubit pairs amplitudes of
+// different blocks, so each pass holds the blocks for a few high qubits.
+func (s State) Bloch() ([][3]float64, error) {
+	vectors := make([][3]float64, s.Qubits)
+	high := s.Qubits - s.lowQubits()
 	for first := 0; first == 0 || first < high; first += passQubits {
 		held := make([][]complex128, 1<<min(passQubits, high-first))
 		for base := range s.blocks() {
@@ -146,4 +149,24 @@ func addAcrossBlocks(vectors [][3]float64, blocks [][]complex128) {
 			}
 		}
 	}
+}
+
+// Terms draws a state, and leaves space for the terms of any that it is
+// shown beside, so that their bars line up and share a scale.
+func Terms(title string, state *tutor.State, beside ...*tutor.State) plot.Panel {
+	amplitudes, tallest := map[string]complex128{}, 0.0
+	for _, other := range beside {
+		for _, a := range other.Amplitudes {
+			amplitudes[a.Basis], tallest = 0, max(tallest, math.Hypot(a.Value[0], a.Value[1]))
+		}
+	}
+	for _, a := range state.Amplitudes {
+		amplitudes[a.Basis] = complex(a.Value[0], a.Value[1])
+	}
+	panel := amplitudePanel(title, amplitudes)
+	panel.Bars.Reach = tallest
+	if state.Truncated {
+		panel.Caption = "Only the largest amplitudes."
+	}
+	return panel
 }

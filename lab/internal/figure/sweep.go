@@ -1,4 +1,4 @@
-package lab
+package figure
 
 import (
 	"cmp"
@@ -12,13 +12,14 @@ import (
 	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // A sweep is drawn within these bounds, whatever its size.
 const (
-	mostLines, mostLinePanels, mostMaps = 8, 4, 2
+	maxLines, maxLinePanels, maxMaps = 8, 4, 2
 	// An axis with fewer values makes lines, which are easier to read than a map.
-	leastMapSide = 6
+	minMapSide = 6
 )
 
 // A sweepAxis is one side of a sweep's grid. It has numbers or else names.
@@ -31,7 +32,7 @@ type sweepAxis struct {
 
 func (a sweepAxis) name(index int) string {
 	if a.numbers == nil {
-		return compute.Clip(a.names[index], 30)
+		return wording.Clip(a.names[index], 30)
 	}
 	return strconv.FormatFloat(a.numbers[index], 'g', 6, 64)
 }
@@ -49,12 +50,12 @@ func (a sweepAxis) along(values []float64, from int) []float64 {
 }
 
 // sweepAxes has the axis to draw across first, and then any others that vary.
-func (s subject) sweepAxes(ctx context.Context, results compute.SweepResults) ([]sweepAxis, error) {
+func (s Record) sweepAxes(ctx context.Context, results compute.SweepResults) ([]sweepAxis, error) {
 	var axes []sweepAxis
 	stride := results.Points
 	for _, given := range results.Axes {
 		stride /= given.Size
-		stored, ok := s.array(given.Array)
+		stored, ok := s.Array(given.Array)
 		if !ok {
 			return nil, nil
 		}
@@ -80,7 +81,8 @@ func (s subject) sweepAxes(ctx context.Context, results compute.SweepResults) ([
 	return append(axes[:1], slices.DeleteFunc(axes[1:], func(a sweepAxis) bool { return a.size == 1 })...), nil
 }
 
-func (s subject) sweepPanels(ctx context.Context) ([]plot.Panel, error) {
+// Sweep draws lines, bars or heat maps, as the shape of the grid suggests.
+func Sweep(ctx context.Context, s Record) ([]plot.Panel, error) {
 	var results compute.SweepResults
 	if err := json.Unmarshal(s.Results, &results); err != nil || results.Succeeded == 0 {
 		return nil, err
@@ -89,13 +91,13 @@ func (s subject) sweepPanels(ctx context.Context) ([]plot.Panel, error) {
 	if len(axes) == 0 {
 		return nil, err
 	}
-	families, err := s.sweepFamilies(ctx, results)
+	groups, err := s.traceGroups(ctx, results)
 	if err != nil {
 		return nil, err
 	}
 	var panels []plot.Panel
-	asMaps := len(axes) > 1 && len(axes[1].numbers) >= leastMapSide
-	for _, f := range families {
+	asMaps := len(axes) > 1 && len(axes[1].numbers) >= minMapSide
+	for _, f := range groups {
 		if len(axes) == 1 {
 			panels = append(panels, f.lines(axes, f.title, f.traces))
 			continue
@@ -109,20 +111,20 @@ func (s subject) sweepPanels(ctx context.Context) ([]plot.Panel, error) {
 		}
 	}
 	if asMaps {
-		return firstPanels(panels, mostMaps), nil
+		return firstPanels(panels, maxMaps), nil
 	}
-	return firstPanels(panels, mostLinePanels), nil
+	return firstPanels(panels, maxLinePanels), nil
 }
 
 func firstPanels(panels []plot.Panel, limit int) []plot.Panel {
 	if len(panels) > limit {
 		panels[limit-1].Caption = strings.TrimSpace(panels[limit-1].Caption + " The record's arrays hold more than is drawn.")
 	}
-	return firstOf(panels, limit)
+	return wording.First(panels, limit)
 }
 
 // heatMap spans the first two axes, with any others at their first value.
-func (f family) heatMap(axes []sweepAxis, t trace) plot.Panel {
+func (f traceGroup) heatMap(axes []sweepAxis, t trace) plot.Panel {
 	x, y := axes[0], axes[1]
 	m := &plot.Map{X: x.numbers, Y: y.numbers, Value: f.axis}
 	for row := range y.size {
@@ -147,17 +149,17 @@ func slice(axes []sweepAxis, n int) (point int, name string) {
 
 // lines runs along the first axis, once for each trace and each combination of
 // the other axes. It draws bars instead if that axis has names.
-func (f family) lines(axes []sweepAxis, title string, traces []trace) plot.Panel {
+func (f traceGroup) lines(axes []sweepAxis, title string, traces []trace) plot.Panel {
 	x, combinations := axes[0], 1
 	for _, a := range axes[1:] {
 		combinations *= a.size
 	}
 	panel := plot.Panel{Title: title, Caption: f.caption, X: x.Axis, Y: f.axis}
-	if combinations > mostLines {
-		panel.Caption = fmt.Sprintf("The first %d of %d combinations of the other values.", mostLines, combinations)
+	if combinations > maxLines {
+		panel.Caption = fmt.Sprintf("The first %d of %d combinations of the other values.", maxLines, combinations)
 	}
 	for _, t := range traces {
-		for n := range min(combinations, mostLines) {
+		for n := range min(combinations, maxLines) {
 			from, name := slice(axes[1:], n)
 			panel.Series = append(panel.Series, plot.Series{
 				Name: cmp.Or(name, t.name), Style: plot.Joined, Color: len(panel.Series), X: x.numbers, Y: x.along(t.values, from), Err: x.along(t.errors, from),

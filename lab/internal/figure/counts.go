@@ -1,4 +1,4 @@
-package lab
+package figure
 
 import (
 	"context"
@@ -8,12 +8,13 @@ import (
 	"slices"
 
 	"github.com/qlab/qlab/lab/internal/plot"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
-// mostBars is how many of a long list's values a bar chart shows.
-const mostBars = 32
+// MaxBars is how many of a long list's values a bar chart shows.
+const MaxBars = 32
 
-// A ranking keeps the heaviest of the items offered, and of equals the first.
+// A ranking keeps the largest of the items offered, and of equals the first.
 type ranking struct {
 	limit   int
 	items   []int
@@ -26,19 +27,20 @@ func (r *ranking) offer(item int, weight float64) {
 		at--
 	}
 	if at < r.limit {
-		r.items = firstOf(slices.Insert(r.items, at, item), r.limit)
-		r.weights = firstOf(slices.Insert(r.weights, at, weight), r.limit)
+		r.items = wording.First(slices.Insert(r.items, at, item), r.limit)
+		r.weights = wording.First(slices.Insert(r.weights, at, weight), r.limit)
 	}
 }
 
-// A spread gives a weight, in shots or as a probability, to each of its sorted outcomes.
-type spread struct {
+// A Distribution gives a weight, in shots or as a probability, to each of its sorted outcomes.
+type Distribution struct {
 	outcomes []string
 	weights  []float64
 }
 
-func spreadOf(weights map[string]float64) spread {
-	d := spread{outcomes: slices.Sorted(maps.Keys(weights))}
+// DistributionOf sorts the outcomes of weights.
+func DistributionOf(weights map[string]float64) Distribution {
+	d := Distribution{outcomes: slices.Sorted(maps.Keys(weights))}
 	for _, outcome := range d.outcomes {
 		d.weights = append(d.weights, weights[outcome])
 	}
@@ -46,25 +48,25 @@ func spreadOf(weights map[string]float64) spread {
 }
 
 // counts prefers the arrays, which are much quicker to read than the results.
-func (s subject) counts(ctx context.Context) (spread, error) {
-	outcomes, ok := s.array("outcomes")
+func (s Record) counts(ctx context.Context) (Distribution, error) {
+	outcomes, ok := s.Array("outcomes")
 	if !ok {
 		var results struct{ Counts map[string]float64 }
 		err := json.Unmarshal(s.Results, &results)
-		return spreadOf(results.Counts), err
+		return DistributionOf(results.Counts), err
 	}
 	raw, err := outcomes.Read(ctx, 0, outcomes.Len())
 	if err != nil {
-		return spread{}, err
+		return Distribution{}, err
 	}
-	columns, err := s.columns(ctx, "counts")
+	columns, err := s.Columns(ctx, "counts")
 	if err != nil {
-		return spread{}, err
+		return Distribution{}, err
 	}
-	return spread{outcomes.Strings(raw), columns[0]}, nil
+	return Distribution{outcomes.Strings(raw), columns[0]}, nil
 }
 
-func (d spread) heaviest(limit int) []string {
+func (d Distribution) largest(limit int) []string {
 	top := ranking{limit: limit}
 	for i, weight := range d.weights {
 		top.offer(i, weight)
@@ -76,7 +78,7 @@ func (d spread) heaviest(limit int) []string {
 	return outcomes
 }
 
-func (d spread) weightsOf(outcomes []string, scale float64) []float64 {
+func (d Distribution) weightsOf(outcomes []string, scale float64) []float64 {
 	weights := make([]float64, len(outcomes))
 	for n, outcome := range outcomes {
 		if i, ok := slices.BinarySearch(d.outcomes, outcome); ok {
@@ -94,7 +96,7 @@ func sum(values []float64) (total float64) {
 }
 
 // withAbsent sorts bit strings. Where they are few bits wide it adds those that
-// are missing, since what never comes up is half of the picture.
+// are missing, since an outcome that never comes up matters too.
 func withAbsent(labels []string) []string {
 	const widestFilled = 3
 	if len(labels) > 0 && len(labels[0]) <= widestFilled {
@@ -107,34 +109,35 @@ func withAbsent(labels []string) []string {
 	return slices.Compact(labels)
 }
 
-func (s subject) histogram(ctx context.Context) ([]plot.Panel, error) {
+// Histogram draws the most frequent outcomes, or nothing if there are no counts.
+func Histogram(ctx context.Context, s Record) ([]plot.Panel, error) {
 	counts, err := s.counts(ctx)
 	if err != nil || len(counts.outcomes) == 0 {
 		return nil, err
 	}
 	panel := plot.Panel{Title: "Counts", X: plot.Axis{Label: "Outcome"}, Y: plot.Axis{Label: "Shots", Whole: true}}
-	labels := withAbsent(counts.heaviest(mostBars))
+	labels := withAbsent(counts.largest(MaxBars))
 	shots := counts.weightsOf(labels, 1)
 	panel.Bars = &plot.Bars{Labels: labels, Groups: []plot.BarGroup{{Values: shots}}}
-	if len(counts.outcomes) > mostBars {
+	if len(counts.outcomes) > MaxBars {
 		panel.Caption = fmt.Sprintf("The %d most frequent of %d outcomes, with %.3g%% of the shots.",
-			mostBars, len(counts.outcomes), 100*sum(shots)/sum(counts.weights))
+			MaxBars, len(counts.outcomes), 100*sum(shots)/sum(counts.weights))
 	}
 	return []plot.Panel{panel}, nil
 }
 
-// sideBySide draws several spreads as probabilities, so that their shots need not agree.
-func sideBySide(title string, names []string, spreads []spread) plot.Panel {
+// SideBySide draws several distributions as probabilities, so that their shots need not agree.
+func SideBySide(title string, names []string, distributions []Distribution) plot.Panel {
 	panel := plot.Panel{Title: title, X: plot.Axis{Label: "Outcome"}, Y: plot.Axis{Label: "Probability"}, Bars: &plot.Bars{}}
-	share := max(mostBars/len(spreads), 4)
-	for _, d := range spreads {
-		panel.Bars.Labels = append(panel.Bars.Labels, d.heaviest(share)...)
+	share := max(MaxBars/len(distributions), 4)
+	for _, d := range distributions {
+		panel.Bars.Labels = append(panel.Bars.Labels, d.largest(share)...)
 		if len(d.outcomes) > share {
 			panel.Caption = fmt.Sprintf("The %d most likely outcomes of each.", share)
 		}
 	}
 	panel.Bars.Labels = withAbsent(panel.Bars.Labels)
-	for i, d := range spreads {
+	for i, d := range distributions {
 		panel.Bars.Groups = append(panel.Bars.Groups, plot.BarGroup{Name: names[i], Values: d.weightsOf(panel.Bars.Labels, 1/sum(d.weights))})
 	}
 	return panel

@@ -29,36 +29,36 @@ type ClusterStatus struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-func (l *Lab) canShare(w *work) bool { return l.config.Cluster != nil && w.share != nil }
+func (l *Lab) canDistribute(j *job) bool { return l.config.Cluster != nil && j.distribute != nil }
 
-// A site is where one record's tasks run: this process, or a cluster.
-type site interface {
-	run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error)
+// An executor is where one record's tasks run: this process, or a cluster.
+type executor interface {
+	run(ctx context.Context, task compute.Task, progress func(float64)) (*runResult, error)
 	// width is how many tasks at a time keep it busy.
 	width() int
 }
 
-type localSite struct {
+type localExecutor struct {
 	gate    *memory.Gate
 	tracker *tracker
 	wide    bool
 }
 
-func (s localSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
-	job, err := compute.Prepare(task)
+func (s localExecutor) run(ctx context.Context, task compute.Task, progress func(float64)) (*runResult, error) {
+	prepared, err := compute.Prepare(task)
 	if err != nil {
 		return nil, err
 	}
-	return s.admit(ctx, job.Memory, func() (*outcome, error) { return outcomeOf(job.Run(ctx, progress)) })
+	return s.admit(ctx, prepared.Memory, func() (*runResult, error) { return resultOf(prepared.Run(ctx, progress)) })
 }
 
-// admit calls run once there is memory for it, which is held until its outcome is freed.
-func (s localSite) admit(ctx context.Context, bytes int64, run func() (*outcome, error)) (out *outcome, err error) {
+// admit calls run once there is memory for it, which is held until its result is freed.
+func (s localExecutor) admit(ctx context.Context, bytes int64, run func() (*runResult, error)) (out *runResult, err error) {
 	release, err := s.gate.Reserve(ctx, bytes, func(reason string) { s.tracker.await(func() string { return reason }) })
 	if err != nil {
 		return nil, err
 	}
-	s.tracker.await(nothing)
+	s.tracker.await(notWaiting)
 	defer func() {
 		if out == nil || out.Free == nil {
 			release()
@@ -73,21 +73,21 @@ func (s localSite) admit(ctx context.Context, bytes int64, run func() (*outcome,
 	return run()
 }
 
-func (s localSite) width() int {
+func (s localExecutor) width() int {
 	if s.wide {
 		return 1
 	}
 	return runtime.GOMAXPROCS(0) + 1 // one is always saving its results
 }
 
-type clusterSite struct {
+type clusterExecutor struct {
 	Cluster
 	wide    bool
 	started atomic.Bool
 }
 
-func newClusterSite(c Cluster, t *tracker, wide bool) *clusterSite {
-	s := &clusterSite{Cluster: c, wide: wide}
+func newClusterExecutor(c Cluster, t *tracker, wide bool) *clusterExecutor {
+	s := &clusterExecutor{Cluster: c, wide: wide}
 	t.await(func() string {
 		if s.started.Load() {
 			return c.Status().Problem
@@ -97,8 +97,8 @@ func newClusterSite(c Cluster, t *tracker, wide bool) *clusterSite {
 	return s
 }
 
-func (s *clusterSite) run(ctx context.Context, task compute.Task, progress func(float64)) (*outcome, error) {
-	return outcomeOf(s.Run(ctx, task, s.wide, func(done float64) {
+func (s *clusterExecutor) run(ctx context.Context, task compute.Task, progress func(float64)) (*runResult, error) {
+	return resultOf(s.Run(ctx, task, s.wide, func(done float64) {
 		s.started.Store(true)
 		progress(done)
 	}))
@@ -106,7 +106,7 @@ func (s *clusterSite) run(ctx context.Context, task compute.Task, progress func(
 
 // width keeps a task waiting for each one that runs, so that no worker idles
 // while a result travels.
-func (s *clusterSite) width() int {
+func (s *clusterExecutor) width() int {
 	status := s.Status()
 	if s.wide {
 		return 2*status.Workers + 1

@@ -1,16 +1,10 @@
-package lab
+package figure
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/qlab/qlab/experiments"
-	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
 )
 
@@ -21,30 +15,31 @@ type measured struct {
 }
 
 // measurements returns an experiment's axes and its series, or no series if its arrays are gone.
-func (s subject) measurements(ctx context.Context) (experiments.Layout, plot.Panel, []measured, error) {
+func (s Record) measurements(ctx context.Context) (experiments.Layout, plot.Panel, []measured, error) {
 	experiment, _ := experiments.Lookup(s.Type)
 	layout := experiment.Plot
 	var axes plot.Panel
 	var all []measured
 	for _, names := range layout.Series {
-		c, err := s.columns(ctx, names.X, names.Y, names.Z, names.Errors, names.Fit)
+		c, err := s.Columns(ctx, names.X, names.Y, names.Z, names.Errors, names.Fit)
 		if err != nil || c[0] == nil || c[1] == nil {
 			return layout, axes, nil, err
 		}
-		axes.X, axes.Y = s.axis(layout.XLabel, names.X), s.axis(layout.YLabel, names.Y)
+		axes.X, axes.Y = s.Axis(layout.XLabel, names.X), s.Axis(layout.YLabel, names.Y)
 		all = append(all, measured{names.Label, c[0], c[1], c[2], c[3], c[4]})
 	}
 	return layout, axes, all, nil
 }
 
-func (s subject) experimentPanels(ctx context.Context) ([]plot.Panel, error) {
+// Experiment draws an experiment's data, fit and residuals.
+func Experiment(ctx context.Context, s Record) ([]plot.Panel, error) {
 	layout, panel, all, err := s.measurements(ctx)
 	if len(all) == 0 {
 		return nil, err
 	}
 	switch layout.Kind {
 	case "map":
-		return all[0].maps(panel, s.axis(layout.ZLabel, layout.Series[0].Z)), nil
+		return all[0].maps(panel, s.Axis(layout.ZLabel, layout.Series[0].Z)), nil
 	case "clouds":
 		panel.Title = "Single shots"
 		for i, m := range all {
@@ -64,7 +59,8 @@ func addCurves(panel *plot.Panel, all []measured) {
 		if len(all) == 1 {
 			fit.Name, fit.Color = "fit", 1
 		}
-		if panel.Series = append(panel.Series, data); m.fit != nil {
+		panel.Series = append(panel.Series, data)
+		if m.fit != nil {
 			panel.Series = append(panel.Series, fit)
 		}
 		if own := m.residuals(m.y); own != nil {
@@ -101,18 +97,4 @@ func (m measured) maps(axes plot.Panel, value plot.Axis) []plot.Panel {
 	add("Fit", m.fit, value)
 	add("Residuals", m.residuals(m.z), plot.Axis{Label: "Residual", Unit: "σ"})
 	return panels
-}
-
-// fitFindings states the fitted values and the verdict.
-func (s subject) fitFindings() []string {
-	var results compute.ExperimentResults
-	if json.Unmarshal(s.Results, &results) != nil {
-		return nil
-	}
-	var values []string
-	for _, name := range slices.Sorted(maps.Keys(results.Estimates)) {
-		values = append(values, name+" = "+results.Estimates[name].String())
-	}
-	verdict := fmt.Sprintf("Fit is %s (reduced χ² = %.3g): %s", results.Fit.Quality, results.Fit.ReducedChi2, results.Fit.Reason)
-	return []string{strings.Join(values, "; "), verdict}
 }

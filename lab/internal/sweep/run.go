@@ -1,4 +1,6 @@
-package lab
+// Package sweep runs a sweep's points in batches that survive a crash, and
+// reads a finished sweep's rows. Package compute has the work of one batch.
+package sweep
 
 import (
 	"context"
@@ -21,14 +23,24 @@ const (
 	batchPoints = 256
 )
 
-// A sweeper computes and saves the points that a sweep's record lacks.
-type sweeper struct {
-	store *store.Store
-	seq   int64
-	task  compute.Task
-	grid  *compute.Grid
-	site  site
-	tell  func(done float64)
+const widthCheckEvery = 250 * time.Millisecond
+
+// A Runner computes and saves the points that a sweep's record lacks.
+type Runner struct {
+	Store *store.Store
+	// Seq is the record's, and Task is what all its batches share.
+	Seq  int64
+	Task compute.Task
+	Grid *compute.Grid
+	// Compute runs one batch, and Width is how many to run at a time.
+	Compute func(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error)
+	Width   func() int
+	// Progress is told the share of the points that are done.
+	Progress func(done float64)
+	// Explain gives the code and message to store for a failed batch.
+	Explain func(error) (code, message string)
+	// Recover, when deferred, turns a panic into an error.
+	Recover func(*error)
 
 	// done is in thousandths of a point.
 	done atomic.Int64
@@ -40,20 +52,21 @@ type batchReport struct {
 	err  error
 }
 
-func (s *sweeper) run(ctx context.Context) error {
-	saved, err := s.store.Parts(ctx, s.seq)
+// Run returns when every point is saved.
+func (s *Runner) Run(ctx context.Context) error {
+	saved, err := s.Store.Parts(ctx, s.Seq)
 	if err != nil {
 		return err
 	}
-	todo := gapsIn(saved, s.grid.Points)
+	todo := gapsIn(saved, s.Grid.Points)
 	defer runtime.KeepAlive(compute.Ballast(todo.points))
-	s.advance(1000 * int64(s.grid.Points-todo.points))
+	s.advance(1000 * int64(s.Grid.Points-todo.points))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	reports := make(chan batchReport)
 	for size, running := 1, 0; ; {
-		for width := s.site.width(); err == nil && todo.points > 0 && running < width; running++ {
-			// Batches shrink towards the end, so that all lanes finish together.
+		for width := s.Width(); err == nil && todo.points > 0 && running < width; running++ {
+			// Batches shrink towards the end, so that all workers finish together.
 			span := todo.take(min(size, (todo.points+width-1)/width))
 			go func() { reports <- s.runBatch(ctx, span) }()
 		}
@@ -62,17 +75,18 @@ func (s *sweeper) run(ctx context.Context) error {
 		}
 		select {
 		case report := <-reports:
-			if running, size = running-1, report.next; err == nil && report.err != nil {
+			running, size = running-1, report.next
+			if err == nil && report.err != nil {
 				err = report.err
 				cancel()
 			}
-		case <-time.After(reportEvery): // workers may have joined
+		case <-time.After(widthCheckEvery): // workers may have joined
 		}
 	}
 }
 
-func (s *sweeper) runBatch(ctx context.Context, span store.Span) (report batchReport) {
-	defer recoverInto(&report.err)
+func (s *Runner) runBatch(ctx context.Context, span store.Span) (report batchReport) {
+	defer s.Recover(&report.err)
 	var counted atomic.Int64
 	progress := func(done float64) {
 		now := int64(done * float64(1000*span.Count))
@@ -82,23 +96,24 @@ func (s *sweeper) runBatch(ctx context.Context, span store.Span) (report batchRe
 	if ctx.Err() != nil && err != nil {
 		return batchReport{err: ctx.Err()}
 	} else if err != nil {
-		reason := AsError(err)
-		part, spent = compute.FailedPart(span.Count, reason.Code, reason.Message), batchTime
+		code, message := s.Explain(err)
+		part, spent = compute.FailedPart(span.Count, code, message), batchTime
 	}
-	if report.err = s.store.SavePart(s.seq, span, part); report.err == nil {
+	report.err = s.Store.SavePart(s.Seq, span, part)
+	if report.err == nil {
 		progress(1)
 	}
 	// Growth is gradual, in case the first points are the cheap ones.
-	aim := max(batchTime, resultGap*time.Duration(s.site.width()))
+	aim := max(batchTime, resultGap*time.Duration(s.Width()))
 	growth := min(4, float64(aim)/float64(spent+1), batchBytes/float64(len(part)))
 	report.next = min(max(int(growth*float64(span.Count)), 1), batchPoints)
 	return report
 }
 
-func (s *sweeper) compute(ctx context.Context, span store.Span, progress func(float64)) (part []byte, spent time.Duration, err error) {
-	task := s.task
-	task.Points = s.grid.Slice(span.First, span.Count)
-	out, err := s.site.run(ctx, task, progress)
+func (s *Runner) compute(ctx context.Context, span store.Span, progress func(float64)) (part []byte, spent time.Duration, err error) {
+	task := s.Task
+	task.Points = s.Grid.Slice(span.First, span.Count)
+	out, err := s.Compute(ctx, task, progress)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -108,8 +123,8 @@ func (s *sweeper) compute(ctx context.Context, span store.Span, progress func(fl
 	return out.Part()
 }
 
-func (s *sweeper) advance(thousandths int64) {
-	s.tell(float64(s.done.Add(thousandths)) / float64(1000*s.grid.Points))
+func (s *Runner) advance(thousandths int64) {
+	s.Progress(float64(s.done.Add(thousandths)) / float64(1000*s.Grid.Points))
 }
 
 // gaps are the points that are still to be handed out.
@@ -129,9 +144,9 @@ func gapsIn(saved []store.Span, points int) (g gaps) {
 	return g
 }
 
-func (g *gaps) take(most int) store.Span {
+func (g *gaps) take(limit int) store.Span {
 	gap := &g.spans[0]
-	taken := store.Span{First: gap.First, Count: min(most, gap.Count)}
+	taken := store.Span{First: gap.First, Count: min(limit, gap.Count)}
 	gap.First, gap.Count, g.points = gap.First+taken.Count, gap.Count-taken.Count, g.points-taken.Count
 	if gap.Count == 0 {
 		g.spans = g.spans[1:]

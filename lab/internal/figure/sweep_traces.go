@@ -1,4 +1,4 @@
-package lab
+package figure
 
 import (
 	"context"
@@ -8,10 +8,11 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // A table with more cells than this is not read to be drawn.
-const mostCells = 1 << 20
+const maxCells = 1 << 20
 
 // A trace is one thing that a sweep measured, with a value for each point.
 type trace struct {
@@ -19,72 +20,72 @@ type trace struct {
 	values, errors []float64
 }
 
-// A family is the traces that can share an axis.
-type family struct {
+// A traceGroup is the traces that can share an axis.
+type traceGroup struct {
 	title, caption string
 	axis           plot.Axis
 	traces         []trace
 }
 
-func (f family) titleOf(t trace) string {
+func (f traceGroup) titleOf(t trace) string {
 	if t.name == "" {
 		return f.title
 	}
 	return f.axis.Label + " of " + t.name
 }
 
-func (s subject) sweepFamilies(ctx context.Context, results compute.SweepResults) ([]family, error) {
-	var families []family
+func (s Record) traceGroups(ctx context.Context, results compute.SweepResults) ([]traceGroup, error) {
+	var groups []traceGroup
 	for _, name := range results.Quantities {
-		columns, err := s.columns(ctx, name, name+"_stderr")
+		columns, err := s.Columns(ctx, name, name+"_stderr")
 		if err != nil {
 			return nil, err
 		}
-		families = append(families, family{title: name, axis: s.axis(name, name), traces: []trace{{"", columns[0], columns[1]}}})
+		groups = append(groups, traceGroup{title: name, axis: s.Axis(name, name), traces: []trace{{"", columns[0], columns[1]}}})
 	}
-	for _, read := range []func(context.Context, compute.SweepResults) (family, error){s.expectationTraces, s.outcomeTraces} {
+	for _, read := range []func(context.Context, compute.SweepResults) (traceGroup, error){s.expectationTraces, s.outcomeTraces} {
 		f, err := read(ctx, results)
 		if err != nil {
 			return nil, err
 		}
 		if f.traces != nil {
-			families = append(families, f)
+			groups = append(groups, f)
 		}
 	}
-	return families, nil
+	return groups, nil
 }
 
 // table reads an array with a row for each point, unless it is absent or too large.
-func (s subject) table(ctx context.Context, name string) (cells []float64, width int, err error) {
-	a, ok := s.array(name)
-	if !ok || a.Len() == 0 || a.Len() > mostCells {
+func (s Record) table(ctx context.Context, name string) (cells []float64, width int, err error) {
+	a, ok := s.Array(name)
+	if !ok || a.Len() == 0 || a.Len() > maxCells {
 		return nil, 0, nil
 	}
-	columns, err := s.columns(ctx, name)
+	columns, err := s.Columns(ctx, name)
 	if err != nil {
 		return nil, 0, err
 	}
-	return columns[0], rowLength(a), nil
+	return columns[0], a.RowLength(), nil
 }
 
-func (s subject) expectationTraces(ctx context.Context, results compute.SweepResults) (family, error) {
-	f := family{title: "Expectation values", axis: plot.Axis{Label: "Expectation"}}
+func (s Record) expectationTraces(ctx context.Context, results compute.SweepResults) (traceGroup, error) {
+	f := traceGroup{title: "Expectation values", axis: plot.Axis{Label: "Expectation"}}
 	cells, width, err := s.table(ctx, "expectations")
-	for column := range min(width, mostLines) {
+	for column := range min(width, maxLines) {
 		values := sweepAxis{size: results.Points, stride: width}.along(cells, column)
-		f.traces = append(f.traces, trace{name: compute.Clip(results.Observables[column], 40), values: values})
+		f.traces = append(f.traces, trace{name: wording.Clip(results.Observables[column], 40), values: values})
 	}
-	if width > mostLines {
-		f.caption = fmt.Sprintf("The first %d of %d observables.", mostLines, width)
+	if width > maxLines {
+		f.caption = fmt.Sprintf("The first %d of %d observables.", maxLines, width)
 	}
 	return f, err
 }
 
 // outcomeTraces follows the outcomes that are most frequent over the whole sweep.
-func (s subject) outcomeTraces(ctx context.Context, results compute.SweepResults) (family, error) {
-	f := family{title: "Outcomes", axis: plot.Axis{Label: "Probability"}}
+func (s Record) outcomeTraces(ctx context.Context, results compute.SweepResults) (traceGroup, error) {
+	f := traceGroup{title: "Outcomes", axis: plot.Axis{Label: "Probability"}}
 	counts, width, err := s.table(ctx, "counts")
-	outcomes, ok := s.array("outcomes")
+	outcomes, ok := s.Array("outcomes")
 	if counts == nil || !ok {
 		return f, err
 	}
@@ -106,7 +107,7 @@ func (s subject) outcomeTraces(ctx context.Context, results compute.SweepResults
 			totals[labels[i]] += shots
 		}
 	}
-	for _, outcome := range spreadOf(totals).heaviest(mostLines) {
+	for _, outcome := range DistributionOf(totals).largest(maxLines) {
 		t := trace{name: outcome, values: make([]float64, results.Points)}
 		for point := range t.values {
 			row := counts[point*width:][:width]
@@ -114,8 +115,8 @@ func (s subject) outcomeTraces(ctx context.Context, results compute.SweepResults
 		}
 		f.traces = append(f.traces, t)
 	}
-	if len(totals) > mostLines {
-		f.caption = fmt.Sprintf("The %d most frequent of %d outcomes.", mostLines, len(totals))
+	if len(totals) > maxLines {
+		f.caption = fmt.Sprintf("The %d most frequent of %d outcomes.", maxLines, len(totals))
 	}
 	return f, nil
 }

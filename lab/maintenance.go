@@ -33,12 +33,12 @@ type Pruned struct {
 	// Kept counts the records that match but stay: they are unfinished, or a
 	// calibration was taken from them.
 	Kept int `json:"kept"`
-	// BytesBefore and BytesAfter are the room that the lab takes on disk.
+	// BytesBefore and BytesAfter are the space that the lab takes on disk.
 	BytesBefore int64 `json:"bytes_before"`
 	BytesAfter  int64 `json:"bytes_after"`
 }
 
-// Prune deletes records or their arrays, and returns their room to the disk.
+// Prune deletes records or their arrays, and returns their space to the disk.
 // Calibration and learners' progress stay.
 func (l *Lab) Prune(ctx context.Context, request PruneRequest) (*Pruned, error) {
 	ctx, leave, err := l.enter(ctx)

@@ -1,0 +1,71 @@
+package kind
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/figure"
+	"github.com/qlab/qlab/lab/internal/plot"
+)
+
+func init() {
+	register(Kind{
+		Name: Experiment, present: presentFit, summarise: summariseFit, form: experimentForm,
+		draw: figure.Experiment, caption: stateFit, overlay: (*figure.Overlay).AddCurves, values: fittedValues,
+	})
+}
+
+// presentFit shows the fitted values as the results, with the verdict beside them.
+func presentFit(stored json.RawMessage) (Results, error) {
+	var results compute.ExperimentResults
+	if err := json.Unmarshal(stored, &results); err != nil {
+		return Results{}, err
+	}
+	shown := Results{JSON: json.RawMessage("{}"), Fit: &results.Fit, Warnings: results.Warnings}
+	var err error
+	if results.Estimates != nil {
+		shown.JSON, err = json.Marshal(results.Estimates)
+	}
+	return shown, err
+}
+
+func summariseFit(report *Report, r Shown) error {
+	report.Cautions = messages(r.Warnings)
+	return json.Unmarshal(r.JSON, &report.Estimates)
+}
+
+func experimentForm(r Shown) Form {
+	if _, known := experiments.Lookup(r.Type); !known || r.Tool == "fit_data" {
+		return Form{Params: r.Params}
+	}
+	return Form{Experiment: r.Type, Params: r.Params}
+}
+
+// stateFit puts the fitted values and the verdict under a figure's title.
+func stateFit(_ context.Context, r figure.Record, drawn *plot.Figure) error {
+	var results compute.ExperimentResults
+	if err := json.Unmarshal(r.Results, &results); err != nil {
+		return err
+	}
+	var values []string
+	for _, name := range slices.Sorted(maps.Keys(results.Estimates)) {
+		values = append(values, name+" = "+results.Estimates[name].String())
+	}
+	verdict := fmt.Sprintf("Fit is %s (reduced χ² = %.3g): %s", results.Fit.Quality, results.Fit.ReducedChi2, results.Fit.Reason)
+	drawn.Notes = []string{strings.Join(values, "; "), verdict}
+	return nil
+}
+
+func fittedValues(stored json.RawMessage) map[string]experiments.Estimate {
+	var results compute.ExperimentResults
+	if json.Unmarshal(stored, &results) != nil {
+		return nil
+	}
+	return results.Estimates
+}
