@@ -162,7 +162,7 @@ func TestTuneUpRecordsItsStepsAndReplaysWithoutApplying(t *testing.T) {
 			t.Errorf("the replay of %s differs in %v, or changed the calibration", id, replay.Differences)
 		}
 	}
-	if figure, err := l.figure(t.Context(), tuned.ExperimentID); err != nil || len(figure.Panels) != 3 || len(figure.Panels[0].Bars.Groups[0].Values) != 2 {
+	if figure, err := l.drawRecord(t.Context(), tuned.ExperimentID); err != nil || len(figure.Panels) != 3 || len(figure.Panels[0].Bars.Groups[0].Values) != 2 {
 		t.Errorf("the figure is %+v, %v", figure, err)
 	}
 	expectRefusal(t, l, "tune_up", object{"qubits": "Q3"}, codeInvalidArgument, "unknown qubit")

@@ -34,7 +34,8 @@ func (s *server) export(c echo.Context) error {
 			"run `qlab export --format archive` on the server's machine, or choose another format"}
 	}
 	out := &download{c.Response(), file}
-	if err = exporter.Export(c.Request().Context(), out, request); err == nil {
+	err = exporter.Export(c.Request().Context(), out, request)
+	if err == nil {
 		out.begin() // an empty file is a download too
 	} else if out.response.Committed {
 		if c.Request().Context().Err() == nil {

@@ -120,7 +120,7 @@ func TestEverySortOfRecordHasAPageWhoseLinksWork(t *testing.T) {
 
 func TestARunStoppedWhileBeingStoredHasFindings(t *testing.T) {
 	stopped := lab.Record{Failure: &lab.Failure{Code: "CANCELLED"}, Results: json.RawMessage(`{"warnings":["never measures"]}`)}
-	if _, err := findingsOf(&lab.View{Record: stopped}); err != nil {
+	if _, err := stopped.Report(); err != nil {
 		t.Error(err)
 	}
 }

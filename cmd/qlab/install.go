@@ -115,7 +115,8 @@ func (a *app) serverCommand(cmd *cobra.Command) ([]string, error) {
 			command = append(command, "--"+flag.Name+"="+value)
 		case strings.Contains(flag.Usage, "`directory`"):
 			// The client starts it from a directory of its own.
-			if value, err = filepath.Abs(value); err == nil {
+			value, err = filepath.Abs(value)
+			if err == nil {
 				command = append(command, "--"+flag.Name, value)
 			}
 		default:

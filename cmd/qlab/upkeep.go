@@ -57,7 +57,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		if name := blankFlag(cmd); name != "" {
 			return usagef("--%s is empty, and so would match every record", name)
 		}
-		if request.IDs = ids; len(ids) == 0 && request.Filter == (lab.Filter{}) && !all && !request.DryRun {
+		request.IDs = ids
+		if len(ids) == 0 && request.Filter == (lab.Filter{}) && !all && !request.DryRun {
 			return usagef("say what to prune: --older-than 30d, another filter, ids, or --all")
 		}
 		return a.withLab(cmd.Context(), func(l *lab.Lab) error {

@@ -174,7 +174,8 @@ func isObject(text string) bool { return strings.HasPrefix(text, "{") && json.Va
 func isSound(info array.Info) bool {
 	size := float64(info.Width)
 	for _, side := range info.Shape {
-		if size *= float64(max(side, 1)); side < 0 {
+		size *= float64(max(side, 1))
+		if side < 0 {
 			return false
 		}
 	}

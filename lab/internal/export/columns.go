@@ -124,7 +124,8 @@ func (l *layout) spreads(k *key, value *jsonlite.Value) bool {
 		if k.children[name] != nil {
 			continue
 		}
-		if fresh = append(fresh, name); !isName(name) || l.keys+len(fresh) > maxColumns {
+		fresh = append(fresh, name)
+		if !isName(name) || l.keys+len(fresh) > maxColumns {
 			return false
 		}
 	}

@@ -69,7 +69,8 @@ func (w *csvWriter) text(value []byte) {
 	}
 	for {
 		before, after, found := bytes.Cut(value, []byte{'"'})
-		if w.row = append(append(w.row, before...), '"'); !found {
+		w.row = append(append(w.row, before...), '"')
+		if !found {
 			break
 		}
 		w.row, value = append(w.row, '"'), after

@@ -220,7 +220,8 @@ func decodeList(value any, into reflect.Value, path string) *Error {
 		return faultf("%s must be a JSON list, not %s", path, show(value))
 	case isText && !composite(into.Type().Elem()):
 		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}

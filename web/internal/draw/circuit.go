@@ -69,7 +69,8 @@ func Circuit(c *circuit.Circuit) Diagram {
 	for _, s := range l.symbols {
 		p.symbol(s)
 	}
-	if d.Gates = p.finish(); l.full {
+	d.Gates = p.finish()
+	if l.full {
 		d.Shown = len(l.symbols)
 	}
 	return d

@@ -49,7 +49,8 @@ func stepText(op *circuit.Op) (title, angles, class string) {
 	if found == nil {
 		return "ƒ", "", "other"
 	}
-	if class = "other"; circuit.Lookup(found[1]) != nil {
+	class = "other"
+	if circuit.Lookup(found[1]) != nil {
 		class = family(circuit.Lookup(found[1]))
 	}
 	return gateTitle(found[1]), clip(strings.ReplaceAll(found[2], " ", ""), 14), class
@@ -133,7 +134,8 @@ func Describe(c *circuit.Circuit, op *circuit.Op) string {
 				verb, operands = verb+"negctrl @ ", append(operands, QubitName(c, q))
 			}
 		}
-		if verb += clip(op.Gate.Name, 40); len(op.Params) > 0 {
+		verb += clip(op.Gate.Name, 40)
+		if len(op.Params) > 0 {
 			verb += "(" + angleList(op.Params, ", ", 6) + ")"
 		}
 	case circuit.Measure:
