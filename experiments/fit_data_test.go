@@ -202,7 +202,7 @@ func FuzzFit(f *testing.F) {
 	})
 }
 
-func TestAWideFileIsRefusedAtOnce(t *testing.T) {
+func TestAWideFileIsRefusedWithAdvice(t *testing.T) {
 	row := strings.Repeat("1,2,", 10_000) + "3\n"
 	for rows, want := range map[int]string{2: "transpose it", 6: "name them in columns"} {
 		_, _, err := Fit("t1_measurement", Data{CSV: strings.Repeat(row, rows/2) + strings.Repeat(strings.ReplaceAll(row, "2", "5"), rows/2)}, nil)

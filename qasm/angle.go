@@ -25,10 +25,10 @@ var denominators = func() []float64 {
 
 // multipleOfPi writes x as a simple fraction of π, if it is within tolerance of one.
 func multipleOfPi(x float64, pi, times string, tolerance float64) (string, bool) {
-	const largestNumerator = 32
+	const maxNumerator = 32
 	for _, below := range denominators {
 		above := math.Round(x * below / math.Pi)
-		if math.Abs(above) > largestNumerator {
+		if math.Abs(above) > maxNumerator {
 			break
 		}
 		if above == 0 || math.Abs(above*math.Pi/below-x) > tolerance*math.Abs(x) {

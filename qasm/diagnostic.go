@@ -31,22 +31,22 @@ type Diagnostic struct {
 }
 
 func diagnostics(source *syntax.Source, report *syntax.Report) []Diagnostic {
-	faults := slices.Concat(report.Errors, report.Warnings)
-	order := make([]int, len(faults))
+	problems := slices.Concat(report.Errors, report.Warnings)
+	order := make([]int, len(problems))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(faults[i].Start, faults[j].Start) })
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(problems[i].Start, problems[j].Start) })
 	var list []Diagnostic
 	for _, i := range order {
-		f := faults[i]
+		f := problems[i]
 		at := source.Position(f.Span)
 		d := Diagnostic{File: at.File, Line: at.Line, Column: at.Column, Message: printable(f.Message), Severity: "error", Code: f.Code}
 		d.Length = max(1, utf8.RuneCountInString(syntax.FirstLine(source.Text[f.Start:f.End])))
 		if i >= len(report.Errors) {
 			d.Severity = "warning"
-		} else if i == syntax.MaxFaults-1 {
-			d.Message += fmt.Sprintf(" (checking stopped at the limit of %d errors)", syntax.MaxFaults)
+		} else if i == syntax.MaxProblems-1 {
+			d.Message += fmt.Sprintf(" (checking stopped at the limit of %d errors)", syntax.MaxProblems)
 		}
 		list = append(list, d)
 	}
@@ -82,7 +82,7 @@ func excerpt(line []rune, start, length int) (before, fault, after string) {
 	return printable(before), printable(string(line[start:end])), printable(after)
 }
 
-// printable keeps a program's text from steering a terminal.
+// printable replaces the characters that would control a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

@@ -12,12 +12,12 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-func faultyProgram(file txtar.File) (written, source, said string) {
-	written, said, _ = strings.Cut(string(file.Data), "=>\n")
+func faultyProgram(file txtar.File) (written, source, reported string) {
+	written, reported, _ = strings.Cut(string(file.Data), "=>\n")
 	if rest, ok := strings.CutPrefix(written, "+"); ok {
-		return written, header + "qubit[2] q;\nbit[2] c;\n" + rest, said
+		return written, header + "qubit[2] q;\nbit[2] c;\n" + rest, reported
 	}
-	return written, written, said
+	return written, written, reported
 }
 
 func TestDiagnostics(t *testing.T) {
@@ -26,7 +26,8 @@ func TestDiagnostics(t *testing.T) {
 		written, source, want := faultyProgram(file)
 		c, diagnostics := qasm.Compile(source, qasm.Options{})
 		got := gateList.ReplaceAllString(rendered(source, diagnostics), "$1…")
-		if archive.Files[i].Data = []byte(written + "=>\n" + got); got != want && !*update {
+		archive.Files[i].Data = []byte(written + "=>\n" + got)
+		if got != want && !*update {
 			t.Errorf("%s: got\n%s\nwant\n%s", file.Name, got, want)
 		}
 		if (c == nil) != strings.Contains(got, ": error: ") {

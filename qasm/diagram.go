@@ -17,11 +17,11 @@ func Diagram(c *circuit.Circuit, width int) string {
 	if c.NumQubits == 0 {
 		return ""
 	}
-	d := &drawing{circuit: c, next: make([]int, c.NumQubits)}
+	d := &drawing{names: newNames(c), next: make([]int, c.NumQubits), maxLayers: min(maxLayers, max(maxCells/c.NumQubits, 1))}
 	d.add(c.Ops)
 	names, margin := make([]string, c.NumQubits), 0
 	for q := range names {
-		names[q] = shorten(c.QubitName(q)) + ": "
+		names[q] = shorten(d.names.qubit(q)) + ": "
 		margin = max(margin, columns(names[q]))
 	}
 	var pages []string
@@ -40,8 +40,10 @@ func Diagram(c *circuit.Circuit, width int) string {
 }
 
 const (
-	maxLayers    = 2000
-	longestLabel = 32
+	maxLayers = 2000
+	// maxCells bounds wires times layers, so that a wide circuit shows fewer layers.
+	maxCells = 200_000
+	maxLabel = 32
 )
 
 // A layer is a column of the diagram. Its rows alternate between wires and the
@@ -52,8 +54,9 @@ type layer struct {
 }
 
 type drawing struct {
-	circuit *circuit.Circuit
-	layers  []layer
+	names     names
+	maxLayers int
+	layers    []layer
 	// next has the first free layer of each wire.
 	next    []int
 	omitted int
@@ -69,36 +72,39 @@ func (d *drawing) add(ops []circuit.Op) {
 		case circuit.Apply:
 			d.put(gateMarks(op), "│", "┼")
 		case circuit.Measure:
-			d.put(map[int]string{op.Qubits[0]: strings.TrimSuffix("M→"+shorten(d.circuit.BitName(op.Bit)), "→")}, "", "")
+			d.put(map[int]string{op.Qubits[0]: strings.TrimSuffix("M→"+shorten(d.names.bit(op.Bit)), "→")}, "", "")
 		case circuit.Reset:
-			d.putOn(op.Touches(), "|0⟩", "")
+			d.putOn(operands(op), "|0⟩", "")
 		case circuit.Barrier:
 			if len(op.Params) > 0 {
-				d.putOn(op.Touches(), delay(op), "")
+				d.putOn(operands(op), delay(op), "")
 			} else {
-				d.putOn(op.Touches(), "░", "░")
+				d.putOn(operands(op), "░", "░")
 			}
 		case circuit.Noise:
-			d.putOn(op.Touches(), "noise", "│")
+			d.putOn(operands(op), "noise", "│")
 		case circuit.If, circuit.While:
 			d.addBlock(op)
 		case circuit.Compute:
 			d.addStep(op)
 		default:
-			d.putAcross(0, keywords[op.Kind])
+			d.putAcross(nil, keywords[op.Kind])
 		}
 	}
 }
 
+// operands lists the qubits of an operation in rising order.
+func operands(op *circuit.Op) []int { return slices.Compact(slices.Sorted(op.Operands())) }
+
 func (d *drawing) addStep(op *circuit.Op) {
-	label, qubits := strings.TrimSuffix(op.Block.Step.String(), ";"), qubitsOf(op.Touches())
+	label, qubits := strings.TrimSuffix(op.Block.Step.String(), ";"), operands(op)
 	if step, ok := op.Block.Step.(*expand.Step); ok {
 		call := step.Call
-		call.Qubits, qubits = nil, step.Qubits
+		call.Qubits, qubits = nil, step.Qubits()
 		label = strings.TrimSuffix(call.Format(func(g *expand.Gate) string { return g.Name }, nil), ";")
 	}
 	if len(qubits) == 0 {
-		d.putAcross(0, "["+shorten(label)+"]")
+		d.putAcross(nil, "["+shorten(label)+"]")
 		return
 	}
 	d.put(numbered(qubits, shorten(label)), "│", "┼")
@@ -106,22 +112,25 @@ func (d *drawing) addStep(op *circuit.Op) {
 
 // addBlock draws a branch or a loop between braces that span its wires.
 func (d *drawing) addBlock(op *circuit.Op) {
-	mask := op.Touches()
-	d.putAcross(mask, fmt.Sprintf("%s (%s) {", keywords[op.Kind], shorten(op.Block.Condition.String())))
+	qubits := operands(op)
+	d.putAcross(qubits, fmt.Sprintf("%s (%s) {", keywords[op.Kind], shorten(op.Block.Condition.String())))
 	d.add(op.Block.Body)
 	if len(op.Block.Else) > 0 {
-		d.putAcross(mask, "} else {")
+		d.putAcross(qubits, "} else {")
 		d.add(op.Block.Else)
 	}
-	d.putAcross(mask, "}")
+	d.putAcross(qubits, "}")
 }
 
-// putAcross draws classical work in a layer of its own, on the wires of a mask
-// or else on the first.
-func (d *drawing) putAcross(mask uint64, label string) {
+// putAcross draws classical work in a layer of its own, on the given wires or
+// else on the first.
+func (d *drawing) putAcross(qubits []int, label string) {
+	if len(qubits) == 0 {
+		qubits = []int{0}
+	}
 	d.align()
 	marks := map[int]string{}
-	for _, q := range qubitsOf(cmp.Or(mask, 1)) {
+	for _, q := range qubits {
 		marks[q], label = label, "┆"
 	}
 	d.put(marks, "┆", "")
@@ -134,15 +143,15 @@ func (d *drawing) align() {
 	}
 }
 
-func (d *drawing) putOn(mask uint64, label, link string) {
+func (d *drawing) putOn(qubits []int, label, link string) {
 	marks := map[int]string{}
-	for _, q := range qubitsOf(mask) {
+	for _, q := range qubits {
 		marks[q] = label
 	}
 	d.put(marks, link, "")
 }
 
-// put draws marks on wires in the first layer that has room. Between the
+// put draws marks on wires in the first layer that is free. Between the
 // outermost, link fills the gaps and crossing marks the other wires.
 func (d *drawing) put(marks map[int]string, link, crossing string) {
 	if len(marks) == 0 {
@@ -151,7 +160,7 @@ func (d *drawing) put(marks map[int]string, link, crossing string) {
 	wires := slices.Sorted(maps.Keys(marks))
 	top, bottom := wires[0], wires[len(wires)-1]
 	at := slices.Max(d.next[top : bottom+1])
-	if at == maxLayers || d.omitted > 0 {
+	if at == d.maxLayers || d.omitted > 0 {
 		d.omitted++
 		return
 	}
@@ -161,15 +170,16 @@ func (d *drawing) put(marks map[int]string, link, crossing string) {
 	l := &d.layers[at]
 	for q := top; q <= bottom; q++ {
 		l.marks[2*q], d.next[q] = cmp.Or(marks[q], crossing), at+1
-		if l.width = max(l.width, columns(l.marks[2*q])); q < bottom {
+		l.width = max(l.width, columns(l.marks[2*q]))
+		if q < bottom {
 			l.marks[2*q+1] = link
 		}
 	}
 }
 
-func layersThatFit(layers []layer, room int) (n int) {
-	for n < len(layers) && (n == 0 || layers[n].width+1 <= room) {
-		room -= layers[n].width + 1
+func layersThatFit(layers []layer, available int) (n int) {
+	for n < len(layers) && (n == 0 || layers[n].width+1 <= available) {
+		available -= layers[n].width + 1
 		n++
 	}
 	return n
@@ -180,7 +190,8 @@ func drawPage(names []string, margin int, layers []layer, continues bool) string
 	for row := range 2*len(names) - 1 {
 		name, fill, end := "", " ", ""
 		if row%2 == 0 {
-			if name, fill = names[row/2], "─"; continues {
+			name, fill = names[row/2], "─"
+			if continues {
 				end = "»"
 			}
 		}

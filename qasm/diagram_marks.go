@@ -1,7 +1,6 @@
 package qasm
 
 import (
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +14,11 @@ func gateMarks(op *circuit.Op) map[int]string {
 	controls, targets := op.Qubits[:g.Controls], op.Qubits[g.Controls:]
 	label := gateLabel(g, op.Params)
 	marks := numbered(targets, label)
-	for _, q := range slices.Concat(controls, qubitsOf(op.Controls)) {
+	ones, zeros := op.ControlQubits()
+	for _, q := range slices.Concat(controls, ones) {
 		marks[q] = "●"
 	}
-	for _, q := range qubitsOf(op.NegControls) {
+	for _, q := range zeros {
 		marks[q] = "○"
 	}
 	switch controlled := len(marks) > len(targets); {
@@ -27,7 +27,7 @@ func gateMarks(op *circuit.Op) map[int]string {
 	case controlled && label == "X":
 		marks[targets[0]] = "⊕"
 	case controlled && len(targets) == 0:
-		marks[bits.Len64(op.Touches())-1] += label
+		marks[slices.Max(operands(op))] += label
 	}
 	return marks
 }
@@ -36,7 +36,8 @@ func gateMarks(op *circuit.Op) map[int]string {
 func numbered(qubits []int, label string) map[int]string {
 	marks := map[int]string{}
 	for i, q := range qubits {
-		if marks[q] = label; len(qubits) > 1 {
+		marks[q] = label
+		if len(qubits) > 1 {
 			marks[q] += ":" + strconv.Itoa(i)
 		}
 	}
@@ -73,8 +74,8 @@ func briefAngle(x float64) string {
 }
 
 func shorten(text string) string {
-	if runes := []rune(text); len(runes) > longestLabel {
-		text = string(runes[:longestLabel-1]) + "…"
+	if runes := []rune(text); len(runes) > maxLabel {
+		text = string(runes[:maxLabel-1]) + "…"
 	}
 	return printable(text)
 }

@@ -31,7 +31,8 @@ var errTooLong = fmt.Errorf("the program exceeds the limit of 16 MiB (%d bytes)"
 func Decode(raw []byte) (string, error) {
 	if from := encodingOf(raw); from != nil {
 		var err error
-		if raw, err = from.NewDecoder().Bytes(raw); err != nil {
+		raw, err = from.NewDecoder().Bytes(raw)
+		if err != nil {
 			return "", fmt.Errorf("the file is not readable text: %w", err)
 		}
 	}
@@ -66,14 +67,14 @@ func encodingOf(raw []byte) encoding.Encoding {
 // beside the file that names it, into one source that needs no files. Comments
 // in it let diagnostics name the file and the line that a fault came from.
 func ReadFile(path string) (string, error) {
-	var j joiner
+	var j includer
 	if err := j.add(path, ""); err != nil {
 		return "", err
 	}
 	return j.text.String(), nil
 }
 
-type joiner struct {
+type includer struct {
 	text strings.Builder
 	// open has the files that are being read, the outermost first.
 	open     []fs.FileInfo
@@ -81,7 +82,7 @@ type joiner struct {
 }
 
 // add appends a file, which diagnostics will call by name.
-func (j *joiner) add(path, name string) error {
+func (j *includer) add(path, name string) error {
 	text, info, err := readText(path)
 	if err != nil {
 		return err
@@ -105,14 +106,16 @@ func (j *joiner) add(path, name string) error {
 		j.text.WriteString("\n" + syntax.Mark(name, rest.Line) + "\n" + strings.Repeat(" ", rest.Column-1))
 	}
 	j.open = j.open[:len(j.open)-1]
-	if j.text.WriteString(text[done:]); j.text.Len() > maxSourceBytes {
+	j.text.WriteString(text[done:])
+	if j.text.Len() > maxSourceBytes {
 		return errTooLong
 	}
 	return nil
 }
 
-func (j *joiner) include(fromPath, fromName, written string) error {
-	if j.includes++; j.includes > maxIncludes || len(j.open) > syntax.MaxNesting {
+func (j *includer) include(fromPath, fromName, written string) error {
+	j.includes++
+	if j.includes > maxIncludes || len(j.open) > syntax.MaxNesting {
 		return fmt.Errorf("the program exceeds the limit of %d includes, or %d inside one another", maxIncludes, syntax.MaxNesting)
 	}
 	path := filepath.FromSlash(strings.ReplaceAll(written, `\`, "/"))
@@ -138,12 +141,12 @@ func readText(path string) (string, fs.FileInfo, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	const widest = 4*maxSourceBytes + 4 // as UTF-32
-	raw, err := io.ReadAll(io.LimitReader(file, widest+1))
+	const maxFileBytes = 4*maxSourceBytes + 4 // as UTF-32
+	raw, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return "", nil, err
 	}
-	if len(raw) > widest {
+	if len(raw) > maxFileBytes {
 		return "", nil, fmt.Errorf("%s: %w", path, errTooLong)
 	}
 	text, err := Decode(raw)

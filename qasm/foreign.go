@@ -61,7 +61,7 @@ func explainForeign(source *syntax.Source, how compile.Options) *syntax.Report {
 		return nil
 	}
 	_, report = compile.Program(&syntax.Source{Text: insideFences(source.Text, opening)}, how)
-	report.Errors = append(report.Errors, syntax.Fault{
+	report.Errors = append(report.Errors, syntax.Problem{
 		Span: syntax.Span{Start: int32(opening[0]), End: int32(opening[1])}, Code: syntax.InvalidCircuit,
 		Message: "this is a Markdown code fence: remove the ``` lines and any text outside them, and send only the program",
 	})

@@ -19,13 +19,13 @@ const (
 	header   = "OPENQASM 3.0; include \"stdgates.inc\";\n"
 )
 
-// A failer is a test of the testing package or of rapid.
-type failer interface {
+// A testingT is a test of the testing package or of rapid.
+type testingT interface {
 	Helper()
 	Fatalf(format string, args ...any)
 }
 
-func mustCompile(t failer, source string, opts qasm.Options) *circuit.Circuit {
+func mustCompile(t testingT, source string, opts qasm.Options) *circuit.Circuit {
 	t.Helper()
 	c, diagnostics := qasm.Compile(source, opts)
 	if c == nil {
@@ -43,7 +43,7 @@ func rendered(source string, diagnostics []qasm.Diagnostic) string {
 }
 
 // stateOf returns the state before the final measurements.
-func stateOf(t failer, c *circuit.Circuit) []complex128 {
+func stateOf(t testingT, c *circuit.Circuit) []complex128 {
 	t.Helper()
 	result, err := sim.Run(context.Background(), c, sim.Options{KeepState: true})
 	if err != nil {
@@ -60,7 +60,7 @@ func matrixOf(c *circuit.Circuit) circuit.Matrix {
 	return circuit.Composite("", c.NumQubits, c.Ops).Matrix(nil)
 }
 
-func expectMatrix(t failer, got, want circuit.Matrix) {
+func expectMatrix(t testingT, got, want circuit.Matrix) {
 	t.Helper()
 	if len(got) != len(want) {
 		t.Fatalf("the matrix has %d entries, want %d", len(got), len(want))

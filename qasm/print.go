@@ -2,7 +2,6 @@ package qasm
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,14 +16,16 @@ import (
 // are left as comments.
 func Print(c *circuit.Circuit) string {
 	p := &printer{circuit: withPortableNames(c), gateNames: map[any]string{}, taken: map[string]bool{}}
+	p.names = newNames(p.circuit)
 	declarations := p.declarations()
 	var body strings.Builder
-	p.operations(&body, c.Ops, p.circuit.QubitName, "")
+	p.operations(&body, c.Ops, p.names.qubit, "")
 	return "OPENQASM 3.0;\ninclude \"stdgates.inc\";\n" + p.definitions.String() + declarations + body.String()
 }
 
 type printer struct {
 	circuit     *circuit.Circuit
+	names       names
 	definitions strings.Builder
 	// gateNames has the gates that are defined so far, and taken all global names.
 	gateNames map[any]string
@@ -45,9 +46,13 @@ func withPortableNames(c *circuit.Circuit) *circuit.Circuit {
 
 func (p *printer) declarations() string {
 	var text strings.Builder
+	outputs := map[string]bool{}
+	for _, o := range p.circuit.Outputs {
+		outputs[compile.Portable(o.Name)] = true
+	}
 	declare := func(r circuit.Register, declaration string) {
 		p.taken[r.Name] = true
-		if slices.ContainsFunc(p.circuit.Outputs, func(o circuit.Output) bool { return compile.Portable(o.Name) == r.Name }) {
+		if outputs[r.Name] {
 			text.WriteString("output ")
 		}
 		text.WriteString(declaration + "\n")
@@ -89,7 +94,7 @@ func (p *printer) operations(out *strings.Builder, ops []circuit.Op, qubit func(
 func (p *printer) control(out *strings.Builder, op *circuit.Op, indent string) {
 	block := func(ops []circuit.Op) {
 		out.WriteString("{\n")
-		p.operations(out, ops, p.circuit.QubitName, indent+"  ")
+		p.operations(out, ops, p.names.qubit, indent+"  ")
 		out.WriteString(indent + "}")
 	}
 	fmt.Fprintf(out, "%s (%s) ", keywords[op.Kind], op.Block.Condition)
@@ -114,7 +119,7 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 	case circuit.Apply:
 		return p.application(op, qubit)
 	case circuit.Measure:
-		if bit := p.circuit.BitName(op.Bit); bit != "" {
+		if bit := p.names.bit(op.Bit); bit != "" {
 			return bit + " = measure " + qubit(op.Qubits[0]) + ";"
 		}
 		return "measure " + qubit(op.Qubits[0]) + ";"
@@ -124,7 +129,7 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 		}
 	case circuit.Compute:
 		if step, ok := op.Block.Step.(*expand.Step); ok {
-			return step.Format(p.defineOwn, qubit)
+			return step.Call.Format(p.defineOwn, qubit)
 		}
 		return op.Block.Step.String()
 	}
@@ -145,18 +150,19 @@ func (p *printer) application(op *circuit.Op, qubit func(int) string) string {
 	for root.Base != nil {
 		root = root.Base
 	}
-	head := controlWords("ctrl", op.Controls) + controlWords("negctrl", op.NegControls) + strings.TrimSuffix(op.Gate.Name, root.Name) + p.define(root)
+	ones, zeros := op.ControlQubits()
+	head := controlWords("ctrl", len(ones)) + controlWords("negctrl", len(zeros)) + strings.TrimSuffix(op.Gate.Name, root.Name) + p.define(root)
 	if len(op.Params) > 0 {
 		head += "(" + expand.Join(op.Params, formatAngle) + ")"
 	}
 	if root.Body == nil && circuit.Lookup(root.Name) == nil {
 		head = "// " + head
 	}
-	return statement(head, slices.Concat(qubitsOf(op.Controls), qubitsOf(op.NegControls), op.Qubits), qubit)
+	return statement(head, slices.Concat(ones, zeros, op.Qubits), qubit)
 }
 
-func controlWords(word string, mask uint64) string {
-	switch n := bits.OnesCount64(mask); n {
+func controlWords(word string, n int) string {
+	switch n {
 	case 0:
 		return ""
 	case 1:
@@ -164,13 +170,6 @@ func controlWords(word string, mask uint64) string {
 	default:
 		return fmt.Sprintf("%s(%d) @ ", word, n)
 	}
-}
-
-func qubitsOf(mask uint64) (qubits []int) {
-	for ; mask != 0; mask &= mask - 1 {
-		qubits = append(qubits, bits.TrailingZeros64(mask))
-	}
-	return qubits
 }
 
 // define returns the name to call a gate by, once any definition is written.

@@ -4,6 +4,7 @@ package qasm
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/qlab/qlab/qasm/internal/compile"
@@ -13,9 +14,7 @@ import (
 
 const (
 	defaultMaxQubits = 28
-	// mostQubits is what a circuit's masks have room for.
-	mostQubits     = 63
-	maxSourceBytes = 16 << 20
+	maxSourceBytes   = 16 << 20
 )
 
 // Options says how to compile a program.
@@ -26,30 +25,48 @@ type Options struct {
 	Inputs map[string]any
 	// MaxQubits is the most qubits that a program may use; 0 means 28.
 	MaxQubits int
+	// RenumberFrom is the physical qubit ($n) from which on a program counts as
+	// laid out for a larger device: if it measures into bits, the qubits that it
+	// uses are renumbered from 0. It is at most MaxQubits, which 0 stands for.
+	RenumberFrom int
 	// MaxOperations, if set, lowers the limit of 10 million operations after
 	// expansion. A program over it has the code TOO_MANY_OPERATIONS.
 	MaxOperations int
+	// MaxMemory, if set, is the most bytes that compiling may hold, the circuit
+	// included. A program that needs more has the code OUT_OF_MEMORY.
+	MaxMemory int64
 }
 
 // Compile returns a program's circuit and its diagnostics in source order. The
 // circuit is nil if any of them is an error. Compile never reads a file.
 func Compile(source string, opts Options) (*circuit.Circuit, []Diagnostic) {
-	return build(source, opts, false)
+	return CompileContext(context.Background(), source, opts)
+}
+
+// CompileContext is Compile that stops, with an error of the code CANCELLED,
+// once ctx is done.
+func CompileContext(ctx context.Context, source string, opts Options) (*circuit.Circuit, []Diagnostic) {
+	return build(source, opts.internal(ctx))
 }
 
 // Check is Compile for validation: an input with no value is no error. The
 // circuit of a program with such an input is for counting and drawing only.
 func Check(source string, opts Options) (*circuit.Circuit, []Diagnostic) {
-	return build(source, opts, true)
+	return CheckContext(context.Background(), source, opts)
 }
 
-func build(text string, opts Options, openInputs bool) (*circuit.Circuit, []Diagnostic) {
+// CheckContext is Check that stops as CompileContext does.
+func CheckContext(ctx context.Context, source string, opts Options) (*circuit.Circuit, []Diagnostic) {
+	how := opts.internal(ctx)
+	how.OpenInputs = true
+	return build(source, how)
+}
+
+func build(text string, how compile.Options) (*circuit.Circuit, []Diagnostic) {
 	if len(text) > maxSourceBytes {
 		return nil, []Diagnostic{{Line: 1, Column: 1, Severity: "error", Code: syntax.InvalidCircuit, Message: errTooLong.Error()}}
 	}
 	source := newSource(text)
-	how := compile.Options{Inputs: opts.Inputs, MaxQubits: min(cmp.Or(opts.MaxQubits, defaultMaxQubits), mostQubits), OpenInputs: openInputs}
-	how.MaxOps = opts.MaxOperations
 	c, report := compile.Program(source, how)
 	if c == nil || c.NumQubits == 0 {
 		if better := explainForeign(source, how); better != nil {
@@ -57,6 +74,14 @@ func build(text string, opts Options, openInputs bool) (*circuit.Circuit, []Diag
 		}
 	}
 	return c, diagnostics(source, report)
+}
+
+func (o Options) internal(ctx context.Context) compile.Options {
+	maxQubits := cmp.Or(o.MaxQubits, defaultMaxQubits)
+	return compile.Options{
+		Context: ctx, Inputs: o.Inputs, MaxOps: o.MaxOperations, MaxBytes: o.MaxMemory,
+		MaxQubits: maxQubits, RenumberFrom: min(cmp.Or(o.RenumberFrom, maxQubits), maxQubits),
+	}
 }
 
 func newSource(text string) *syntax.Source {

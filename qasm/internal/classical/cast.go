@@ -15,7 +15,7 @@ func Cast(v Value, to Type) (Value, error) {
 	if v.Type == to && v.formula().stored {
 		return v, nil
 	}
-	return postpone(to.String()+"(%s)", func(a, _ Value) (Value, error) { return cast(a, to) }, v)
+	return deferCall(to.String()+"(%s)", func(a, _ Value) (Value, error) { return cast(a, to) }, v)
 }
 
 // Convert is the cast that an assignment implies. It refuses one that is
@@ -75,7 +75,7 @@ func toAngle(v Value, to Type) (Value, error) {
 	return wrap(ofBig(to, parts.Lsh(parts, uint(to.Bits()-exact))), to), nil
 }
 
-// wrap keeps the low bits of a known pattern that a type has room for.
+// wrap keeps the low bits of a known pattern that fit a type.
 func wrap(v Value, to Type) Value {
 	width := to.Bits()
 	if v.wide() == nil {
@@ -85,6 +85,9 @@ func wrap(v Value, to Type) Value {
 		case spare > 0 || v.small >= 0:
 			return Value{Type: to, small: int64(uint64(v.small) << spare >> spare)}
 		}
+	}
+	if n := v.wide(); n != nil && n.Sign() > 0 && (n.BitLen() < width || n.BitLen() == width && to.Kind != Int) {
+		return Value{Type: to, extra: v.extra}
 	}
 	modulus := new(big.Int).Lsh(big.NewInt(1), uint(width))
 	n := new(big.Int).Mod(v.big(), modulus)

@@ -32,7 +32,7 @@ func pending(t Type, format string, eval func(Env) (Value, error), operands ...V
 	for _, v := range operands {
 		f.size += v.Cost()
 	}
-	return Value{Type: t, rare: &rare{formula: f}}
+	return Value{Type: t, extra: &extra{formula: f}}
 }
 
 // Eval returns v's known value.
@@ -82,14 +82,14 @@ func Param(i int, name string) Value {
 	return pending(Type{Kind: Float}, name, func(env Env) (Value, error) { return OfFloat(env.Params[i]), nil })
 }
 
-// postpone makes a formula of a function of one or two values. Trying the
-// function on stand-ins finds its type, and any error in the operands' types.
-func postpone(format string, apply func(a, b Value) (Value, error), operands ...Value) (Value, error) {
+// deferCall makes a formula of a function of one or two values. Trying the
+// function on placeholders finds its type, and any error in the operands' types.
+func deferCall(format string, apply func(a, b Value) (Value, error), operands ...Value) (Value, error) {
 	a, b := operands[0], Value{}
 	if len(operands) > 1 {
 		b = operands[1]
 	}
-	trial, err := apply(a.standIn(), b.standIn())
+	trial, err := apply(a.placeholder(), b.placeholder())
 	if err != nil {
 		return Value{}, err
 	}
@@ -106,7 +106,7 @@ func postpone(format string, apply func(a, b Value) (Value, error), operands ...
 	}, operands...), nil
 }
 
-func (v Value) standIn() Value {
+func (v Value) placeholder() Value {
 	switch {
 	case v.Known():
 		return v
@@ -118,9 +118,9 @@ func (v Value) standIn() Value {
 	return Value{Type: v.Type, small: 1}
 }
 
-func postponeOperator(op string, a, b Value) (Value, error) {
+func deferOperator(op string, a, b Value) (Value, error) {
 	format := "%s " + strings.ReplaceAll(op, "%", "%%") + " %s"
-	v, err := postpone(format, func(x, y Value) (Value, error) { return Binary(op, x, y) }, a, b)
+	v, err := deferCall(format, func(x, y Value) (Value, error) { return Binary(op, x, y) }, a, b)
 	if err == nil {
 		v.formula().op = op
 	}
@@ -182,7 +182,7 @@ func BitAt(v, position Value) Value {
 	if v.Known() && position.Known() {
 		return Value{Type: Type{Kind: Bit}, small: OfBool(v.bit(int(position.small))).small}
 	}
-	bit, _ := postpone("%s[%s]", func(x, i Value) (Value, error) { return BitAt(x, i), nil }, v, position) // cannot fail
+	bit, _ := deferCall("%s[%s]", func(x, i Value) (Value, error) { return BitAt(x, i), nil }, v, position) // cannot fail
 	return bit
 }
 

@@ -38,9 +38,9 @@ func Call(name string, args ...Value) (Value, error) {
 	case first.Known() && last.Known():
 		return f.apply(first, last)
 	case f.Arity == 1:
-		return postpone(name+"(%s)", f.apply, first)
+		return deferCall(name+"(%s)", f.apply, first)
 	}
-	return postpone(name+"(%s, %s)", f.apply, first, last)
+	return deferCall(name+"(%s, %s)", f.apply, first, last)
 }
 
 func analytic(onReal func(float64) float64, onComplex func(complex128) complex128) Function {

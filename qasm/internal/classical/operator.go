@@ -16,7 +16,7 @@ func Unary(op string, v Value) (Value, error) {
 	case op == "+":
 		return v, nil
 	case !v.Known():
-		return postpone(op+"%s", func(a, _ Value) (Value, error) { return Unary(op, a) }, v)
+		return deferCall(op+"%s", func(a, _ Value) (Value, error) { return Unary(op, a) }, v)
 	case op == "!":
 		return OfBool(!v.True()), nil
 	case op == "-" && v.Kind > Angle:
@@ -53,7 +53,7 @@ func Binary(op string, a, b Value) (Value, error) {
 	case op == "&&" || op == "||":
 		return logical(op, a, b), nil
 	case !a.Known() || !b.Known():
-		return postponeOperator(op, a, b)
+		return deferOperator(op, a, b)
 	}
 	switch op {
 	case "==", "!=", "<", "<=", ">", ">=":
@@ -87,7 +87,8 @@ func compare(op string, a, b Value) (Value, error) {
 	case kind == Complex:
 		order = int(OfBool(a.complex() != b.complex()).small)
 	case kind <= Uint || a.Kind == Angle && a.Type == b.Type:
-		if order = cmp.Compare(a.small, b.small); a.wide() != nil || b.wide() != nil {
+		order = cmp.Compare(a.small, b.small)
+		if a.wide() != nil || b.wide() != nil {
 			order = a.big().Cmp(b.big())
 		}
 	case equality && (a.Kind == Angle || b.Kind == Angle):
@@ -176,7 +177,8 @@ func angles(op string, a, b Value) (Value, error) {
 		if err := cmp.Or(errA, errB); err != nil {
 			return Value{}, err
 		}
-		if a, b = x, y; op == "/" {
+		a, b = x, y
+		if op == "/" {
 			t.Kind = Uint
 		}
 	case op == "*" && (a.integral() || b.integral()), op == "/" && b.integral():

@@ -1,6 +1,7 @@
 package classical
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"strconv"
@@ -42,13 +43,11 @@ func (s Slot) Load(bits circuit.Bits) Value {
 	case width <= 64:
 		return wrap(Value{small: int64(loadWord(bits, s.Offset, width))}, s.Type)
 	default:
-		n := new(big.Int)
-		for i := width - 1; i >= 0; i-- {
-			if bits.Get(s.Offset + i) {
-				n.SetBit(n, i, 1)
-			}
+		bytes := make([]byte, (width+63)/64*8)
+		for done := 0; done < width; done += 64 {
+			binary.BigEndian.PutUint64(bytes[len(bytes)-8-done/8:], loadWord(bits, s.Offset+done, min(width-done, 64)))
 		}
-		return wrap(ofBig(s.Type, n), s.Type)
+		return wrap(ofBig(s.Type, new(big.Int).SetBytes(bytes)), s.Type)
 	}
 }
 

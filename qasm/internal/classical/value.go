@@ -15,30 +15,30 @@ type Value struct {
 	small int64
 	// number is a float, a real part or a duration in seconds.
 	number float64
-	// rare keeps a Value to four words, which Go passes in registers.
-	rare *rare
+	// extra keeps a Value to four words, which Go passes in registers.
+	extra *extra
 }
 
-// rare is one of: a formula, a pattern that does not fit small, or an imaginary
+// extra is one of: a formula, a pattern that does not fit small, or an imaginary
 // part that is not 0.
-type rare struct {
+type extra struct {
 	formula   *formula
 	wide      *big.Int
 	imaginary float64
 }
 
 func (v Value) formula() *formula {
-	if v.rare == nil {
+	if v.extra == nil {
 		return nil
 	}
-	return v.rare.formula
+	return v.extra.formula
 }
 
 func (v Value) wide() *big.Int {
-	if v.rare == nil {
+	if v.extra == nil {
 		return nil
 	}
-	return v.rare.wide
+	return v.extra.wide
 }
 
 // OfInt returns an int.
@@ -53,7 +53,7 @@ func OfComplex(z complex128) Value { return ofNumber(Type{Kind: Complex}, z) }
 func ofNumber(t Type, z complex128) Value {
 	v := Value{Type: t, number: real(z)}
 	if imag(z) != 0 {
-		v.rare = &rare{imaginary: imag(z)}
+		v.extra = &extra{imaginary: imag(z)}
 	}
 	return v
 }
@@ -70,7 +70,7 @@ func ofBig(t Type, n *big.Int) Value {
 	if n.IsInt64() {
 		return Value{Type: t, small: n.Int64()}
 	}
-	return Value{Type: t, rare: &rare{wide: n}}
+	return Value{Type: t, extra: &extra{wide: n}}
 }
 
 // Known reports whether v is a value and not a formula.
@@ -78,11 +78,11 @@ func (v Value) Known() bool { return v.formula() == nil }
 
 // True reports whether v is known and is not zero.
 func (v Value) True() bool {
-	return v.small != 0 || v.number != 0 || v.rare != nil && v.rare.formula == nil
+	return v.small != 0 || v.number != 0 || v.extra != nil && v.extra.formula == nil
 }
 
 // False reports whether v is known and is zero.
-func (v Value) False() bool { return v.small == 0 && v.number == 0 && v.rare == nil }
+func (v Value) False() bool { return v.small == 0 && v.number == 0 && v.extra == nil }
 
 // Int returns a known whole number that fits in 64 bits.
 func (v Value) Int() (int64, bool) {
@@ -109,8 +109,8 @@ func (v Value) Float() float64 {
 }
 
 func (v Value) complex() complex128 {
-	if v.Kind == Complex && v.rare != nil {
-		return complex(v.number, v.rare.imaginary)
+	if v.Kind == Complex && v.extra != nil {
+		return complex(v.number, v.extra.imaginary)
 	}
 	return complex(v.Float(), 0)
 }
@@ -135,13 +135,13 @@ func (v Value) bit(i int) bool {
 
 // Cost estimates the work of computing with v, in plain operations.
 func (v Value) Cost() int {
-	if v.rare == nil {
+	if v.extra == nil {
 		return 1
 	}
-	return v.rare.cost()
+	return v.extra.cost()
 }
 
-func (r *rare) cost() int {
+func (r *extra) cost() int {
 	if r.formula != nil {
 		return r.formula.size
 	}
@@ -181,7 +181,7 @@ func (v Value) String() string {
 	case v.Kind == Bit && v.Width > 0:
 		return `"` + text + `"`
 	case v.Kind == Angle:
-		return fmt.Sprintf(`%s("%s")`, v.Type, Value{Type: Type{Bit, int32(v.Bits())}, small: v.small, rare: v.rare}.Plain())
+		return fmt.Sprintf(`%s("%s")`, v.Type, Value{Type: Type{Bit, int32(v.Bits())}, small: v.small, extra: v.extra}.Plain())
 	case v.Kind == Float && !strings.ContainsAny(text, ".e"):
 		return text + ".0"
 	}

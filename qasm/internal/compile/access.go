@@ -17,6 +17,7 @@ func (c *compiler) read(p place, e *syntax.Expr) classical.Value {
 		for i, option := range p.choice.options {
 			options[i] = c.read(option, e)
 		}
+		c.reserveMemory(int64(len(options)) * 2 * bytesPerValue)
 		return classical.Pick(p.choice.position, options)
 	case p.kind == qubitPlace:
 		c.failf(e.Span, "'%s' is a qubit and has no value: measure it into a bit first, and use the bit", c.Quote(e.Span))
@@ -28,11 +29,15 @@ func (c *compiler) read(p place, e *syntax.Expr) classical.Value {
 		return p.bits[0].value()
 	}
 	bits := make([]classical.Value, len(p.bits))
-	c.spend(effortOfCell * len(bits))
+	c.addWork(workPerCell * len(bits))
 	for i, b := range p.bits {
 		bits[i] = b.value()
 	}
-	return classical.Join(bits)
+	joined := classical.Join(bits)
+	if !joined.Known() {
+		c.reserveMemory(int64(len(bits)) * bytesPerFormula)
+	}
+	return joined
 }
 
 func (b bit) value() classical.Value {
@@ -56,7 +61,8 @@ func (c *compiler) write(p place, value classical.Value, at syntax.Span) {
 			t.Width = 0
 		}
 		bits, err := classical.Convert(value, t)
-		if c.check(at, err); p.single {
+		c.check(at, err)
+		if p.single {
 			c.setBit(p.bits[0], bits)
 			return
 		}

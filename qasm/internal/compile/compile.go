@@ -7,10 +7,12 @@
 package compile
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"strconv"
 	"strings"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 	"github.com/qlab/qlab/sim/circuit"
@@ -22,30 +24,39 @@ const (
 	// expressions that are each within their limits could still exhaust together.
 	maxRecursion = 50_000
 	maxPasses    = 8
-	// keptOps is how many operations a first pass builds beyond one for each
+	// maxFirstPassOps is how many operations a first pass builds beyond one for each
 	// statement. Past that it only counts, and a second pass builds them.
-	keptOps = 1 << 18
+	maxFirstPassOps = 1 << 18
 )
 
 // Options says how to compile.
 type Options struct {
+	// Context may be nil.
+	Context   context.Context
 	Inputs    map[string]any
 	MaxQubits int
+	// RenumberFrom is the lowest physical qubit that causes renumbering.
+	RenumberFrom int
 	// MaxOps, if set, is a limit below that of the expander.
 	MaxOps int
+	// MaxBytes, if set, limits memory.
+	MaxBytes int64
 	// OpenInputs lets an input have no value.
 	OpenInputs bool
 }
 
-// A plan is what a pass learns too late to use, and leaves for the next.
+// A plan holds what one pass found out and the next pass needs from its start.
 type plan struct {
 	// dynamicLoops has the offsets of the loops that cannot be unrolled.
 	dynamicLoops map[int32]bool
 	// registerNames are kept free of other variables.
 	registerNames map[string]bool
 	// physical lists the physical qubits in use, if they must be renumbered.
-	physical   []int
-	keep, room int
+	physical []int
+	// keep is how many operations a pass builds, and capacity how many it allocates for.
+	keep, capacity int
+	// listBytes is the memory that its lists of operations are expected to take.
+	listBytes int64
 }
 
 type compiler struct {
@@ -58,6 +69,8 @@ type compiler struct {
 	out     expand.Expander
 	// again asks for another pass.
 	again bool
+	// stopped says that the pass ran out of memory or was cancelled.
+	stopped bool
 
 	flow
 	storage
@@ -69,9 +82,9 @@ type compiler struct {
 	openInput string
 	// wantReal says that the value being computed is meant as a real number.
 	wantReal bool
-	// elastic says that some durations are a scheduler's to choose, so that the
+	// nominalDurations says that some durations are a scheduler's to choose, so that the
 	// values computed here are only nominal.
-	elastic bool
+	nominalDurations bool
 	// failures counts the statements that were abandoned or skipped.
 	failures, steps, recursion int
 	// at is the statement being compiled.
@@ -89,11 +102,14 @@ type (
 // Program compiles a source. The circuit is nil if the report has an error.
 func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Report) {
 	statements := min(strings.Count(source.Text, ";"), len(source.Text)/len("h q;"))
-	p := &plan{dynamicLoops: map[int32]bool{}, registerNames: map[string]bool{}, keep: statements + keptOps, room: statements}
+	p := &plan{dynamicLoops: map[int32]bool{}, registerNames: map[string]bool{}}
+	p.keep, p.capacity = firstPassOps(statements, opts.MaxBytes)
+	p.listBytes = int64(p.capacity) * expand.BytesPerOp
 	for pass := 1; ; pass++ {
 		c := newCompiler(source, opts, p)
 		c.run()
 		switch {
+		case c.stopped:
 		case c.again && pass == maxPasses:
 			c.Errorf(c.at, "the program's loops depend on one another beyond the limit of %d passes", maxPasses)
 		case c.again:
@@ -101,7 +117,12 @@ func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Rep
 		case len(c.Errors) == 0 && opts.MaxOps > 0 && c.out.Ops > opts.MaxOps:
 			c.CodedErrorf(c.at, syntax.TooManyOps, "the program has %d operations, which exceeds the limit of %d", c.out.Ops, opts.MaxOps)
 		case len(c.Errors) == 0 && c.out.Counting():
-			p.keep, p.room = expand.MaxOps, c.out.Ops
+			c.out.Free(p.listBytes)
+			if err := budget.Exceeded(c.out.Fits(c.opsBytes())); err != nil {
+				c.CodedErrorf(c.at, err.Code, "with its %d operations, %v", c.out.Ops, err)
+				break
+			}
+			p.keep, p.capacity, p.listBytes = budget.MaxOps, c.out.Ops-c.nestedOps, c.opsBytes()
 			continue
 		}
 		if len(c.Errors) > 0 {
@@ -114,9 +135,10 @@ func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Rep
 
 func newCompiler(source *syntax.Source, opts Options, p *plan) *compiler {
 	report := &syntax.Report{Source: source}
-	c := &compiler{Report: report, plan: p, opts: opts, parser: syntax.NewParser(report), circuit: &circuit.Circuit{}}
+	limits := &budget.Budget{Context: opts.Context, MaxBytes: opts.MaxBytes, Keep: p.keep}
+	c := &compiler{Report: report, plan: p, opts: opts, parser: syntax.NewParser(report, limits), circuit: &circuit.Circuit{}}
 	c.names = newResolver(report, c.parser)
-	c.out.Keep, c.out.Out = p.keep, make([]circuit.Op, 0, p.room)
+	c.out.Budget, c.out.Out = limits, make([]circuit.Op, 0, p.capacity)
 	c.frame, c.endAt = &frame{}, -1
 	c.slots, c.slotNames = map[slotKey]*slot{}, map[string]bool{}
 	return c
@@ -128,22 +150,44 @@ func (c *compiler) run() {
 			panic(r)
 		}
 	}()
-	for s := c.parser.Next(); s != nil; s = c.parser.Next() {
-		c.names.statement(s)
+	c.reserveMemory(c.listBytes)
+	for s := c.next(); s != nil; s = c.next() {
 		c.statement(s)
-		c.left = stayed
+		c.left = noExit
+		for c.parser.Streaming() { // the gate's heading has an error
+			c.next()
+		}
 	}
 	c.names.finish()
 	c.checkInputs()
 	c.renumberPhysical()
 }
 
+// next parses and resolves a statement of the program, or of a streamed gate's
+// body. It returns nil at the end of either.
+func (c *compiler) next() syntax.Stmt {
+	s := c.parser.Next()
+	if c.parser.Exceeded != nil {
+		c.refuse(c.parser.Here(), c.parser.Exceeded)
+	}
+	if s == nil {
+		c.names.endStreamedGate()
+		return nil
+	}
+	symbols := len(c.names.symbols)
+	c.names.statement(s)
+	c.reserveMemory(int64(len(c.names.symbols)-symbols) * bytesPerSymbol)
+	return s
+}
+
 // finish completes a circuit that has no errors.
 func (c *compiler) finish() {
-	if c.circuit.Ops = c.out.Out; c.endAt >= 0 {
+	c.circuit.Ops = c.out.Out
+	if c.endAt >= 0 {
 		measuresAll := c.circuit.MeasuresAll()
 		// What follows an end stays only to show that the outcome is in bits.
-		if c.circuit.Ops = c.out.Out[:c.endAt]; c.circuit.MeasuresAll() != measuresAll {
+		c.circuit.Ops = c.out.Out[:c.endAt]
+		if c.circuit.MeasuresAll() != measuresAll {
 			c.circuit.Ops = c.out.Out
 		}
 	}
@@ -166,7 +210,8 @@ func (c *compiler) try(part func()) (ok bool) {
 			panic(r)
 		}
 		c.recursion, c.wantReal = recursion, wantReal
-		if c.failures++; c.Full() {
+		c.failures++
+		if c.Full() {
 			panic(halt{})
 		}
 	}()
@@ -192,20 +237,23 @@ func (c *compiler) check(at syntax.Span, err error) {
 }
 
 func (c *compiler) refuse(at syntax.Span, err error) {
-	if errors.As(err, new(expand.LimitError)) {
-		c.haltf(at, "%v", err)
+	if exceeded := budget.Exceeded(err); exceeded != nil {
+		c.stopped = exceeded.Code != ""
+		c.CodedErrorf(at, cmp.Or(exceeded.Code, syntax.InvalidCircuit), "%v", err)
+		panic(halt{})
 	}
 	c.failf(at, "%v", err)
 }
 
-func (c *compiler) spend(effort int) {
-	if err := c.out.Spend(effort); err != nil {
+func (c *compiler) addWork(work int) {
+	if err := c.out.AddWork(work); err != nil {
 		c.refuse(c.at, err)
 	}
 }
 
 func (c *compiler) step(at syntax.Span) {
-	if c.steps++; c.steps > maxSteps {
+	c.steps++
+	if c.steps > maxSteps {
 		c.exceedSteps(at)
 	}
 }
@@ -215,7 +263,8 @@ func (c *compiler) exceedSteps(at syntax.Span) {
 }
 
 func (c *compiler) descend(at syntax.Span) {
-	if c.recursion++; c.recursion > maxRecursion {
+	c.recursion++
+	if c.recursion > maxRecursion {
 		c.haltf(at, "the nesting of calls, blocks and expressions together exceeds the limit of %d levels", maxRecursion)
 	}
 }

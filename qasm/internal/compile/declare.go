@@ -16,7 +16,8 @@ const (
 
 func (c *compiler) declaration(s *syntax.Declare) {
 	sym := c.names.of(s.Name)
-	if sym.place = nil; sym.kind == qubitSymbol {
+	sym.place = nil
+	if sym.kind == qubitSymbol {
 		c.declareQubits(sym, s.Type)
 		return
 	}
@@ -36,7 +37,8 @@ func (c *compiler) declaration(s *syntax.Declare) {
 	if s.Value != nil {
 		c.assign(p, s.Value)
 	}
-	if p.readOnly = s.Qualifier == "const"; p.readOnly && c.template == nil {
+	p.readOnly = s.Qualifier == "const"
+	if p.readOnly && c.template == nil {
 		for _, v := range p.cells {
 			c.needKnown(v.value, s.Value.Span, "a constant")
 		}
@@ -49,16 +51,19 @@ func (c *compiler) newPlace(sym *symbol, typeName *syntax.Expr) place {
 	t, dims := c.anyType(typeName)
 	size := 1
 	for _, length := range dims {
-		if size *= length; length == 0 {
+		size *= length
+		if length == 0 {
 			c.failf(typeName.Span, "#dim is for a subroutine's parameters: give the array its sizes")
 		} else if size > maxCells-c.cells {
 			c.failf(typeName.Span, "array '%s' exceeds the limit of %d elements in a program's arrays", sym.name, maxCells)
 		}
 	}
+	c.fits(int64(size) * bytesPerVariable)
 	if sym.level == 0 && len(dims) > 0 {
 		c.cells += size
+		c.reserveMemory(int64(size) * bytesPerVariable)
 	}
-	c.spend(size * effortOfCell)
+	c.addWork(size * workPerCell)
 	p := place{kind: cellPlace, dims: dims, cells: make([]*variable, size)}
 	for i := range p.cells {
 		p.cells[i] = c.newVariable(sym.name, sym.at, t)
@@ -67,11 +72,12 @@ func (c *compiler) newPlace(sym *symbol, typeName *syntax.Expr) place {
 	return p
 }
 
-const effortOfCell = 20
+const workPerCell = 20
 
 // declareRegister makes global bits part of the outcome.
 func (c *compiler) declareRegister(sym *symbol, v *variable) {
-	if c.registerBits += v.value.Bits(); c.registerBits > classical.MaxWidth {
+	c.registerBits += v.value.Bits()
+	if c.registerBits > classical.MaxWidth {
 		c.haltf(sym.at, "with '%s' the program has %d bits, which exceeds the limit of %d", sym.name, c.registerBits, classical.MaxWidth)
 	}
 	c.claimName(sym.name)
@@ -124,7 +130,7 @@ func (c *compiler) scalarType(e *syntax.Expr) classical.Type {
 	if !ok || e.Root().Kind != syntax.Name {
 		c.failf(e.Span, "expected a type such as int, float, angle, bool or bit, found '%s'", c.Quote(e.Span))
 	}
-	c.elastic = c.elastic || e.Text == "stretch"
+	c.nominalDurations = c.nominalDurations || e.Text == "stretch"
 	size := c.sizeOfType(e)
 	switch {
 	case size == nil:

@@ -23,13 +23,15 @@ func (c *compiler) value(e *syntax.Expr) classical.Value {
 	c.descend(e.Span)
 	v, err := c.evaluate(e)
 	c.check(e.Span, err)
-	effort := 1
+	work := 1
 	if v.Known() {
-		effort = v.Cost() + len(e.Text)/32
+		work = v.Cost() + len(e.Text)/32
 	} else if v.Cost() > maxFormula {
 		c.failf(e.Span, "this expression exceeds the limit of %d terms", maxFormula)
+	} else {
+		c.reserveMemory(bytesPerFormula)
 	}
-	c.spend(effort)
+	c.addWork(work)
 	c.recursion--
 	return v
 }
@@ -48,7 +50,7 @@ func (c *compiler) evaluate(e *syntax.Expr) (classical.Value, error) {
 	case syntax.BitString:
 		return classical.ParseBits(e.Text)
 	case syntax.DurationOf:
-		c.elastic = true
+		c.nominalDurations = true
 		return classical.ParseDuration("1dt")
 	case syntax.Unary:
 		return classical.Unary(e.Text, c.value(e.Args[0]))
@@ -70,7 +72,7 @@ func (c *compiler) evaluate(e *syntax.Expr) (classical.Value, error) {
 }
 
 // realValue is value for an angle or a float, where integer arithmetic that
-// loses something is likely a slip.
+// loses something is likely a mistake.
 func (c *compiler) realValue(e *syntax.Expr) classical.Value { return c.valueAs(e, true) }
 
 func (c *compiler) valueAs(e *syntax.Expr, wantReal bool) classical.Value {
@@ -139,7 +141,7 @@ func (c *compiler) binary(e *syntax.Expr) classical.Value {
 	}
 	v := c.operate(e.Span, e.Text, a, b)
 	if max(a.Kind, b.Kind) <= classical.Uint {
-		c.questionIntegers(e, a, b, v)
+		c.warnIntegerMistakes(e, a, b, v)
 	}
 	return v
 }
@@ -158,8 +160,8 @@ func (c *compiler) isAmong(v classical.Value, items []*syntax.Expr) classical.Va
 	return found
 }
 
-// questionIntegers warns of integer arithmetic that is valid but rarely meant.
-func (c *compiler) questionIntegers(e *syntax.Expr, a, b, result classical.Value) {
+// warnIntegerMistakes warns of integer arithmetic that is valid but rarely meant.
+func (c *compiler) warnIntegerMistakes(e *syntax.Expr, a, b, result classical.Value) {
 	switch e.Text {
 	case "/":
 		if c.wantReal && result.Known() && c.operate(e.Span, "%", a, b).True() {
@@ -193,21 +195,22 @@ func (c *compiler) logical(e *syntax.Expr, a classical.Value) classical.Value {
 	switch {
 	case undecided.False():
 		return classical.OfBool(a.True())
-	case undecided.True() || !acts(e.Args[1]):
+	case undecided.True() || !hasEffects(e.Args[1]):
 		return c.operate(e.Span, e.Text, a, c.value(e.Args[1]))
 	}
 	result := c.flag("test", e.Args[1].Span)
 	c.set(result, a, e.Span)
-	if undecided = result.value; e.Text == "||" {
+	undecided = result.value
+	if e.Text == "||" {
 		undecided = classical.Not(undecided)
 	}
 	c.branch(undecided, func() { c.set(result, c.value(e.Args[1]), e.Span) }, func() {})
 	return result.value
 }
 
-// acts reports whether an expression measures or calls a subroutine.
-func acts(e *syntax.Expr) bool {
-	return e != nil && (e.Kind == syntax.Measure || e.Kind == syntax.Call && e.Args[0].Symbol != 0 || slices.ContainsFunc(e.Args, acts))
+// hasEffects reports whether an expression measures or calls a subroutine.
+func hasEffects(e *syntax.Expr) bool {
+	return e != nil && (e.Kind == syntax.Measure || e.Kind == syntax.Call && e.Args[0].Symbol != 0 || slices.ContainsFunc(e.Args, hasEffects))
 }
 
 func (c *compiler) call(e *syntax.Expr) (classical.Value, error) {
@@ -234,7 +237,8 @@ func (c *compiler) sizeOf(args []*syntax.Expr) classical.Value {
 		dims = []int{p.first().length()}
 	}
 	if len(args) == 2 {
-		if axis = c.integer(args[1], "a dimension"); axis < 0 || axis >= int64(len(dims)) {
+		axis = c.integer(args[1], "a dimension")
+		if axis < 0 || axis >= int64(len(dims)) {
 			c.failf(args[1].Span, "dimension %d is out of range: '%s' has %d", axis, c.Quote(args[0].Span), len(dims))
 		}
 	}

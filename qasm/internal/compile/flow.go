@@ -10,7 +10,7 @@ import (
 type exit uint8
 
 const (
-	stayed exit = iota
+	noExit exit = iota
 	continued
 	broke
 	returned
@@ -34,6 +34,9 @@ type flow struct {
 	repeating int
 	// endAt is the length of the circuit at a certain end statement, or -1.
 	endAt int
+	// nestedOps counts the operations in regions, and regionStart is the count of
+	// all operations when the outermost open region began.
+	nestedOps, regionStart int
 }
 
 // A frame is a call of a subroutine, or the program itself.
@@ -45,11 +48,19 @@ type frame struct {
 
 func (c *compiler) depth() int { return len(c.outer) }
 
-func (c *compiler) openRegion() { c.outer, c.out.Out = append(c.outer, c.out.Out), nil }
+func (c *compiler) openRegion() {
+	if c.depth() == 0 {
+		c.regionStart = c.out.Ops
+	}
+	c.outer, c.out.Out = append(c.outer, c.out.Out), nil
+}
 
 func (c *compiler) closeRegion() (ops []circuit.Op) {
 	last := len(c.outer) - 1
 	ops, c.out.Out, c.outer = c.out.Out, c.outer[last], c.outer[:last]
+	if last == 0 {
+		c.nestedOps += c.out.Ops - c.regionStart
+	}
 	return ops
 }
 
@@ -63,7 +74,8 @@ func (c *compiler) region(body func()) (ops []circuit.Op) {
 
 func (c *compiler) emitIf(condition classical.Value, then, otherwise []circuit.Op) {
 	if len(then)+len(otherwise) > 0 || c.template != nil || c.out.Counting() {
-		c.spend(effortOfBlock)
+		c.addWork(workPerBlock)
+		c.reserveMemory(bytesPerBlock)
 		c.emit(circuit.Op{Kind: circuit.If, Block: &circuit.Block{Condition: condition, Body: then, Else: otherwise}})
 	}
 }
@@ -78,10 +90,10 @@ func (c *compiler) branch(condition classical.Value, then, otherwise func()) {
 	default:
 		thenOps := c.region(then)
 		thenLeft := c.left
-		c.left = stayed
+		c.left = noExit
 		elseOps := c.region(otherwise)
 		if c.left != thenLeft {
-			c.left = stayed
+			c.left = noExit
 		}
 		c.emitIf(condition, thenOps, elseOps)
 	}
@@ -113,7 +125,7 @@ func (c *compiler) running() classical.Value {
 
 func (c *compiler) block(list []syntax.Stmt) {
 	list = c.untilJump(list)
-	for len(list) > 0 && c.left == stayed {
+	for len(list) > 0 && c.left == noExit {
 		rest := list
 		list = nil
 		c.guard(func() { list = c.untilJump(rest) })
@@ -122,7 +134,7 @@ func (c *compiler) block(list []syntax.Stmt) {
 
 // untilJump compiles statements until one may have jumped, and returns the rest.
 func (c *compiler) untilJump(list []syntax.Stmt) []syntax.Stmt {
-	for jumps := c.jumps; len(list) > 0 && c.jumps == jumps && c.left == stayed; list = list[1:] {
+	for jumps := c.jumps; len(list) > 0 && c.jumps == jumps && c.left == noExit; list = list[1:] {
 		c.statement(list[0])
 	}
 	return list
@@ -154,7 +166,8 @@ func (c *compiler) leave(flag *variable, kind circuit.Kind, how exit) {
 	if c.left == ended {
 		return
 	}
-	if c.left = how; flag == nil {
+	c.left = how
+	if flag == nil {
 		c.emit(circuit.Op{Kind: kind})
 		return
 	}

@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
@@ -11,15 +12,11 @@ import (
 // gateScratch is memory that one gate call leaves for the next.
 type gateScratch struct {
 	params []classical.Value
-	qubits [len(wires)]int
+	qubits []int
 }
 
 func (c *compiler) gateDef(s *syntax.GateDef) {
 	sym := c.names.of(s.Name)
-	if len(s.Qubits) > len(wires) {
-		sym.disputed = true
-		c.failf(s.Name.Span, "gate '%s' has %d qubits, which exceeds the limit of %d", sym.name, len(s.Qubits), c.opts.MaxQubits)
-	}
 	if s.Opaque {
 		if g := standardGate(sym.name, c.parser.Version); g != nil && g.Qubits == len(s.Qubits) && len(g.Params) == len(s.Params) {
 			sym.gate, sym.opaque = g, false
@@ -31,18 +28,36 @@ func (c *compiler) gateDef(s *syntax.GateDef) {
 		c.names.of(s.Params[i]).place = new((&variable{value: classical.Param(i, name)}).place())
 	}
 	for i, name := range s.Qubits {
-		c.names.of(name).place = &place{kind: qubitPlace, qubits: wires[i : i+1], single: true}
+		c.names.of(name).place = &place{kind: qubitPlace, qubits: c.wires.span(i, 1), single: true}
 	}
 	c.template, c.operandNames = sym.gate, s.Qubits
 	defer func() { c.template = nil }()
 	c.block(s.Body)
+	if s.Streamed > 0 {
+		c.streamBody(sym.gate, s.Streamed)
+	}
 	if sym.gate.Depth > syntax.MaxNesting {
 		c.haltf(s.Name.Span, "the nesting of gates inside gate '%s' exceeds the limit of %d levels", sym.name, syntax.MaxNesting)
 	}
 }
 
+// streamBody compiles a long body as it is parsed, so that its tree is never
+// in memory whole.
+func (c *compiler) streamBody(g *expand.Gate, statements int) {
+	c.fits(int64(statements) * bytesPerCall)
+	g.Body = slices.Grow(g.Body, statements)
+	for s := c.next(); s != nil; s = c.next() {
+		c.statement(s)
+	}
+}
+
 func (c *compiler) extendTemplate(call expand.Call) {
-	c.spend(effortOfBlock/2 + len(call.Params))
+	c.addWork(workPerBlock/2 + len(call.Params))
+	size := bytesPerCall + bytesPerValue*int64(len(call.Params)) + 8*int64(len(call.Qubits))
+	if len(c.template.Body) == cap(c.template.Body) {
+		c.fits(int64(len(c.template.Body)) * bytesPerCall * 5 / 4) // the body is about to be copied
+	}
+	c.reserveMemory(size)
 	call.Params, call.Qubits = slices.Clone(call.Params), slices.Clone(call.Qubits)
 	c.template.Append(call)
 }
@@ -67,11 +82,12 @@ func (c *compiler) gateCall(s *syntax.GateCall) {
 		call.Params = c.angles(params[:0], s.Params)
 		c.scratch.params = call.Params
 	}
-	if call.Qubits = c.plainQubits(s.Operands); len(call.Qubits) == len(call.Controls)+sym.gate.Qubits && len(call.Qubits) == len(s.Operands) {
+	call.Qubits = c.plainQubits(s.Operands)
+	if len(call.Qubits) == len(call.Controls)+sym.gate.Qubits && len(call.Qubits) == len(s.Operands) {
 		c.apply(&call)
 		return
 	}
-	call.Params = slices.Clone(call.Params)
+	call.Params, call.Qubits = slices.Clone(call.Params), nil
 	c.applyToPlaces(s, call)
 }
 
@@ -92,7 +108,7 @@ func (c *compiler) modify(call *expand.Call, s *syntax.GateCall) {
 		default:
 			controls := 1
 			if m.Arg != nil {
-				controls = c.size(m.Arg, "a number of controls", len(wires))
+				controls = c.size(m.Arg, "a number of controls", max(c.opts.MaxQubits, len(s.Operands)))
 			}
 			call.Controls = append(call.Controls, slices.Repeat([]bool{m.Word == "ctrl"}, controls)...)
 		}
@@ -121,10 +137,11 @@ func (c *compiler) apply(call *expand.Call) {
 		c.check(c.at, c.out.Apply(call, nil))
 	default:
 		step := &expand.Step{Call: *call, Line: c.out.Line, Circuit: c.circuit}
-		step.Params, step.Qubits = slices.Clone(call.Params), slices.Clone(call.Qubits)
-		if size := call.Size(); c.out.Ops+size > expand.MaxOps {
-			c.check(c.at, c.out.Add(size))
+		step.Call.Params, step.Call.Qubits = slices.Clone(call.Params), slices.Clone(call.Qubits)
+		if size := call.Size(); c.out.Ops+size > budget.MaxOps {
+			c.check(c.at, c.out.AddOps(size))
 		}
+		c.reserveMemory(bytesPerCall + bytesPerValue*int64(len(call.Params)) + 8*int64(len(call.Qubits)))
 		c.emitStep(step, call.Size())
 	}
 }

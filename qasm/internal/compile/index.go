@@ -55,7 +55,7 @@ func (c *compiler) capture(p place, at syntax.Span) *place {
 	if p.choice != nil || p.kind != cellPlace {
 		c.refuseOutsideGate(at)
 	}
-	c.spend(len(p.cells))
+	c.addWork(len(p.cells))
 	for _, v := range p.cells {
 		c.needKnown(v.value, at, "a variable that a gate's body uses")
 	}
@@ -91,7 +91,7 @@ func (c *compiler) index(p place, axis int, base, e *syntax.Expr) (place, int) {
 	}
 	index := c.wholeValue(e, "an index")
 	if !index.Known() {
-		return c.offerChoice(p, axis, of, e.Span, index), axis
+		return c.dynamicIndex(p, axis, of, e.Span, index), axis
 	}
 	i := c.position(of, e, index)
 	if p.choice == nil && axis == 0 {
@@ -101,20 +101,21 @@ func (c *compiler) index(p place, axis int, base, e *syntax.Expr) (place, int) {
 }
 
 // narrow picks from each option of a place, at some cost for each.
-func (c *compiler) narrow(p place, effort int, pick func(place) place) place {
-	if effort > 2*maxCells {
+func (c *compiler) narrow(p place, work int, pick func(place) place) place {
+	if work > 2*maxCells {
 		c.failf(c.at, "this selection exceeds the limit of %d elements", maxCells)
 	}
 	return p.each(func(p place) place {
-		c.spend(effortOfCell + effort)
+		c.addWork(workPerCell + work)
 		return pick(p)
 	})
 }
 
-func (c *compiler) offerChoice(p place, axis int, of indexing, at syntax.Span, index classical.Value) place {
+func (c *compiler) dynamicIndex(p place, axis int, of indexing, at syntax.Span, index classical.Value) place {
 	position := classical.Position(index, of.length, c.Quote(of.base.Span))
 	return p.each(func(p place) place {
-		c.spend(of.length*effortOfBlock + len(p.cells))
+		c.addWork(of.length*workPerBlock + len(p.cells))
+		c.reserveMemory(int64(of.length) * bytesPerPlace)
 		ch := &choice{position: position, at: at, options: make([]place, of.length)}
 		for i := range ch.options {
 			ch.options[i] = p.item(axis, i)
@@ -173,7 +174,8 @@ func (c *compiler) positions(of indexing, e *syntax.Expr) (positions []int) {
 	} else {
 		first, step, last := 0, int64(1), of.length-1
 		if e.Args[1] != nil {
-			if step = c.integer(e.Args[1], "a range's step"); step == 0 {
+			step = c.integer(e.Args[1], "a range's step")
+			if step == 0 {
 				c.failf(e.Args[1].Span, "a range's step cannot be 0; the order is [first:step:last]")
 			}
 		}
@@ -215,7 +217,7 @@ func (c *compiler) arrayOf(e *syntax.Expr) place {
 		}
 		array.cells = append(array.cells, p.cells...)
 		c.limitLength(e, len(array.cells), maxCells)
-		c.spend(effortOfCell + len(p.cells))
+		c.addWork(workPerCell + len(p.cells))
 	}
 	c.recursion--
 	return array
@@ -252,6 +254,6 @@ func (c *compiler) concatenate(e *syntax.Expr, a, b place) place {
 	default:
 		c.failf(e.Span, "'++' joins qubits to qubits, bits to bits, or arrays whose rows have one shape")
 	}
-	c.spend(len(joined.qubits) + len(joined.bits) + len(joined.cells))
+	c.addWork(len(joined.qubits) + len(joined.bits) + len(joined.cells))
 	return joined
 }

@@ -25,14 +25,14 @@ func (c *compiler) declareInput(name *syntax.Expr, p place) {
 	}
 	c.openInput = name.Text
 	for _, v := range p.cells {
-		c.release(v, true)
+		c.spill(v, true)
 	}
 }
 
 // checkInputs refuses a value that the program has no input for.
 func (c *compiler) checkInputs() {
 	for _, name := range slices.Sorted(maps.Keys(c.opts.Inputs)) {
-		if slices.Contains(c.inputs, name) || c.names.excused[name] {
+		if slices.Contains(c.inputs, name) || c.names.maybeDeclared[name] {
 			continue
 		}
 		advice := fmt.Sprintf("declare it, as in input float %s;", syntax.Clip(name))
@@ -76,7 +76,7 @@ func (c *compiler) fill(p place, given any) error {
 func inputValue(given any, t classical.Type) (classical.Value, error) {
 	text := fmt.Sprint(given)
 	switch given := given.(type) {
-	case json.Number: // the short way, for a sweep's many angles
+	case json.Number: // the fast path, for a sweep's many angles
 		if x, err := given.Float64(); err == nil && t.Kind >= classical.Angle {
 			return classical.Convert(classical.OfFloat(x), t)
 		}
@@ -108,8 +108,8 @@ func inputValue(given any, t classical.Type) (classical.Value, error) {
 
 // constant computes an expression that stands alone, such as "pi/2".
 func constant(text string) (v classical.Value, ok bool) {
-	const longest = 1 << 17
-	if len(text) > longest {
+	const maxBytes = 1 << 17
+	if len(text) > maxBytes {
 		return v, false
 	}
 	defer func() {
@@ -123,7 +123,8 @@ func constant(text string) (v classical.Value, ok bool) {
 	if s == nil || c.parser.Offset() < len(c.Text) {
 		return v, false
 	}
-	if c.names.expression(s.Value); len(c.Errors) > 0 {
+	c.names.expression(s.Value)
+	if len(c.Errors) > 0 {
 		return v, false
 	}
 	ok = c.try(func() { v = c.value(s.Value) })

@@ -90,14 +90,13 @@ func gateAliases() (names []string) {
 // Definition writes the gate statement for a gate of the table that
 // stdgates.inc lacks.
 func Definition(g *circuit.Gate) string {
-	return spelledOut.Replace(expand.Heading(g.Name, g.Params, g.Qubits) + " { " + g.Definition + " }")
+	return asciiNames.Replace(expand.Heading(g.Name, g.Params, g.Qubits) + " { " + g.Definition + " }")
 }
 
-var spelledOut = strings.NewReplacer("θ", "theta", "φ", "phi", "λ", "lambda", "γ", "gamma", "β", "beta")
+var asciiNames = strings.NewReplacer("θ", "theta", "φ", "phi", "λ", "lambda", "γ", "gamma", "β", "beta")
 
-// spokenNames lead from what people and other tools call an operation to what
-// OpenQASM does.
-var spokenNames = map[string]string{
+// commonNames maps the names that people and other tools use to OpenQASM's.
+var commonNames = map[string]string{
 	"hadamard": "h", "had": "h", "not": "x", "paulix": "x", "pauliy": "y", "pauliz": "z", "pauli_x": "x", "pauli_y": "y",
 	"pauli_z": "z", "i": "id", "identity": "id", "cnot": "cx", "ccnot": "ccx", "sdag": "sdg", "si": "sdg", "tdag": "tdg",
 	"ti": "tdg", "sqrtx": "sx", "v": "sx", "vi": "sxdg", "phaseshift": "p", "cphaseshift": "cp", "cr": "cp", "r1": "p",

@@ -8,9 +8,9 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// longestGuardedLoop is the most rounds that are unrolled when a measurement
+// maxGuardedRounds is the most rounds that are unrolled when a measurement
 // may cut them short.
-const longestGuardedLoop = 1000
+const maxGuardedRounds = 1000
 
 // A loop that is unrolled has flags. One that a shot runs has none.
 type loop struct{ broke, continued *variable }
@@ -34,7 +34,7 @@ func (c *compiler) unroll(at syntax.Span, body []syntax.Stmt, next func() (begin
 		})
 		left, certain := c.left, l.continued.value.False()
 		if left < returned || !certain || !l.broke.value.False() {
-			c.left = stayed
+			c.left = noExit
 		}
 		if left > continued && certain {
 			return
@@ -46,25 +46,25 @@ func (c *compiler) unroll(at syntax.Span, body []syntax.Stmt, next func() (begin
 // repeat leaves a loop for a shot to run. Compiling the body shows which outer
 // variables it changes; it is compiled again until none of those is taken as known.
 func (c *compiler) repeat(test func() classical.Value, body func()) {
-	f, outer, lowest := c.frame, c.frame.loop, c.lowestReleased
+	f, outer, lowest := c.frame, c.frame.loop, c.lowestSpilled
 	f.loop = &loop{}
 	c.repeating++
 	defer func() {
-		f.loop, c.lowestReleased, c.left = outer, min(lowest, c.lowestReleased), stayed
+		f.loop, c.lowestSpilled, c.left = outer, min(lowest, c.lowestSpilled), noExit
 		c.repeating--
 	}()
 	for {
-		faults, block := len(c.Errors), &circuit.Block{}
-		lowest, c.lowestReleased, c.left = min(lowest, c.lowestReleased), math.MaxInt, stayed
+		problems, block := len(c.Errors), &circuit.Block{}
+		lowest, c.lowestSpilled, c.left = min(lowest, c.lowestSpilled), math.MaxInt, noExit
 		block.Body = c.region(func() {
 			block.Condition = c.loopCondition(test)
 			body()
 		})
-		if c.lowestReleased > c.depth() {
+		if c.lowestSpilled > c.depth() {
 			c.emit(circuit.Op{Kind: circuit.While, Block: block})
 			return
 		}
-		c.Errors = c.Errors[:faults]
+		c.Errors = c.Errors[:problems]
 	}
 }
 
@@ -80,8 +80,8 @@ func (c *compiler) loopCondition(test func() classical.Value) classical.Value {
 	return running
 }
 
-// giveUpUnrolling has the next pass leave a loop whole.
-func (c *compiler) giveUpUnrolling(at syntax.Span) { c.dynamicLoops[at.Start], c.again = true, true }
+// markDynamic has the next pass leave a loop whole.
+func (c *compiler) markDynamic(at syntax.Span) { c.dynamicLoops[at.Start], c.again = true, true }
 
 func (c *compiler) whileLoop(s *syntax.While) {
 	test := func() classical.Value { return c.value(s.Condition) }
@@ -91,8 +91,9 @@ func (c *compiler) whileLoop(s *syntax.While) {
 		c.unroll(s.Condition.Span, s.Body, func() (func(), bool) {
 			before := c.writes
 			condition := classical.And(c.running(), test())
-			if dynamic = !condition.Known() || c.ends > ends && condition.True(); dynamic && (rounds > 0 || c.out.Ops > ops || c.writes > before) {
-				c.giveUpUnrolling(s.Span)
+			dynamic = !condition.Known() || c.ends > ends && condition.True()
+			if dynamic && (rounds > 0 || c.out.Ops > ops || c.writes > before) {
+				c.markDynamic(s.Span)
 			}
 			if !dynamic && condition.True() && c.writes == writes {
 				c.failf(s.Condition.Span, "this loop never ends, since nothing in it changes its condition: it exceeds the limit of %d classical steps", maxSteps)
@@ -124,8 +125,8 @@ func (c *compiler) forEach(s *syntax.For, rounds int, value func(int) classical.
 		if i == rounds {
 			return nil, false
 		}
-		if s.Over.Kind == syntax.Range && rounds > longestGuardedLoop && !c.running().Known() {
-			c.giveUpUnrolling(s.Span)
+		if s.Over.Kind == syntax.Range && rounds > maxGuardedRounds && !c.running().Known() {
+			c.markDynamic(s.Span)
 			return nil, false
 		}
 		current = value(i)
@@ -138,7 +139,8 @@ func (c *compiler) forEach(s *syntax.For, rounds int, value func(int) classical.
 func (c *compiler) loopVariable(s *syntax.For) func(classical.Value) {
 	sym, v := c.names.of(s.Name), new(variable)
 	var t classical.Type
-	if sym.place = new(v.place()); s.Type != nil {
+	sym.place = new(v.place())
+	if s.Type != nil {
 		t = c.scalarType(s.Type)
 	}
 	return func(value classical.Value) {
@@ -177,7 +179,7 @@ func (c *compiler) forRange(s *syntax.For) {
 }
 
 func (c *compiler) mayJump(s *syntax.For) bool {
-	c.spend(int(s.End - s.Start))
+	c.addWork(int(s.End - s.Start))
 	for word := range syntax.Words(c.Text[s.Start:s.End]) {
 		if word == "break" || word == "return" || word == "end" {
 			return true
@@ -230,7 +232,7 @@ func (c *compiler) elements(e *syntax.Expr) []classical.Value {
 		c.failf(e.Span, "a loop runs over a range, a set, bits or an array of one dimension")
 	}
 	values := make([]classical.Value, first.length())
-	c.spend(len(values))
+	c.addWork(len(values))
 	for i := range values {
 		values[i] = c.snapshotOf("item", e.Span, i, c.read(p.each(func(p place) place { return p.at(i) }), e))
 	}

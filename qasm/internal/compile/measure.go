@@ -35,7 +35,7 @@ func (c *compiler) measure(source, target place) {
 	c.measures = true
 	for i := range source.qubits {
 		b := target.bit(i)
-		c.release(b.of, target.kind == cellPlace)
+		c.spill(b.of, target.kind == cellPlace)
 		c.emit(circuit.Op{Kind: circuit.Measure, Qubits: source.qubits[i : i+1], Bit: b.of.slot.Offset + b.index})
 	}
 }
@@ -52,18 +52,29 @@ func (c *compiler) measured(e *syntax.Expr) classical.Value {
 	return result.value
 }
 
-// measureAway measures and keeps no result. Each qubit has a bit of its own, so
+// measureDiscarding measures and keeps no result. Each qubit has a bit of its own, so
 // that no measurement has to wait for another.
-func (c *compiler) measureAway(e *syntax.Expr) {
-	if c.discarded == nil {
-		t := classical.Type{Kind: classical.Uint, Width: int32(len(wires))}
-		c.discarded = &variable{value: classical.Value{Type: t}, key: slotKey{name: "discarded", typ: t}}
-	}
+func (c *compiler) measureDiscarding(e *syntax.Expr) {
 	c.choose([]place{c.qubits(e)}, func(chosen []place) {
 		c.measures = true
-		c.release(c.discarded, false)
 		for _, q := range chosen[0].qubits {
-			c.emit(circuit.Op{Kind: circuit.Measure, Qubits: wires[q : q+1], Bit: c.discarded.slot.Offset + q})
+			b := c.discardedBit(q)
+			c.spill(b.of, false)
+			c.emit(circuit.Op{Kind: circuit.Measure, Qubits: c.wires.span(q, 1), Bit: b.of.slot.Offset + b.index})
 		}
 	})
+}
+
+func (c *compiler) discardedBit(q int) bit {
+	const width = 64
+	if c.discarded == nil {
+		c.discarded = map[int]*variable{}
+	}
+	v := c.discarded[q/width]
+	if v == nil {
+		t := classical.Type{Kind: classical.Uint, Width: width}
+		v = &variable{value: classical.Value{Type: t}, key: slotKey{name: "discarded", element: int32(q / width), typ: t}}
+		c.discarded[q/width] = v
+	}
+	return bit{v, q % width}
 }

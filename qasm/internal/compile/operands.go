@@ -11,17 +11,20 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// plainQubits is the short way for operands such as q[3] and q[i + 1] that are
-// right and all differ. It stops at any other.
+// plainQubits is the fast path for operands such as q[3] and q[i + 1] that are
+// valid and all differ. It stops at any other.
 func (c *compiler) plainQubits(operands []*syntax.Expr) []int {
-	qubits, seen := c.scratch.qubits[:0], uint64(0)
+	qubits := c.scratch.qubits[:0]
+	c.seen.reset()
 	for _, e := range operands {
 		q, ok := c.plainQubit(e)
-		if !ok || seen>>q&1 == 1 {
+		if !ok || c.seen.has(q) {
 			break
 		}
-		qubits, seen = append(qubits, q), seen|1<<q
+		qubits = append(qubits, q)
+		c.seen.add(q)
 	}
+	c.scratch.qubits = qubits
 	return qubits
 }
 
@@ -29,7 +32,8 @@ func (c *compiler) plainQubit(e *syntax.Expr) (q int, ok bool) {
 	name, i := e, int64(0)
 	if e.Kind == syntax.Index && len(e.Args) == 2 {
 		name = e.Args[0]
-		if i, ok = c.plainIndex(e.Args[1]); !ok {
+		i, ok = c.plainIndex(e.Args[1])
+		if !ok {
 			return 0, false
 		}
 	}
@@ -47,12 +51,10 @@ func (c *compiler) plainQubit(e *syntax.Expr) (q int, ok bool) {
 func (c *compiler) plainIndex(e *syntax.Expr) (int64, bool) {
 	switch e.Kind {
 	case syntax.Integer:
-		if len(e.Text) <= 2 {
-			i, err := strconv.Atoi(e.Text)
-			return int64(i), err == nil
-		}
+		i, err := strconv.Atoi(e.Text)
+		return int64(i), err == nil
 	case syntax.Name, syntax.Binary, syntax.Unary:
-		if !acts(e) {
+		if !hasEffects(e) {
 			return c.valueAs(e, false).Int()
 		}
 	}
@@ -73,26 +75,26 @@ func (c *compiler) applyToPlaces(s *syntax.GateCall, call expand.Call) {
 
 // broadcast applies a call once, or once for each qubit of its registers.
 func (c *compiler) broadcast(s *syntax.GateCall, call *expand.Call, operands []place, chosen bool) {
-	widest := -1
+	register := -1
 	for i := range operands {
 		if p := &operands[i]; p.single {
 			continue
-		} else if widest >= 0 && len(p.qubits) != len(operands[widest].qubits) {
+		} else if register >= 0 && len(p.qubits) != len(operands[register].qubits) {
 			c.failf(s.Operands[i].Span, "the sizes differ: '%s' has %s and '%s' has %d; registers in one gate are paired qubit by qubit",
-				c.Quote(s.Operands[widest].Span), count(len(operands[widest].qubits), "qubit"), c.Quote(s.Operands[i].Span), len(p.qubits))
+				c.Quote(s.Operands[register].Span), count(len(operands[register].qubits), "qubit"), c.Quote(s.Operands[i].Span), len(p.qubits))
 		}
-		widest = i
+		register = i
 	}
 	rounds := 1
-	if widest >= 0 && len(call.Controls)+call.Gate.Qubits > widest {
-		rounds = len(operands[widest].qubits)
+	if register >= 0 && len(call.Controls)+call.Gate.Qubits > register {
+		rounds = len(operands[register].qubits)
 	}
 	for round := range rounds {
 		call.Qubits = call.Qubits[:0]
 		for i := range len(call.Controls) + call.Gate.Qubits {
 			call.Qubits = append(call.Qubits, operands[i].qubits[min(round, len(operands[i].qubits)-1)])
 		}
-		if q, twice := repeated(call.Qubits); twice {
+		if q, twice := c.repeated(call.Qubits); twice {
 			c.refuseRepeated(s, call, q, chosen)
 			return
 		}

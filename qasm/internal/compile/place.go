@@ -68,15 +68,15 @@ func (p place) each(change func(place) place) place {
 	return place{choice: &changed}
 }
 
-// mask has every qubit that p may stand for.
-func (p place) mask() (mask uint64) {
-	p.each(func(p place) place {
-		for _, q := range p.qubits {
-			mask |= 1 << q
-		}
-		return p
-	})
-	return mask
+// appendQubits appends every qubit that p may stand for.
+func (p place) appendQubits(list []int) []int {
+	if p.choice == nil {
+		return append(list, p.qubits...)
+	}
+	for _, option := range p.choice.options {
+		list = option.appendQubits(list)
+	}
+	return list
 }
 
 // scalar returns the one whole variable that p is, or nil.
@@ -172,8 +172,8 @@ func (c *compiler) freeze(p place) place {
 	return place{choice: &frozen}
 }
 
-// choose compiles an operation once for each way that its places' choices can
-// fall, so that a shot has only to pick among operations on fixed places.
+// choose compiles an operation once for each combination of its places'
+// options, so that a shot has only to pick among operations on fixed places.
 func (c *compiler) choose(places []place, operation func(chosen []place)) {
 	open := slices.IndexFunc(places, func(p place) bool { return p.choice != nil })
 	if open < 0 {

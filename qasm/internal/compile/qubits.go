@@ -1,19 +1,13 @@
 package compile
 
 import (
-	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 	"github.com/qlab/qlab/sim/circuit"
 )
-
-// highestPhysical bounds the physical qubits that are renumbered. It is above
-// the size of any device.
-const highestPhysical = 9999
 
 type qubitUse struct {
 	// firstQubit is where the program first names a qubit.
@@ -22,8 +16,11 @@ type qubitUse struct {
 	// physicalUse has the first use of each physical qubit.
 	physicalUse map[int]syntax.Span
 	measures    bool
-	// discarded takes the measurements that are stored nowhere.
-	discarded *variable
+	// discarded takes the measurements that are stored nowhere, in a variable for
+	// each 64 qubits.
+	discarded map[int]*variable
+	wires     wires
+	seen      qubitSet
 	// operandNames are the qubits of the gate being defined.
 	operandNames []*syntax.Expr
 }
@@ -53,83 +50,14 @@ func (c *compiler) declareQubits(sym *symbol, typeName *syntax.Expr) {
 	c.claimName(sym.name)
 	c.circuit.QubitRegisters = append(c.circuit.QubitRegisters, register)
 	c.circuit.NumQubits += register.Size
-	sym.place = &place{kind: qubitPlace, qubits: wires[offset:][:register.Size], single: register.Scalar}
+	sym.place = &place{kind: qubitPlace, qubits: c.wires.span(offset, register.Size), single: register.Scalar}
 }
-
-// wires has every qubit's number, for places to take slices of.
-var wires = func() (all [64]int) {
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}()
 
 func (c *compiler) refuseMixedQubits(at syntax.Span) {
 	if c.First("mixed qubits") {
 		c.Errorf(at, "a program uses either declared qubits or physical ones such as $0, not both")
 	}
 	panic(abandon{})
-}
-
-// physicalQubit numbers $n as qubit n, unless the plan renumbers them.
-func (c *compiler) physicalQubit(e *syntax.Expr) place {
-	if c.template != nil {
-		c.refuseOutsideGate(e.Span)
-	}
-	if c.declared {
-		c.refuseMixedQubits(e.Span)
-	}
-	number, err := strconv.Atoi(e.Text[1:])
-	if err != nil || number > highestPhysical {
-		c.refusePhysical(e.Span)
-		panic(abandon{})
-	}
-	if c.physicalUse == nil {
-		c.physicalUse, c.firstQubit = map[int]syntax.Span{}, e.Span
-	}
-	if _, used := c.physicalUse[number]; !used {
-		c.physicalUse[number] = e.Span
-	}
-	q := number
-	if c.physical != nil {
-		q, _ = slices.BinarySearch(c.physical, number)
-	}
-	if q >= c.opts.MaxQubits {
-		panic(abandon{}) // renumberPhysical decides what becomes of the program
-	}
-	c.circuit.NumQubits = max(c.circuit.NumQubits, q+1)
-	return place{kind: qubitPlace, qubits: wires[q : q+1], single: true}
-}
-
-func (c *compiler) refusePhysical(at syntax.Span) {
-	if c.First("qubits") {
-		c.CodedErrorf(at, syntax.QubitOutOfRange, "physical qubit %s is out of range: it exceeds the limit of %d qubits, $0 to $%d",
-			c.Quote(at), c.opts.MaxQubits, c.opts.MaxQubits-1)
-	}
-}
-
-// renumberPhysical lets a program that was laid out for a large device run on
-// the few qubits that it uses, provided that its outcome is in bits.
-func (c *compiler) renumberPhysical() {
-	used := slices.Sorted(maps.Keys(c.physicalUse))
-	if len(used) == 0 || used[len(used)-1] < c.opts.MaxQubits {
-		return
-	}
-	highest := c.physicalUse[used[len(used)-1]]
-	switch {
-	case len(used) > c.opts.MaxQubits || len(c.circuit.BitRegisters) == 0:
-		c.refusePhysical(highest)
-	case !slices.Equal(used, c.physical):
-		c.physical, c.again = used, true
-	case !c.measures:
-		c.refusePhysical(highest)
-	default:
-		c.Warnf(highest, syntax.Suspicious, "%s is past the limit of %d qubits, so the %s in use are renumbered from 0, in order",
-			c.Quote(highest), c.opts.MaxQubits, count(len(used), "physical qubit"))
-		for q, number := range used {
-			c.circuit.QubitRegisters = append(c.circuit.QubitRegisters, circuit.Register{Name: "$" + strconv.Itoa(number), Offset: q, Size: 1, Scalar: true})
-		}
-	}
 }
 
 func (c *compiler) qubitName(q int) string {
@@ -150,18 +78,6 @@ func (c *compiler) qubits(e *syntax.Expr) place {
 	return p
 }
 
-// repeated finds a qubit that is in a list twice.
-func repeated(qubits []int) (q int, found bool) {
-	var seen uint64
-	for _, q := range qubits {
-		if seen>>q&1 == 1 {
-			return q, true
-		}
-		seen |= 1 << q
-	}
-	return 0, false
-}
-
 func (c *compiler) directive(s *syntax.Directive) {
 	seconds := c.duration(s.Duration)
 	places := make([]place, len(s.Operands))
@@ -169,7 +85,7 @@ func (c *compiler) directive(s *syntax.Directive) {
 		places[i] = c.qubits(e)
 	}
 	if len(places) == 0 {
-		places = []place{{qubits: wires[:c.qubitsInScope()]}}
+		places = []place{{qubits: c.wires.span(0, c.qubitsInScope())}}
 	}
 	switch {
 	case s.Word == "reset":
@@ -192,7 +108,7 @@ func (c *compiler) onEachQubit(places []place, op circuit.Op) {
 	for i := range places {
 		c.choose(places[i:i+1], func(chosen []place) {
 			for _, q := range chosen[0].qubits {
-				op.Qubits = wires[q : q+1]
+				op.Qubits = c.wires.span(q, 1)
 				c.emit(op)
 			}
 		})
@@ -200,16 +116,22 @@ func (c *compiler) onEachQubit(places []place, op circuit.Op) {
 }
 
 func (c *compiler) barrier(places []place) {
-	var mask uint64
+	var qubits []int
 	for _, p := range places {
-		mask |= p.mask()
+		qubits = p.appendQubits(qubits)
 	}
-	qubits := slices.DeleteFunc(slices.Clone(wires[:c.qubitsInScope()]), func(q int) bool { return mask>>q&1 == 0 })
-	c.spend(len(qubits))
+	c.addWork(len(qubits))
+	slices.Sort(qubits)
+	qubits = slices.Compact(qubits)
+	if n := len(qubits); n > 0 && qubits[n-1]-qubits[0] == n-1 {
+		qubits = c.wires.span(qubits[0], n)
+	} else {
+		c.reserveMemory(8 * int64(cap(qubits)))
+	}
 	switch {
 	case c.template != nil:
 		c.extendTemplate(expand.Call{Qubits: qubits})
-	case mask != 0:
+	case len(qubits) > 0:
 		c.emit(circuit.Op{Kind: circuit.Barrier, Qubits: qubits})
 	}
 }

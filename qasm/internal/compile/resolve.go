@@ -7,26 +7,28 @@ import (
 	"github.com/qlab/qlab/qasm/internal/syntax"
 )
 
-// A resolver ties names to their declarations and finds the errors that no
-// value could mend. It sees all of a program, even the parts that never run.
+// A resolver ties names to their declarations and finds the errors that do not
+// depend on values. It sees all of a program, even the parts that never run.
 type resolver struct {
 	*syntax.Report
 	scopes
 	parser   *syntax.Parser
 	included library
-	// excused has the names that a faulty statement may have meant to declare.
-	excused map[string]bool
+	// maybeDeclared has the names that a faulty statement may have meant to declare.
+	maybeDeclared map[string]bool
 	// undeclared has the uses of each name that was never declared.
 	undeclared map[string][]syntax.Span
 	// routine is the gate or subroutine being resolved.
 	routine *symbol
 	loops   int
+	// leaveStreamedGate is set while a gate's body comes a statement at a time.
+	leaveStreamedGate func()
 	// broken says that the statement being resolved has an error.
 	broken bool
 }
 
 func newResolver(report *syntax.Report, parser *syntax.Parser) *resolver {
-	r := &resolver{Report: report, parser: parser, excused: map[string]bool{}, undeclared: map[string][]syntax.Span{}}
+	r := &resolver{Report: report, parser: parser, maybeDeclared: map[string]bool{}, undeclared: map[string][]syntax.Span{}}
 	r.scopes = scopes{symbols: []*symbol{nil}, visible: map[string]*symbol{}, callables: map[string]*symbol{}}
 	for name, value := range classical.Constants {
 		sym := r.add(name, syntax.Span{}, constantSymbol)
@@ -77,7 +79,7 @@ func (r *resolver) statement(s syntax.Stmt) {
 	case *syntax.Def:
 		r.def(s)
 	case *syntax.Bad:
-		r.excuse(s.Span)
+		r.noteMaybeDeclared(s.Span)
 	default:
 		r.control(s)
 	}
@@ -151,12 +153,13 @@ func (r *resolver) onlyGlobal(at syntax.Span, what string) bool {
 	return r.level == 0
 }
 
-func (r *resolver) excuse(at syntax.Span) {
-	if r.broken = true; strings.Contains(r.Text[at.Start:at.End], ".inc") {
+func (r *resolver) noteMaybeDeclared(at syntax.Span) {
+	r.broken = true
+	if strings.Contains(r.Text[at.Start:at.End], ".inc") {
 		r.included |= unreadFile
 	}
 	for name := range syntax.Words(r.Text[at.Start:at.End]) {
-		r.excused[name] = true
+		r.maybeDeclared[name] = true
 	}
 }
 

@@ -16,7 +16,8 @@ func (r *resolver) declaration(s *syntax.Declare) {
 			r.errorf(s.Span, "qubits start as |0⟩ and take no value or qualifier; to name existing ones, use let")
 		}
 	case s.Qualifier == "const":
-		if kind = constantSymbol; s.Value == nil {
+		kind = constantSymbol
+		if s.Value == nil {
 			r.errorf(s.Name.Span, "the constant '%s' needs a value", s.Name.Text)
 		}
 	case s.Qualifier != "":
@@ -31,7 +32,7 @@ func (r *resolver) declare(name *syntax.Expr, kind symbolKind) {
 	switch old := r.visible[name.Text]; {
 	case old != nil && old.level == r.level:
 		r.errorf(name.Span, "'%s' is already declared on %s: remove one declaration, or rename it", name.Text, r.Position(old.at))
-		old.disputed = true
+		old.redeclared = true
 		return
 	case r.level > 0 || r.parser.Version == 2:
 	case old != nil:
@@ -51,7 +52,7 @@ func (r *resolver) declareCallable(name *syntax.Expr, kind symbolKind) *symbol {
 		r.errorf(name.Span, "gate '%s' is already defined by the standard library: remove this definition, or rename it", name.Text)
 	case old != nil && old.at != (syntax.Span{}):
 		r.errorf(name.Span, "'%s' is already defined on %s: remove one definition, or rename it", name.Text, r.Position(old.at))
-		old.disputed = true
+		old.redeclared = true
 	default:
 		sym := r.add(name.Text, name.Span, kind)
 		r.callables[name.Text], name.Symbol = sym, sym.id
@@ -63,19 +64,35 @@ func (r *resolver) declareCallable(name *syntax.Expr, kind symbolKind) *symbol {
 func (r *resolver) gateDef(s *syntax.GateDef) {
 	r.onlyGlobal(s.Name.Span, "a gate's definition")
 	sym := r.declareCallable(s.Name, gateSymbol)
-	if sym == nil {
+	if sym == nil && s.Streamed == 0 {
 		return
 	}
+	if sym == nil {
+		sym = r.add(s.Name.Text, s.Name.Span, gateSymbol) // the body that follows still needs its scope
+	}
 	sym.gate, sym.opaque = &expand.Gate{Name: sym.name, Qubits: len(s.Qubits), Depth: 1}, s.Opaque
-	r.routineBody(sym, s.Body, func() {
-		for _, param := range s.Params {
-			r.declare(param, constantSymbol)
-			sym.gate.Params = append(sym.gate.Params, param.Text)
-		}
-		for _, qubit := range s.Qubits {
-			r.declare(qubit, qubitSymbol)
-		}
-	})
+	leave := r.enterRoutine(sym)
+	for _, param := range s.Params {
+		r.declare(param, constantSymbol)
+		sym.gate.Params = append(sym.gate.Params, param.Text)
+	}
+	for _, qubit := range s.Qubits {
+		r.declare(qubit, qubitSymbol)
+	}
+	if s.Streamed > 0 {
+		r.leaveStreamedGate = leave
+		return
+	}
+	r.statements(s.Body)
+	leave()
+}
+
+// endStreamedGate closes the scope of a gate whose body came a statement at a time.
+func (r *resolver) endStreamedGate() {
+	if r.leaveStreamedGate != nil {
+		r.leaveStreamedGate()
+		r.leaveStreamedGate = nil
+	}
 }
 
 func (r *resolver) def(s *syntax.Def) {
@@ -85,26 +102,27 @@ func (r *resolver) def(s *syntax.Def) {
 		return
 	}
 	sym.def = &subroutine{Def: s}
-	r.routineBody(sym, s.Body, func() {
-		for _, param := range s.Params {
-			r.typeName(param.Type)
-			if param.ReadOnly {
-				r.declare(param.Name, constantSymbol)
-			} else {
-				r.declare(param.Name, variableSymbol)
-			}
+	leave := r.enterRoutine(sym)
+	for _, param := range s.Params {
+		r.typeName(param.Type)
+		if param.ReadOnly {
+			r.declare(param.Name, constantSymbol)
+		} else {
+			r.declare(param.Name, variableSymbol)
 		}
-		r.typeName(s.Result)
-	})
+	}
+	r.typeName(s.Result)
+	r.statements(s.Body)
+	leave()
 	sym.def.locals = r.symbols[sym.id+1:]
 }
 
-func (r *resolver) routineBody(sym *symbol, body []syntax.Stmt, declareParams func()) {
-	routine, loops := r.routine, r.loops
+// enterRoutine opens the scope of a gate or a subroutine.
+func (r *resolver) enterRoutine(sym *symbol) (leave func()) {
+	routine, loops, mark := r.routine, r.loops, r.open()
 	r.routine, r.loops = sym, 0
-	r.within(func() {
-		declareParams()
-		r.statements(body)
-	})
-	r.routine, r.loops = routine, loops
+	return func() {
+		r.close(mark)
+		r.routine, r.loops = routine, loops
+	}
 }

@@ -21,7 +21,7 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	case sym == nil:
 		r.unknownGate(s)
 		return
-	case sym.disputed:
+	case sym.redeclared:
 		r.broken = true
 		return
 	case sym.kind == defSymbol:
@@ -96,7 +96,8 @@ func (r *resolver) include(s *syntax.Include) {
 		r.errorf(s.Span, "cannot include %q: stdgates.inc and qelib1.inc are built in; %s", syntax.Clip(s.Path), advice)
 		return
 	}
-	if r.included |= file; file != libraryOf(r.parser.Version) {
+	r.included |= file
+	if file != libraryOf(r.parser.Version) {
 		r.Warnf(s.Span, syntax.NotPortable, "%s is not for OpenQASM %d; other tools need include %q;", s.Path, r.parser.Version, libraryOf(r.parser.Version))
 	}
 }
@@ -106,7 +107,8 @@ func (r *resolver) builtinGate(s *syntax.GateCall) *symbol {
 	name, version := s.Name.Text, r.parser.Version
 	gate := standardGate(name, version)
 	if gate == nil {
-		if gate = r.braketGate(s); gate == nil {
+		gate = r.braketGate(s)
+		if gate == nil {
 			return nil
 		}
 	}
@@ -156,7 +158,7 @@ func (r *resolver) misspeltDeclaration(s *syntax.GateCall) string {
 func (r *resolver) unknownGate(s *syntax.GateCall) {
 	r.broken = true
 	name := s.Name.Text
-	if r.excused[name] || r.Full() {
+	if r.maybeDeclared[name] || r.Full() {
 		return
 	}
 	if at, ok := r.findLater(`\b(?:gate|def)\s+`, name); ok {
@@ -164,7 +166,7 @@ func (r *resolver) unknownGate(s *syntax.GateCall) {
 		return
 	}
 	if keyword := r.misspeltDeclaration(s); keyword != "" {
-		r.excuse(s.Span)
+		r.noteMaybeDeclared(s.Span)
 		r.Errorf(s.Name.Span, "unknown statement '%s'; did you mean '%s'?", name, keyword)
 		return
 	}
@@ -173,7 +175,7 @@ func (r *resolver) unknownGate(s *syntax.GateCall) {
 	}
 	gates := gateNames()
 	known := slices.Concat(slices.Sorted(maps.Keys(r.callables)), gates, gateAliases(), []string{"measure", "reset", "barrier"})
-	near := cmp.Or(spokenNames[strings.ToLower(name)], circuit.Nearest(name, known))
+	near := cmp.Or(commonNames[strings.ToLower(name)], circuit.Nearest(name, known))
 	advice := ""
 	if near != "" {
 		advice = fmt.Sprintf("; did you mean '%s'?", near)

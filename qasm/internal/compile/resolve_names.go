@@ -64,14 +64,15 @@ func (r *resolver) use(name *syntax.Expr) {
 		return
 	}
 	name.Symbol = sym.id
-	r.broken = r.broken || sym.disputed
+	r.broken = r.broken || sym.redeclared
 	if r.routine == nil || sym.level != 0 || sym.kind == constantSymbol {
 		return
 	}
 	if r.inGate() && sym.kind != variableSymbol {
 		return // the compiler refuses it
 	}
-	if sym.captured = sym.captured || r.inGate(); r.First("global " + sym.name) {
+	sym.captured = sym.captured || r.inGate()
+	if r.First("global " + sym.name) {
 		r.Warnf(name.Span, syntax.NotPortable, "other tools do not let '%s' see the global '%s': pass it as an argument", r.routine.name, sym.name)
 	}
 }
@@ -79,11 +80,11 @@ func (r *resolver) use(name *syntax.Expr) {
 // unknownName reports a name at its first use only.
 func (r *resolver) unknownName(name *syntax.Expr) {
 	r.broken = true
-	if r.excused[name.Text] || r.Full() {
+	if r.maybeDeclared[name.Text] || r.Full() {
 		return
 	}
 	uses := r.undeclared[name.Text]
-	if len(uses) <= listedLines {
+	if len(uses) <= maxListedLines {
 		r.undeclared[name.Text] = append(uses, name.Span)
 	}
 	if uses == nil {
@@ -113,10 +114,10 @@ func (r *resolver) adviseOn(name string) string {
 // findLater looks a short way past the statement that has been read for a
 // declaration of a name.
 func (r *resolver) findLater(before, name string) (syntax.Span, bool) {
-	const reach, longestName = 1 << 16, 100
+	const maxBytes, maxName = 1 << 16, 100
 	start := r.parser.Offset()
-	text := r.Text[start:min(start+reach, len(r.Text))]
-	if len(name) > longestName || !strings.Contains(text, name) {
+	text := r.Text[start:min(start+maxBytes, len(r.Text))]
+	if len(name) > maxName || !strings.Contains(text, name) {
 		return syntax.Span{}, false
 	}
 	found := regexp.MustCompile(before + regexp.QuoteMeta(name) + `\b`).FindStringIndex(text)
@@ -126,7 +127,7 @@ func (r *resolver) findLater(before, name string) (syntax.Span, bool) {
 	return syntax.Span{Start: int32(start + found[0])}, true
 }
 
-const listedLines = 8
+const maxListedLines = 8
 
 // finish adds to each undeclared name's error the other lines that use it.
 func (r *resolver) finish() {
@@ -135,10 +136,11 @@ func (r *resolver) finish() {
 		for _, use := range uses {
 			lines = append(lines, strconv.Itoa(r.Position(use).Line))
 		}
-		if lines = slices.Compact(lines)[1:]; len(uses) > listedLines {
+		lines = slices.Compact(lines)[1:]
+		if len(uses) > maxListedLines {
 			lines = append(lines, "…")
 		}
-		if i := slices.IndexFunc(r.Errors, func(f syntax.Fault) bool { return f.Span == uses[0] }); i >= 0 && len(lines) > 0 {
+		if i := slices.IndexFunc(r.Errors, func(f syntax.Problem) bool { return f.Span == uses[0] }); i >= 0 && len(lines) > 0 {
 			r.Errors[i].Message += fmt.Sprintf(" (other lines that use it: %s)", strings.Join(lines, ", "))
 		}
 	}
@@ -149,21 +151,21 @@ func (r *resolver) call(name *syntax.Expr, args []*syntax.Expr) {
 	r.expressions(args...)
 	sym := r.callables[name.Text]
 	function, builtin := classical.Functions[name.Text]
-	least, most := function.Arity, function.Arity
+	minArgs, maxArgs := function.Arity, function.Arity
 	switch {
 	case sym != nil && sym.kind == defSymbol:
-		name.Symbol, least, most = sym.id, len(sym.def.Params), len(sym.def.Params)
+		name.Symbol, minArgs, maxArgs = sym.id, len(sym.def.Params), len(sym.def.Params)
 	case name.Text == "sizeof":
-		least, most = 1, 2
-	case r.excused[name.Text] && !builtin:
+		minArgs, maxArgs = 1, 2
+	case r.maybeDeclared[name.Text] && !builtin:
 		r.broken = true
 		return
 	case !builtin:
 		r.errorf(name.Span, "function '%s' is not defined%s", syntax.Clip(name.Text), r.adviseOnFunction(name.Text))
 		return
 	}
-	if len(args) < least || len(args) > most {
-		r.errorf(name.Span, "'%s' takes %s, but is given %d", name.Text, count(least, "argument"), len(args))
+	if len(args) < minArgs || len(args) > maxArgs {
+		r.errorf(name.Span, "'%s' takes %s, but is given %d", name.Text, count(minArgs, "argument"), len(args))
 	}
 }
 

@@ -25,7 +25,7 @@ func (c *compiler) statement(s syntax.Stmt) {
 }
 
 func (c *compiler) execute(s syntax.Stmt) {
-	c.spend(4)
+	c.addWork(4)
 	switch s := s.(type) {
 	case *syntax.GateCall:
 		c.gateCall(s)
@@ -69,18 +69,19 @@ func (c *compiler) emit(op circuit.Op) {
 }
 
 func (c *compiler) emitStep(step circuit.Step, gates int) {
-	c.spend(effortOfBlock)
+	c.addWork(workPerBlock)
+	c.reserveMemory(bytesPerBlock)
 	c.emit(circuit.Op{Kind: circuit.Compute, Block: &circuit.Block{Step: step, Gates: gates}})
 }
 
-// effortOfBlock is high because a block and its formulas take several times the
+// workPerBlock is high because a block and its formulas take several times the
 // memory of a gate.
-const effortOfBlock = 100
+const workPerBlock = 100
 
 func (c *compiler) assignment(s *syntax.Assign) {
 	if s.Target == nil {
 		if s.Value.Kind == syntax.Measure {
-			c.measureAway(s.Value.Args[0])
+			c.measureDiscarding(s.Value.Args[0])
 		} else {
 			c.value(s.Value)
 		}
@@ -118,7 +119,11 @@ func (c *compiler) assign(target place, e *syntax.Expr) {
 
 func (c *compiler) alias(s *syntax.Let) {
 	p := c.freeze(c.place(s.Value))
-	if q, twice := repeated(p.qubits); twice {
+	c.addWork(len(p.qubits))
+	if c.names.of(s.Name).level == 0 {
+		c.reserveMemory(int64(8*len(p.qubits) + 16*len(p.bits) + 8*len(p.cells)))
+	}
+	if q, twice := c.repeated(p.qubits); twice {
 		c.failf(s.Value.Span, "alias '%s' holds %s twice, but its qubits must all differ", s.Name.Text, c.qubitName(q))
 	}
 	c.names.of(s.Name).place = &p
@@ -131,7 +136,7 @@ func (c *compiler) duration(e *syntax.Expr) float64 {
 		return 0
 	}
 	v := c.value(e)
-	if v.Known() && v.Float() < 0 && !c.elastic {
+	if v.Known() && v.Float() < 0 && !c.nominalDurations {
 		c.failf(e.Span, "a duration cannot be negative")
 	}
 	if !v.Known() || v.Kind != classical.Duration {
@@ -151,7 +156,8 @@ func (c *compiler) switchOn(s *syntax.Switch) {
 			}
 			seen[n] = true
 		}
-		if matches[i] = classical.OfBool(true); arm.Values != nil {
+		matches[i] = classical.OfBool(true)
+		if arm.Values != nil {
 			matches[i] = c.isAmong(value, arm.Values)
 		}
 	}

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/qlab/qlab/qasm/internal/classical"
@@ -26,7 +25,7 @@ func (c *compiler) callSubroutine(name *syntax.Expr, args []*syntax.Expr) *varia
 		c.haltf(name.Span, "the nesting of calls exceeds the limit of %d levels: does the recursion of '%s' end?", syntax.MaxNesting, name.Text)
 	}
 	c.step(name.Span)
-	c.spend(effortOfCell + len(def.locals))
+	c.addWork(workPerCell + len(def.locals))
 	given := make([]argument, len(args))
 	for i, e := range args {
 		given[i] = c.argument(def.Params[i], e)
@@ -39,12 +38,13 @@ func (c *compiler) callSubroutine(name *syntax.Expr, args []*syntax.Expr) *varia
 		leave()
 	}()
 	c.bindAll(def, given)
-	if f.returned = c.flag("returned", def.Name.Span); def.Result != nil {
+	f.returned = c.flag("returned", def.Name.Span)
+	if def.Result != nil {
 		f.result = c.newVariable(name.Text+"_result", name.Span, c.scalarType(def.Result))
 	}
 	c.block(def.Body)
 	if c.left == returned {
-		c.left = stayed
+		c.left = noExit
 	}
 	if c.failures > failures {
 		panic(abandon{})
@@ -58,7 +58,8 @@ func (c *compiler) callSubroutine(name *syntax.Expr, args []*syntax.Expr) *varia
 // enter starts a call. In a recursive one, leave gives the caller its names back.
 func (s *subroutine) enter() (leave func()) {
 	var saved []*place
-	if s.active++; s.active > 1 {
+	s.active++
+	if s.active > 1 {
 		for _, sym := range s.locals {
 			saved = append(saved, sym.place)
 		}
@@ -91,18 +92,11 @@ func (c *compiler) argument(param syntax.Param, e *syntax.Expr) argument {
 }
 
 func (c *compiler) bindAll(def *subroutine, given []argument) {
-	var taken uint64
 	for i, param := range def.Params {
 		sym, arg := c.names.of(param.Name), given[i]
 		switch param.Type.Root().Text {
 		case "qubit":
 			sym.place = c.bindQubits(param, arg)
-			if mask := arg.place.mask(); arg.place.choice == nil {
-				if taken&mask != 0 {
-					c.failf(arg.Span, "'%s' is given %s twice, but its qubits must all differ", def.Name.Text, c.qubitName(bits.TrailingZeros64(taken&mask)))
-				}
-				taken |= mask
-			}
 		case "array":
 			sym.place = c.bindArray(param, arg)
 		default:
@@ -112,12 +106,32 @@ func (c *compiler) bindAll(def *subroutine, given []argument) {
 			sym.place = new(v.place())
 		}
 	}
+	c.checkDistinct(def, given)
+}
+
+// checkDistinct refuses a qubit that is in two of a call's arguments.
+func (c *compiler) checkDistinct(def *subroutine, given []argument) {
+	const qubitsPerWork = 8
+	c.seen.reset()
+	for _, arg := range given {
+		if arg.place == nil {
+			continue
+		}
+		qubits := arg.place.qubits
+		c.addWork(len(qubits) / qubitsPerWork)
+		if i := slices.IndexFunc(qubits, c.seen.has); i >= 0 {
+			c.failf(arg.Span, "'%s' is given %s twice, but its qubits must all differ", def.Name.Text, c.qubitName(qubits[i]))
+		}
+		for _, q := range qubits {
+			c.seen.add(q)
+		}
+	}
 }
 
 func (c *compiler) bindQubits(param syntax.Param, arg argument) *place {
 	size, sizeName := 1, c.sizeOfType(param.Type)
 	if sizeName != nil {
-		size = c.size(sizeName, "a number of qubits", len(wires))
+		size = c.size(sizeName, "a number of qubits", c.opts.MaxQubits)
 	}
 	if given := arg.place.first().length(); given != size {
 		c.failf(arg.Span, "the sizes differ: parameter '%s' takes %s, but '%s' has %d", param.Name.Text, count(size, "qubit"), c.Quote(arg.Span), given)

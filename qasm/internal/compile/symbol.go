@@ -30,8 +30,8 @@ type symbol struct {
 	id int32
 	// captured says that a gate's definition has taken this variable's value.
 	captured bool
-	// disputed marks a name that was declared twice, whose uses cannot be judged.
-	disputed bool
+	// redeclared marks a name that was declared twice, whose uses cannot be judged.
+	redeclared bool
 
 	// place is what the name stands for now. It is nil if its declaration failed.
 	place *place
@@ -68,12 +68,21 @@ func (s *scopes) show(sym *symbol) {
 
 // within runs body in a new scope.
 func (s *scopes) within(body func()) {
-	mark := len(s.locals)
-	s.level++
+	mark := s.open()
 	body()
+	s.close(mark)
+}
+
+func (s *scopes) open() (mark int) {
+	s.level++
+	return len(s.locals)
+}
+
+func (s *scopes) close(mark int) {
 	s.level--
 	for _, sym := range slices.Backward(s.locals[mark:]) {
-		if s.visible[sym.name] = sym.shadows; sym.shadows == nil {
+		s.visible[sym.name] = sym.shadows
+		if sym.shadows == nil {
 			delete(s.visible, sym.name)
 		}
 	}

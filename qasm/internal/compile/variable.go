@@ -12,7 +12,7 @@ import (
 
 const maxStorage = 1 << 20
 
-// A variable is a scalar, or one element of an array. It takes room in a shot's
+// A variable is a scalar, or one element of an array. It is stored in a shot's
 // bits only once its value depends on a measurement.
 type variable struct {
 	// value is known, or is the formula that reads the slot.
@@ -28,8 +28,8 @@ type variable struct {
 	repeated bool
 }
 
-// A slotKey names a declaration. Each time it is carried out uses the same
-// slot, since no two of those are alive at once.
+// A slotKey identifies a declaration. Every execution of it uses the same slot,
+// since their lifetimes do not overlap.
 type slotKey struct {
 	name           string
 	at             int32
@@ -47,8 +47,8 @@ type storage struct {
 	slotNames map[string]bool
 	// writes counts the changes to what is known.
 	writes int
-	// lowestReleased is the least depth of a variable that has ceased to be known.
-	lowestReleased int
+	// lowestSpilled is the least depth of a variable that was spilled.
+	lowestSpilled int
 	// registerBits and elements count the outcome's bits and the arrays' cells.
 	registerBits, cells int
 }
@@ -68,7 +68,8 @@ func (v *variable) place() place { return place{kind: cellPlace, cells: []*varia
 
 // set assigns to a variable.
 func (c *compiler) set(v *variable, value classical.Value, at syntax.Span) {
-	if c.initialize(v, value, at); v.value.Known() {
+	c.initialize(v, value, at)
+	if v.value.Known() {
 		c.writes++
 	}
 }
@@ -77,38 +78,41 @@ func (c *compiler) set(v *variable, value classical.Value, at syntax.Span) {
 func (c *compiler) initialize(v *variable, value classical.Value, at syntax.Span) {
 	converted, err := classical.Convert(value, v.value.Type)
 	c.check(at, err)
-	c.spend(converted.Cost() + v.value.Bits()/64)
+	c.addWork(converted.Cost() + v.value.Bits()/64)
 	if value.Known() {
 		value = converted
 	}
 	if v.depth == c.depth() && (value.Known() || c.template != nil) {
-		if v.value = converted; !v.pinned {
+		v.value = converted
+		if !v.pinned {
 			return
 		}
 	} else {
-		c.release(v, true)
+		c.spill(v, true)
 	}
 	c.emitStep(&classical.Assignment{To: v.slot.Slot, Value: value}, 0)
 }
 
 func (c *compiler) setBit(b bit, value classical.Value) {
-	c.spend(b.of.value.Cost())
+	c.addWork(b.of.value.Cost())
 	if v := b.of; v.depth == c.depth() && value.Known() && v.value.Known() {
 		c.writes++
-		if v.value = v.value.WithBit(b.index, value.True()); !v.pinned {
+		v.value = v.value.WithBit(b.index, value.True())
+		if !v.pinned {
 			return
 		}
 	} else {
-		c.release(v, false)
+		c.spill(v, false)
 	}
 	c.emitStep(&classical.Assignment{To: b.of.slot.Bit(b.index), Value: value}, 0)
 }
 
-// release gives up knowing a variable, before its slot is written, wholly or
-// not. The known value is stored in the variable's own region, ahead of any
-// deeper one that is still being built.
-func (c *compiler) release(v *variable, wholly bool) {
-	if c.notInTemplate(); !v.value.Known() {
+// spill moves a variable from compile time to its slot, before all or part of
+// the slot is written. The known value is stored in the variable's own region,
+// ahead of any deeper region that is still being built.
+func (c *compiler) spill(v *variable, wholly bool) {
+	c.notInTemplate()
+	if !v.value.Known() {
 		return
 	}
 	fresh := c.allocate(v)
@@ -116,7 +120,7 @@ func (c *compiler) release(v *variable, wholly bool) {
 	if zero := fresh && !v.repeated && v.value.False(); !v.pinned && !overwritten && !zero {
 		c.emitAt(v.depth, &classical.Assignment{To: v.slot.Slot, Value: v.value})
 	}
-	v.value, c.lowestReleased = v.slot.read, min(c.lowestReleased, v.depth)
+	v.value, c.lowestSpilled = v.slot.read, min(c.lowestSpilled, v.depth)
 	c.writes++
 }
 
@@ -125,6 +129,9 @@ func (c *compiler) emitAt(depth int, step circuit.Step) {
 		swap := func() { c.out.Out, c.outer[depth] = c.outer[depth], c.out.Out }
 		swap()
 		defer swap()
+		if depth == 0 {
+			c.regionStart++ // this operation is in no region
+		}
 	}
 	c.emitStep(step, 0)
 }
@@ -141,10 +148,12 @@ func (c *compiler) allocate(v *variable) (fresh bool) {
 	// stay out of it when the circuit is printed.
 	t, declared := v.value.Type, v.value.Type
 	if t.Kind == classical.Bit {
-		if declared.Kind = classical.Uint; t.Width == 0 {
+		declared.Kind = classical.Uint
+		if t.Width == 0 {
 			declared.Kind = classical.Bool
 		}
 	}
+	c.reserveMemory(bytesPerSlot)
 	name := c.freeName(v.key.name)
 	register := c.reserve(name, declared)
 	c.circuit.Variables = append(c.circuit.Variables, circuit.Variable{Register: register, Declaration: fmt.Sprintf("%s %s;", declared, name)})
@@ -156,7 +165,7 @@ func (c *compiler) allocate(v *variable) (fresh bool) {
 	return true
 }
 
-// reserve takes room among a shot's bits.
+// reserve allocates storage in a shot's bits.
 func (c *compiler) reserve(name string, t classical.Type) circuit.Register {
 	if c.circuit.NumBits+t.Bits() > maxStorage {
 		c.haltf(c.at, "the variables that depend on measurements exceed the limit of %d bits", maxStorage)
@@ -205,7 +214,8 @@ func (c *compiler) snapshotOf(name string, at syntax.Span, element int, value cl
 
 func (c *compiler) temporary(name string, at syntax.Span, element int, value classical.Value) *variable {
 	v := c.newVariable(name, at, value.Type)
-	if v.key.element = int32(element); value.Known() {
+	v.key.element = int32(element)
+	if value.Known() {
 		v.value = value
 	} else {
 		c.initialize(v, value, at)

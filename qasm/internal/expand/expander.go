@@ -5,41 +5,48 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
 // An Expander appends operations to a list.
 type Expander struct {
-	Budget
+	*budget.Budget
 	Out []circuit.Op
 	// Line is given to every operation.
 	Line int32
 
-	ints    slab[int]
-	floats  slab[float64]
+	ints   slab[int]
+	floats slab[float64]
+	// stack has the qubits of the calls that are being expanded.
+	stack   []int
 	derived map[derivation]*circuit.Gate
 }
 
-// A frame is what a call takes from the calls around it.
+// BytesPerOp is the memory of an operation, without its angles and qubits.
+const BytesPerOp = int64(unsafe.Sizeof(circuit.Op{}))
+
+// A frame is what a call inherits from the calls around it.
 type frame struct {
 	env classical.Env
 	// wires has the circuit's qubit for each of a body's; nil outside a body.
-	wires       []int
+	wires []int
+	// ones, zeros and block are the controls, as an operation holds them.
 	ones, zeros uint64
+	block       *circuit.Block
 	inverted    bool
 }
 
-// Emit appends an operation. It copies op's Qubits and Params.
+// Emit appends an operation, which keeps its slices.
 func (e *Expander) Emit(op circuit.Op) error {
-	if err := e.Add(1); err != nil || e.Counting() {
+	if err := e.AddOps(1); err != nil || e.Counting() {
 		return err
 	}
-	e.Out = append(e.Out, circuit.Op{
-		Kind: op.Kind, Line: e.Line, Gate: op.Gate, Params: e.floats.copy(op.Params), Qubits: e.ints.copy(op.Qubits),
-		Controls: op.Controls, NegControls: op.NegControls, Bit: op.Bit, Block: op.Block,
-	})
+	op.Line = e.Line
+	e.Out = append(e.Out, op)
 	return nil
 }
 
@@ -51,19 +58,19 @@ func (e *Expander) Apply(call *Call, bits circuit.Bits) error {
 func (e *Expander) call(call *Call, f frame) error {
 	qubits := call.Qubits
 	if f.wires != nil {
-		qubits = e.ints.copy(qubits)
-		for i, q := range qubits {
-			qubits[i] = f.wires[q]
+		mark := len(e.stack)
+		defer func() { e.stack = e.stack[:mark] }()
+		for _, q := range qubits {
+			e.stack = append(e.stack, f.wires[q])
 		}
+		qubits = e.stack[mark:]
 	}
 	if call.Gate == nil {
-		return e.Emit(circuit.Op{Kind: circuit.Barrier, Qubits: qubits})
+		return e.build(circuit.Op{Kind: circuit.Barrier}, qubits)
 	}
-	for i, one := range call.Controls {
-		if one {
-			f.ones |= 1 << qubits[i]
-		} else {
-			f.zeros |= 1 << qubits[i]
+	if len(call.Controls) > 0 {
+		if err := e.control(&f, call.Controls, qubits); err != nil {
+			return err
 		}
 	}
 	f.wires = qubits[len(call.Controls):]
@@ -82,6 +89,27 @@ func (e *Expander) call(call *Call, f frame) error {
 	return e.defined(call.Gate, powers, f)
 }
 
+// control adds a call's controls, which are its first qubits, to a frame.
+func (e *Expander) control(f *frame, values []bool, qubits []int) error {
+	op := circuit.Op{Controls: f.ones, NegControls: f.zeros, Block: f.block}
+	for i, value := range values {
+		op.AddControl(qubits[i], value)
+	}
+	shared := op.Block == f.block
+	f.ones, f.zeros, f.block = op.Controls, op.NegControls, op.Block
+	if shared {
+		return nil
+	}
+	// The controls from qubit 64 up are in sorted lists, which each new one copies.
+	const copiesPerWork = 16
+	ones, zeros := op.ControlQubits()
+	count := len(ones) + len(zeros)
+	if err := e.AddWork(len(values) * (1 + count/copiesPerWork)); err != nil {
+		return err
+	}
+	return e.Allocate(int64(unsafe.Sizeof(circuit.Block{})) + 16*int64(count))
+}
+
 func (e *Expander) numbers(values []classical.Value, env classical.Env) ([]float64, error) {
 	if len(values) == 0 {
 		return nil, nil
@@ -90,7 +118,7 @@ func (e *Expander) numbers(values []classical.Value, env classical.Env) ([]float
 	for i := range values {
 		v, err := values[i].Eval(env)
 		if err == nil {
-			err = e.Spend(values[i].Cost())
+			err = e.AddWork(values[i].Cost())
 		}
 		if err != nil {
 			return nil, err
@@ -113,14 +141,24 @@ func (e *Expander) apply(g *circuit.Gate, params, powers []float64, f frame) (er
 		powers = append(slices.Clip(powers), -1)
 	}
 	for _, k := range powers {
-		if g, params, err = e.power(g, params, k); err != nil {
+		g, params, err = e.power(g, params, k)
+		if err != nil {
 			return err
 		}
 	}
-	if err := e.Add(1); err != nil || e.Counting() {
+	return e.build(circuit.Op{Gate: g, Params: params, Controls: f.ones, NegControls: f.zeros, Block: f.block}, f.wires)
+}
+
+// build appends an operation on a copy of qubits.
+func (e *Expander) build(op circuit.Op, qubits []int) error {
+	if err := e.AddOps(1); err != nil || e.Counting() {
 		return err
 	}
-	e.Out = append(e.Out, circuit.Op{Line: e.Line, Gate: g, Params: params, Qubits: e.ints.copy(f.wires), Controls: f.ones, NegControls: f.zeros})
+	if err := e.Allocate(8 * int64(len(qubits)+len(op.Params))); err != nil {
+		return err
+	}
+	op.Line, op.Qubits = e.Line, e.ints.copy(qubits)
+	e.Out = append(e.Out, op)
 	return nil
 }
 
@@ -137,8 +175,8 @@ func (e *Expander) defined(g *Gate, powers []float64, f frame) error {
 		}
 		return e.apply(whole, nil, powers, f)
 	}
-	if size := int(min(math.Abs(times)*float64(g.size), MaxOps+1)); e.Ops+size > e.Keep {
-		return e.Add(size)
+	if size := int(min(math.Abs(times)*float64(g.size), budget.MaxOps+1)); e.Ops+size > e.Keep {
+		return e.AddOps(size)
 	}
 	f.inverted = f.inverted != (times < 0)
 	for range int(math.Abs(times)) {
@@ -150,8 +188,8 @@ func (e *Expander) defined(g *Gate, powers []float64, f frame) error {
 }
 
 func (e *Expander) body(g *Gate, f frame) error {
-	const effortOfCall = 4
-	if err := e.Spend((effortOfCall + g.Qubits/4) * len(g.Body)); err != nil {
+	const workPerCall = 4
+	if err := e.AddWork((workPerCall + g.Qubits/4) * len(g.Body)); err != nil {
 		return err
 	}
 	for i := range g.Body {
@@ -169,33 +207,8 @@ func (e *Expander) body(g *Gate, f frame) error {
 type bodyError struct{ error }
 
 func within(g *Gate, err error) error {
-	if errors.As(err, new(LimitError)) || errors.As(err, new(bodyError)) {
+	if budget.Exceeded(err) != nil || errors.As(err, new(bodyError)) {
 		return err
 	}
 	return bodyError{fmt.Errorf("in the body of gate '%s': %w", g.Name, err)}
-}
-
-// A slab hands out small slices from large allocations.
-type slab[T any] struct {
-	free []T
-	size int
-}
-
-func (s *slab[T]) take(n int) []T {
-	if n == 0 {
-		return nil
-	}
-	if len(s.free) < n {
-		s.size = min(2*s.size+4, 1<<12)
-		s.free = make([]T, max(n, s.size))
-	}
-	taken := s.free[:n:n]
-	s.free = s.free[n:]
-	return taken
-}
-
-func (s *slab[T]) copy(items []T) []T {
-	taken := s.take(len(items))
-	copy(taken, items)
-	return taken
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -36,7 +37,7 @@ func Builtin(g *circuit.Gate) *Gate {
 // Append adds a call to the body.
 func (g *Gate) Append(call Call) {
 	g.Body = append(g.Body, call)
-	g.size = min(g.size+call.Size(), MaxOps+1)
+	g.size = min(g.size+call.Size(), budget.MaxOps+1)
 	if call.Gate != nil {
 		g.Depth = max(g.Depth, call.Gate.Depth+1)
 	}
@@ -81,13 +82,13 @@ func (c *Call) Size() int {
 	if !repeats {
 		return min(c.Gate.size, 1)
 	}
-	return int(min(math.Abs(times)*float64(c.Gate.size), MaxOps+1))
+	return int(min(math.Abs(times)*float64(c.Gate.size), budget.MaxOps+1))
 }
 
 // repeats reports whether powers of g are best made by repeating it, and how
 // often: a negative count repeats the inverse.
 func (g *Gate) repeats(powers []float64) (times float64, ok bool) {
-	const longestRepeat = 1 << 12
+	const maxRepeat = 1 << 12
 	times = 1
 	for _, k := range powers {
 		if k != math.Trunc(k) {
@@ -96,7 +97,7 @@ func (g *Gate) repeats(powers []float64) (times float64, ok bool) {
 		times = max(-math.MaxInt64, min(times*k, math.MaxInt64))
 	}
 	count := math.Abs(times)
-	return times, count <= 1 || g.Qubits > maxMatrixQubits || count*float64(g.size) <= longestRepeat
+	return times, count <= 1 || g.Qubits > maxMatrixQubits || count*float64(g.size) <= maxRepeat
 }
 
 // Format writes the call as an OpenQASM 3 statement.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -39,9 +40,16 @@ func (e *Expander) power(g *circuit.Gate, params []float64, k float64) (*circuit
 	if len(params) == 0 {
 		e.remember(key, raised)
 	}
-	const effortOfGate, effortOfEntry = 200, 10
-	return raised, angles, e.Spend(effortOfGate + len(raised.Name) + effortOfEntry<<(3*(g.Qubits-g.Controls)))
+	if err := e.Allocate(bytesPerGate + matrixBytes(g.Qubits-g.Controls)); err != nil {
+		return nil, nil, err
+	}
+	const workPerGate, workPerEntry = 200, 10
+	return raised, angles, e.AddWork(workPerGate + len(raised.Name) + workPerEntry<<(3*(g.Qubits-g.Controls)))
 }
+
+const bytesPerGate = 400
+
+func matrixBytes(qubits int) int64 { return 16 << (2 * qubits) }
 
 // matrixOf multiplies a gate's body out.
 func (e *Expander) matrixOf(g *Gate, params []float64) (*circuit.Gate, error) {
@@ -53,16 +61,22 @@ func (e *Expander) matrixOf(g *Gate, params []float64) (*circuit.Gate, error) {
 	if known := e.derived[key]; known != nil {
 		return known, nil
 	}
-	const effortOfOp = 200 // its memory is held for as long as the circuit
-	effort := effortOfOp + 1<<(2*g.Qubits)/4
-	if g.size > MaxOps {
-		return nil, errOps
+	const workPerOp = 200 // its memory is held for as long as the circuit
+	work := workPerOp + 1<<(2*g.Qubits)/4
+	if g.size > budget.MaxOps {
+		return nil, budget.ErrOps
 	}
-	body, err := e.alone(g, params, maxEffort/effort)
+	if err := e.Fits(int64(min(g.size, budget.MaxWork/work)) * 2 * BytesPerOp); err != nil {
+		return nil, err
+	}
+	body, err := e.expandSeparately(g, params, budget.MaxWork/work)
 	if err == nil {
-		err = e.Spend(effort * len(body))
+		err = e.AddWork(work * len(body))
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := e.Allocate(int64(len(body))*BytesPerOp + matrixBytes(g.Qubits)); err != nil {
 		return nil, err
 	}
 	whole := circuit.Composite(g.Name, g.Qubits, body)
@@ -70,16 +84,16 @@ func (e *Expander) matrixOf(g *Gate, params []float64) (*circuit.Gate, error) {
 	return whole, nil
 }
 
-// alone expands a gate apart from the circuit, into at most room operations.
-func (e *Expander) alone(g *Gate, params []float64, room int) ([]circuit.Op, error) {
+// expandSeparately expands a gate apart from the circuit, into at most maxOps operations.
+func (e *Expander) expandSeparately(g *Gate, params []float64, maxOps int) ([]circuit.Op, error) {
 	outer, ops, keep := e.Out, e.Ops, e.Keep
 	defer func() { e.Out, e.Ops, e.Keep = outer, ops, keep }()
-	e.Out, e.Ops, e.Keep = nil, 0, room
+	e.Out, e.Ops, e.Keep = nil, 0, maxOps
 	if err := e.body(g, frame{env: classical.Env{Params: params}}); err != nil {
 		return nil, err
 	}
 	if e.Counting() {
-		return nil, errEffort
+		return nil, budget.ErrWork
 	}
 	return slices.DeleteFunc(e.Out, func(op circuit.Op) bool { return op.Kind != circuit.Apply }), nil
 }

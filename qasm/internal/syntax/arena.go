@@ -11,11 +11,16 @@ type arena struct {
 	call    GateCall
 }
 
-const arenaChunk = 64
+const (
+	arenaChunk = 64
+	// The memory of an expression and of a statement, with their places in lists.
+	bytesPerExpr = 80
+	bytesPerStmt = 144
+)
 
 func (a *arena) recycle() { a.nodes, a.lists, a.pending = a.nodes[:0], a.lists[:0], a.pending[:0] }
 
-func (a *arena) node(kind ExprKind, at Span, text string, args ...*Expr) *Expr {
+func (a *arena) newExpr(kind ExprKind, at Span, text string, args []*Expr) *Expr {
 	if len(a.nodes) == cap(a.nodes) {
 		a.nodes = make([]Expr, 0, arenaChunk)
 	}

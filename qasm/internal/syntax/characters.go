@@ -35,7 +35,8 @@ func (l *lexer) beyondASCII(t *token) {
 		if l.report.First(like.name) {
 			l.report.Warnf(l.since(start), NotPortable, "%s (%c, %U) is read as '%s', which other tools need", like.name, r, r, like.text)
 		}
-		if t.kind, t.text = symbol, like.text; like.text == "-" && l.byteAt(l.pos) == '>' {
+		t.kind, t.text = symbol, like.text
+		if like.text == "-" && l.byteAt(l.pos) == '>' {
 			l.pos++
 			t.text = "->"
 		}

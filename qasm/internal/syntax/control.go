@@ -1,7 +1,10 @@
 package syntax
 
+const neverClosed = "this '{' is never closed: add the matching '}'"
+
 func (p *Parser) enterBlock() {
-	if p.blocks++; p.blocks > MaxNesting {
+	p.blocks++
+	if p.blocks > MaxNesting {
 		p.stopf("the nesting of these blocks exceeds the limit of %d levels", MaxNesting)
 	}
 }
@@ -13,7 +16,7 @@ func (p *Parser) block() (list []Stmt) {
 	p.enterBlock()
 	for !p.accept("}") {
 		if p.tok.kind == endOfFile || p.report.Full() {
-			p.failf(open, "this '{' is never closed: add the matching '}'")
+			p.failf(open, neverClosed)
 		}
 		if s := p.statement(); s != nil {
 			list = append(list, s)
@@ -33,10 +36,11 @@ func (p *Parser) body() []Stmt {
 	}
 	p.enterBlock()
 	for p.atAnnotation() {
-		p.remark()
+		p.skipDirectiveLine()
 	}
 	s := p.statement()
-	if p.blocks--; s == nil {
+	p.blocks--
+	if s == nil {
 		return nil
 	}
 	return []Stmt{s}
@@ -48,10 +52,12 @@ func (p *Parser) branch() Stmt {
 		p.checkChain(length)
 		p.advance()
 		s.Condition = p.parenthesized("if")
-		if s.Then = p.body(); !p.accept("else") {
+		s.Then = p.body()
+		if !p.accept("else") {
 			return first
 		}
-		if p.needsVersion3(p.prev.Span); !p.at("if") {
+		p.needsVersion3(p.prev.Span)
+		if !p.at("if") {
 			s.Else = p.body()
 			return first
 		}
@@ -68,7 +74,8 @@ func (p *Parser) whileLoop() Stmt {
 func (p *Parser) forLoop() Stmt {
 	const form = "a loop is written for int i in [0:n-1] { … }, and its range includes both ends"
 	s := &For{}
-	if p.advance(); p.at("(") {
+	p.advance()
+	if p.at("(") {
 		at := p.tok.Span
 		for !p.at(")") && !p.onNewLine() {
 			p.advance()
@@ -91,8 +98,11 @@ func (p *Parser) forLoop() Stmt {
 		p.expect("]", "to close the range")
 	} else if p.at("range") && p.peek().text == "(" {
 		p.failf(start, form)
-	} else if s.Over = p.expression(); p.at(":") || p.at(".") {
-		p.failf(start, form)
+	} else {
+		s.Over = p.expression()
+		if p.at(":") || p.at(".") {
+			p.failf(start, form)
+		}
 	}
 	s.Body = p.body()
 	return s
@@ -132,7 +142,8 @@ func (p *Parser) switchStatement() Stmt {
 
 func (p *Parser) jump() Stmt {
 	s := &Jump{Word: p.tok.text}
-	if p.advance(); s.Word == "return" && !p.at(";") && !p.at("}") {
+	p.advance()
+	if s.Word == "return" && !p.at(";") && !p.at("}") {
 		s.Value = p.expression()
 	}
 	p.semicolon()

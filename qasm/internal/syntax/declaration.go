@@ -1,8 +1,11 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-const longestName = 1000
+const maxName = 1000
 
 // newName reads the name that a statement declares.
 func (p *Parser) newName(what string) *Expr {
@@ -10,10 +13,11 @@ func (p *Parser) newName(what string) *Expr {
 	if t.kind != word {
 		p.expected("a name for the " + what)
 	}
-	if len(t.text) > longestName {
-		p.failf(t.Span, "this name exceeds the limit of %d bytes", longestName)
+	if len(t.text) > maxName {
+		p.failf(t.Span, "this name exceeds the limit of %d bytes", maxName)
 	}
-	if p.declared[t.text] = true; Reserved(t.text) || t.text == "nop" {
+	p.declared[t.text] = true
+	if Reserved(t.text) || t.text == "nop" {
 		p.ownWords[t.text] = what == "gate" || what == "subroutine"
 		if p.Version == 3 && t.text != "nop" && what != "gate" || slices.Contains(version2Words, t.text) {
 			p.report.Errorf(t.Span, "'%s' is a reserved word: give the %s another name, such as %[1]s_", t.text, what)
@@ -34,7 +38,8 @@ func (p *Parser) typeName() *Expr {
 func (p *Parser) oldStyle() (typ, name *Expr) {
 	typ = p.node(Name, p.tok.Span, map[string]string{"qreg": "qubit", "creg": "bit"}[p.tok.text])
 	keyword := p.tok.text
-	if p.advance(); p.at("[") {
+	p.advance()
+	if p.at("[") {
 		p.failf(p.tok.Span, "the size follows the name, as in %s %c[2];", keyword, keyword[0])
 	}
 	name = p.newName("register")
@@ -93,11 +98,13 @@ func (p *Parser) alias() Stmt {
 func (p *Parser) gateDef() Stmt {
 	s := &GateDef{Opaque: p.at("opaque")}
 	p.advance()
-	if s.Name = p.newName("gate"); p.accept("(") {
+	s.Name = p.newName("gate")
+	if p.accept("(") {
 		s.Params = p.list(nil, ")", func() *Expr { return p.gateParam("parameter") })
 	}
 	for p.tok.kind == word {
-		if s.Qubits = append(s.Qubits, p.gateParam("qubit")); !p.accept(",") {
+		s.Qubits = append(s.Qubits, p.gateParam("qubit"))
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -107,9 +114,29 @@ func (p *Parser) gateDef() Stmt {
 	case s.Opaque:
 		p.semicolon()
 	default:
-		s.Body = p.block()
+		s.Streamed = p.startStream()
+		if s.Streamed == 0 {
+			s.Body = p.block()
+		}
 	}
 	return s
+}
+
+// startStream opens a gate's body to be read a statement at a time, if it is
+// long. It returns the statements before the first '}', or else 0.
+func (p *Parser) startStream() (statements int) {
+	const minBytes = 1 << 16
+	if p.blocks > 0 || !p.at("{") {
+		return 0
+	}
+	body, _, closed := strings.Cut(p.src[p.pos:], "}")
+	if !closed || len(body) < minBytes {
+		return 0
+	}
+	p.stream = p.tok.Span
+	p.advance()
+	p.enterBlock()
+	return 1 + min(strings.Count(body, ";"), len(body)/len("h q;"))
 }
 
 func (p *Parser) gateParam(what string) *Expr {

@@ -40,7 +40,8 @@ func (p *Parser) expression() *Expr { return p.binary(1) }
 
 // nested reads an expression inside another.
 func (p *Parser) nested(level int) *Expr {
-	if p.expressions++; p.expressions > MaxNesting {
+	p.expressions++
+	if p.expressions > MaxNesting {
 		p.stopf("the nesting of this expression exceeds the limit of %d levels", MaxNesting)
 	}
 	e := p.binary(level)
@@ -95,8 +96,10 @@ func (p *Parser) application(callee *Expr, cast bool) *Expr {
 	p.advance()
 	e := p.node(Call, callee.Span, "")
 	e.Args = p.list(callee, ")", func() *Expr { return p.nested(1) })
-	if e.End = p.prev.End; cast {
-		if e.Kind = Cast; len(e.Args) != 2 {
+	e.End = p.prev.End
+	if cast {
+		e.Kind = Cast
+		if len(e.Args) != 2 {
 			p.failf(e.Span, "a cast takes one value, as in %s(x)", p.report.Quote(callee.Span))
 		}
 	}
@@ -107,7 +110,8 @@ func (p *Parser) indexes(e *Expr) *Expr {
 	for length := 0; p.accept("["); length++ {
 		p.checkChain(length)
 		args := p.list(e, "]", p.index)
-		if e = p.node(Index, e.To(p.prev.Span), ""); len(args) == 1 {
+		e = p.node(Index, e.To(p.prev.Span), "")
+		if len(args) == 1 {
 			p.failf(e.Span, "expected an index or a size between '[' and ']'")
 		}
 		e.Args = args

@@ -74,7 +74,8 @@ func (l *lexer) scan(t *token) {
 	default:
 		l.punctuation(t)
 	}
-	if t.Span = l.since(start); t.text == "" {
+	t.Span = l.since(start)
+	if t.text == "" {
 		t.text = l.src[start:l.pos]
 	}
 }

@@ -33,7 +33,7 @@ func (p *Parser) callOrAssignment() Stmt {
 		p.failf(target.Span, "a gate's parameters go in parentheses, straight after its name")
 	}
 	call := &p.call
-	if p.blocks > 0 {
+	if p.blocks > 1 || p.blocks == 1 && !p.Streaming() {
 		call = new(GateCall)
 	}
 	*call = GateCall{Modifiers: modifiers, Name: name}
@@ -62,7 +62,8 @@ func (p *Parser) modifiers() (list []Modifier) {
 		}
 		p.needsVersion3(p.tok.Span)
 		m := Modifier{Span: p.tok.Span, Word: p.tok.text}
-		if p.advance(); m.Word == "pow" || m.Word != "inv" && p.at("(") {
+		p.advance()
+		if m.Word == "pow" || m.Word != "inv" && p.at("(") {
 			m.Arg = p.parenthesized(m.Word)
 		}
 		p.expect("@", "after the modifier "+m.Word)
@@ -94,11 +95,11 @@ func (p *Parser) operands() []*Expr {
 	for more := p.atOperand(); more; {
 		e := p.operand()
 		p.pending = append(p.pending, e)
-		if p.accept(",") {
-			more = !p.at(";")
-		} else if more = p.atOperand() && !p.onNewLine(); more {
+		comma := p.accept(",")
+		if !comma && p.atOperand() && !p.onNewLine() {
 			p.missingSeparator(e)
 		}
+		more = comma && !p.at(";")
 	}
 	p.semicolon()
 	return p.take(mark)
@@ -183,10 +184,14 @@ func (p *Parser) measurement() Stmt {
 
 func (p *Parser) directive() Stmt {
 	s := &Directive{Word: p.tok.text}
-	if p.advance(); s.Word == "delay" {
+	p.advance()
+	if s.Word == "delay" {
 		if p.at("(") {
 			s.Duration = p.parenthesized("delay")
-		} else if s.Duration = p.designator(); s.Duration == nil {
+		} else {
+			s.Duration = p.designator()
+		}
+		if s.Duration == nil {
 			p.expected("a duration, as in delay[100ns] q;")
 		}
 	}

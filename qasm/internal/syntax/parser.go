@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qlab/qlab/qasm/internal/budget"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -20,6 +21,8 @@ const (
 type Parser struct {
 	// Version is 2 or 3. The header sets it, or else the standard include.
 	Version int
+	// Exceeded is the error of the budget that stopped the parser, if one did.
+	Exceeded error
 
 	lexer
 	tok, prev token
@@ -33,8 +36,14 @@ type Parser struct {
 	// ownWords are keywords that the program has taken as names: true for a
 	// gate or a subroutine, false for a variable.
 	ownWords map[string]bool
-	// declared has the names so far, which are no slips for keywords.
+	// declared has the names so far, which are never reported as misspelt keywords.
 	declared map[string]bool
+	// stream is the '{' of the body that is being streamed, and last the first
+	// token of the latest top-level statement.
+	stream, last Span
+	limits       *budget.Budget
+	// treeBytes is the memory of the statement's tree that limits has counted.
+	treeBytes, uncounted int64
 	arena
 }
 
@@ -42,27 +51,74 @@ type Parser struct {
 type abandon struct{}
 
 // NewParser returns a parser of the report's source.
-func NewParser(report *Report) *Parser {
-	p := &Parser{Version: 3, lexer: newLexer(report), ownWords: map[string]bool{}, declared: map[string]bool{}}
+func NewParser(report *Report, limits *budget.Budget) *Parser {
+	p := &Parser{Version: 3, lexer: newLexer(report), limits: limits, ownWords: map[string]bool{}, declared: map[string]bool{}}
 	p.advance()
 	return p
 }
 
-// Next returns the next statement, or nil at the end. Unless it is a [Def], it
-// is good only until the next call.
+// Next returns the next statement, or nil at the end of the program or of a
+// streamed body. Unless it is a [Def], it is good only until the next call.
 func (p *Parser) Next() Stmt {
 	for p.tok.kind != endOfFile && !p.report.Full() {
+		if p.Streaming() && p.accept("}") {
+			p.stream, p.blocks = Span{}, 0
+			return nil
+		}
+		p.limits.Free(p.treeBytes)
+		p.treeBytes, p.last = 0, p.tok.Span
 		p.recycle()
 		s := p.statement()
-		if _, kept := s.(*Def); kept {
-			p.arena = arena{}
+		if outlivesNext(s) {
+			p.arena, p.treeBytes = arena{}, 0
 		}
 		if s != nil && !p.stopped {
 			p.started = true
 			return s
 		}
 	}
+	if p.Streaming() && !p.stopped {
+		p.report.Errorf(p.stream, neverClosed)
+	}
+	p.stream = Span{}
 	return nil
+}
+
+func outlivesNext(s Stmt) bool {
+	switch s := s.(type) {
+	case *Def:
+		return true
+	case *GateDef:
+		return s.Streamed > 0
+	}
+	return false
+}
+
+// Streaming reports whether the parser is inside a streamed body.
+func (p *Parser) Streaming() bool { return p.stream != Span{} }
+
+// Here returns the start of the statement that was read last.
+func (p *Parser) Here() Span { return p.last }
+
+// node makes an expression, and counts its memory.
+func (p *Parser) node(kind ExprKind, at Span, text string, args ...*Expr) *Expr {
+	p.count(bytesPerExpr)
+	return p.newExpr(kind, at, text, args)
+}
+
+// count adds to the memory of the statement's tree, and stops reading if that
+// does not fit or the caller has cancelled.
+func (p *Parser) count(bytes int64) {
+	const batch = 1 << 16
+	p.uncounted += bytes
+	if p.uncounted < batch || p.stopped {
+		return
+	}
+	p.Exceeded = cmp.Or(p.limits.Allocate(p.uncounted), p.limits.AddWork(batch/bytesPerExpr))
+	p.treeBytes, p.uncounted = p.treeBytes+p.uncounted, 0
+	if p.Exceeded != nil {
+		p.stop()
+	}
 }
 
 // Offset returns where the next statement starts.
@@ -143,6 +199,10 @@ func (p *Parser) failf(at Span, format string, args ...any) {
 // stopf reports an error after which nothing more can be read.
 func (p *Parser) stopf(format string, args ...any) {
 	p.report.Errorf(p.tok.Span, format, args...)
+	p.stop()
+}
+
+func (p *Parser) stop() {
 	p.stopped, p.pos = true, len(p.src)
 	p.advance()
 	panic(abandon{})
@@ -172,17 +232,19 @@ func (p *Parser) statement() (s Stmt) {
 			p.skipStatement(first)
 			s = &Bad{}
 		}
-		if p.first, p.unclosed = outer, unclosed; s != nil {
+		p.first, p.unclosed = outer, unclosed
+		if s != nil {
 			*s.Base() = Node{Span: first.To(p.prev.Span), Line: first.line}
 		}
 	}()
+	p.count(bytesPerStmt)
 	return p.dispatch()
 }
 
 // skipStatement moves past a faulty statement and any blocks that it has.
 func (p *Parser) skipStatement(first token) {
-	loud := p.report
-	p.report = &Report{Source: loud.Source}
+	report := p.report
+	p.report = &Report{Source: report.Source}
 	for depth := p.unclosed; p.tok.kind != endOfFile; {
 		if moved := p.tok != first; depth == 0 && moved && (p.at("}") && p.blocks > 0 || p.startsStatement()) {
 			break
@@ -195,13 +257,13 @@ func (p *Parser) skipStatement(first token) {
 			depth = max(depth-1, 0)
 		}
 		if depth == 0 && (text == ";" || text == "}") && !p.continuesAfter(text) {
-			p.report = loud
+			p.report = report
 			p.advance()
 			return
 		}
 		p.advance()
 	}
-	p.report = loud
+	p.report = report
 }
 
 func (p *Parser) continuesAfter(text string) bool {

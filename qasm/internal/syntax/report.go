@@ -23,20 +23,20 @@ const (
 	Suspicious      = "SUSPICIOUS"
 )
 
-// MaxFaults is the most errors, and the most warnings, that a report keeps.
-const MaxFaults = 100
+// MaxProblems is the most errors, and the most warnings, that a report keeps.
+const MaxProblems = 100
 
-// A Fault is an error or a warning.
-type Fault struct {
+// A Problem is an error or a warning.
+type Problem struct {
 	Span
 	Code, Message string
 }
 
-// A Report collects faults, at most one error and one warning for each place.
+// A Report collects problems, at most one error and one warning for each place.
 type Report struct {
 	*Source
-	Errors, Warnings []Fault
-	said             map[string]bool
+	Errors, Warnings []Problem
+	reported         map[string]bool
 }
 
 // Errorf adds an error with the general code.
@@ -55,26 +55,26 @@ func (r *Report) Warnf(at Span, code, format string, args ...any) {
 }
 
 // First reports whether this is the first time that a topic comes up, for
-// faults that are worth one mention in a program.
+// problems that are worth one mention in a program.
 func (r *Report) First(topic string) bool {
-	if r.said[topic] {
+	if r.reported[topic] {
 		return false
 	}
-	if r.said == nil {
-		r.said = map[string]bool{}
+	if r.reported == nil {
+		r.reported = map[string]bool{}
 	}
-	r.said[topic] = true
+	r.reported[topic] = true
 	return true
 }
 
-// Full reports whether there is no room for more errors.
-func (r *Report) Full() bool { return len(r.Errors) >= MaxFaults }
+// Full reports whether the limit on errors is reached.
+func (r *Report) Full() bool { return len(r.Errors) >= MaxProblems }
 
-func add(faults []Fault, at Span, code, format string, args []any) []Fault {
-	if len(faults) >= MaxFaults || slices.ContainsFunc(faults, func(f Fault) bool { return f.Start == at.Start }) {
-		return faults
+func add(problems []Problem, at Span, code, format string, args []any) []Problem {
+	if len(problems) >= MaxProblems || slices.ContainsFunc(problems, func(f Problem) bool { return f.Start == at.Start }) {
+		return problems
 	}
-	return append(faults, Fault{at, code, fmt.Sprintf(format, args...)})
+	return append(problems, Problem{at, code, fmt.Sprintf(format, args...)})
 }
 
 // Quote returns the source at a span, short enough for a message.

@@ -76,10 +76,12 @@ func (s *Source) findLines() {
 	for start := 0; ; {
 		s.starts = append(s.starts, int32(start))
 		line := FirstLine(s.Text[start:])
-		if start += len(line); start == len(s.Text) {
+		start += len(line)
+		if start == len(s.Text) {
 			return
 		}
-		if start++; strings.HasPrefix(s.Text[start-1:], "\r\n") {
+		start++
+		if strings.HasPrefix(s.Text[start-1:], "\r\n") {
 			start++
 		}
 		if mark, ok := strings.CutPrefix(line, markPrefix); ok {

@@ -62,7 +62,7 @@ func (p *Parser) version3Reader() func(*Parser) Stmt {
 	case "delay", "nop":
 		return (*Parser).directive
 	case "pragma":
-		return (*Parser).remark
+		return (*Parser).skipDirectiveLine
 	case "defcalgrammar":
 		return (*Parser).grammar
 	}
@@ -94,12 +94,12 @@ func (p *Parser) unnamed() Stmt {
 	case p.at("{"):
 		return &Block{Body: p.block()}
 	case p.atAnnotation(), p.at("#") && strings.HasPrefix(p.src[p.pos:], "pragma"):
-		return p.remark()
+		return p.skipDirectiveLine()
 	case p.at("#"):
 		if p.report.First("#") {
 			p.report.Errorf(p.tok.Span, "a comment starts with //, not '#': change every line that does so")
 		}
-		return p.remark()
+		return p.skipDirectiveLine()
 	case p.at("}"):
 		p.failf(p.tok.Span, "this '}' closes no '{'")
 	}
@@ -109,8 +109,8 @@ func (p *Parser) unnamed() Stmt {
 
 func (p *Parser) atAnnotation() bool { return p.at("@") && isLetter(p.byteAt(p.pos)) }
 
-// remark skips a pragma or an annotation, which runs to the end of its line.
-func (p *Parser) remark() Stmt {
+// skipDirectiveLine skips a pragma or an annotation, which runs to the end of its line.
+func (p *Parser) skipDirectiveLine() Stmt {
 	line := FirstLine(p.src[p.pos:])
 	if strings.Contains(line, "braket unitary") || strings.Contains(line, "braket noise") {
 		p.report.Warnf(p.tok.Span, Suspicious, "pragmas are ignored, so the operation that this one stands for is not applied")
@@ -153,7 +153,8 @@ func (p *Parser) grammar() Stmt {
 }
 
 func (p *Parser) quotedArgument(what string) string {
-	if p.advance(); p.tok.kind != quoted {
+	p.advance()
+	if p.tok.kind != quoted {
 		p.expected(what)
 	}
 	text := p.tok.unquoted()

@@ -1,5 +1,5 @@
 // Package syntax reads OpenQASM 2 and 3 into trees, a statement at a time, and
-// collects the faults that any stage finds in a program.
+// collects the problems that any stage finds in a program.
 package syntax
 
 // A Span is a run of bytes in the source.
@@ -114,6 +114,9 @@ type (
 		Params, Qubits []*Expr
 		Body           []Stmt
 		Opaque         bool
+		// Streamed is about the number of statements in a long body. Such a body is
+		// not in Body: [Parser.Next] returns its statements next, and then nil.
+		Streamed int
 	}
 
 	// Def defines a subroutine.
