@@ -7,6 +7,7 @@ import (
 
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/random"
 	"github.com/qlab/qlab/sim/internal/vector"
 )
 
@@ -137,8 +138,8 @@ func (r *mixed) Sample(draws []uint64) {
 		total += weight
 		cumulative = append(cumulative, total)
 	})
-	for shot, random := range draws {
-		target := vector.Uniform(random) * total
+	for shot, draw := range draws {
+		target := random.Uniform(draw) * total
 		i := sort.Search(len(cumulative)-1, func(i int) bool { return cumulative[i] > target })
 		draws[shot] = mask.Deposit(uint64(i), r.touched)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/qlab/qlab/sim/circuit"
-	"github.com/qlab/qlab/sim/internal/vector"
+	"github.com/qlab/qlab/sim/internal/random"
 )
 
 // A shotRun walks a circuit with numbered shots, and fills in a Result.
@@ -58,7 +58,7 @@ func (r *shotRun) walk(l layout, shots int, m *meter) error {
 
 // stream returns the key of the draws for p's next event.
 func (r *shotRun) stream(p *path) uint64 {
-	return vector.Random(vector.Random(r.opts.Seed, 0), uint64(p.events))
+	return random.At(random.At(r.opts.Seed, 0), uint64(p.events))
 }
 
 func (r *shotRun) divide(p *path, op *circuit.Op) ([]turn, error) {
@@ -77,7 +77,7 @@ func (r *shotRun) divide(p *path, op *circuit.Op) ([]turn, error) {
 	r.results = r.results[:0]
 	for _, shot := range p.shots {
 		var result int32
-		if vector.Uniform(vector.Random(stream, uint64(shot))) >= chance {
+		if random.Uniform(random.At(stream, uint64(shot))) >= chance {
 			result = 1
 		}
 		r.results = append(r.results, result)
@@ -94,7 +94,7 @@ func (r *shotRun) divideByNoise(p *path, op *circuit.Op) []turn {
 	stream := r.stream(p)
 	r.results = r.results[:0]
 	for _, shot := range p.shots {
-		result, rest := pick(known.floors, vector.Uniform(vector.Random(stream, uint64(shot))))
+		result, rest := pick(known.floors, random.Uniform(random.At(stream, uint64(shot))))
 		if rest >= 0 && !known.fixed {
 			if weights == nil {
 				weights = p.register.weights(op)
@@ -208,7 +208,7 @@ func (r *shotRun) sample(p *path) {
 	indices, stream := make([]uint64, len(p.shots)), r.stream(p)
 	if end.qubits != 0 {
 		for i, shot := range p.shots {
-			indices[i] = vector.Random(stream, uint64(shot))
+			indices[i] = random.At(stream, uint64(shot))
 		}
 		p.register.Sample(indices)
 	}

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/random"
 	"github.com/qlab/qlab/sim/internal/sparse"
 )
 
@@ -31,8 +32,8 @@ func (v *Vector) Sample(draws []uint64) {
 	}
 	if sortUniform(draws); v.listed() {
 		pick := v.list.Picker()
-		for i, random := range draws {
-			draws[i] = pick(Uniform(random))
+		for i, draw := range draws {
+			draws[i] = pick(random.Uniform(draw))
 		}
 		return
 	}
@@ -153,9 +154,9 @@ func (s *sampler) fillBins(bins []float64, binOf *[64]uint64) {
 func (s *sampler) draw(draws []uint64) {
 	last := len(s.starts) - 2
 	total := s.starts[last+1]
-	bin := sort.Search(last, func(i int) bool { return s.starts[i+1] > Uniform(draws[0])*total })
-	for i, random := range draws {
-		target := Uniform(random) * total
+	bin := sort.Search(last, func(i int) bool { return s.starts[i+1] > random.Uniform(draws[0])*total })
+	for i, draw := range draws {
+		target := random.Uniform(draw) * total
 		for bin < last && s.starts[bin+1] <= target {
 			bin++
 		}

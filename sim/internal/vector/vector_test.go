@@ -11,6 +11,7 @@ import (
 	"github.com/qlab/qlab/sim/internal/fuse"
 	"github.com/qlab/qlab/sim/internal/kernel"
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/random"
 	"github.com/qlab/qlab/sim/internal/reference"
 	"github.com/qlab/qlab/sim/internal/sparse"
 )
@@ -225,7 +226,7 @@ func TestBracketAndAmplitude(t *testing.T) {
 func draws(count int) []uint64 {
 	draws := make([]uint64, count)
 	for i := range draws {
-		draws[i] = Random(7, uint64(i))
+		draws[i] = random.At(7, uint64(i))
 	}
 	return draws
 }
@@ -242,12 +243,12 @@ func TestSampleFollowsIndexOrder(t *testing.T) {
 			for j, amplitude := range s.want {
 				starts = append(starts, starts[j]+sparse.Weight(amplitude))
 			}
-			v, random := apply(t.vector(s.qubits, 2, i%2 == 1), s.ops), draws([]int{3000, 1, 40}[i%3])
-			results := slices.Clone(random)
+			v, keys := apply(t.vector(s.qubits, 2, i%2 == 1), s.ops), draws([]int{3000, 1, 40}[i%3])
+			results := slices.Clone(keys)
 			v.Sample(results)
-			slices.Sort(random)
+			slices.Sort(keys)
 			for shot, result := range results {
-				if u := Uniform(random[shot]); u < starts[result]-t.tolerance || u > starts[result+1]+t.tolerance {
+				if u := random.Uniform(keys[shot]); u < starts[result]-t.tolerance || u > starts[result+1]+t.tolerance {
 					t.Fatalf("%s: %g gave state %d, which spans %v", s.name, u, result, starts[result:result+2])
 				}
 			}
