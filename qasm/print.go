@@ -12,8 +12,8 @@ import (
 )
 
 // Print writes a circuit as OpenQASM 3 that compiles to the same state, global
-// phase included. Noise, and a gate that is only a matrix, have no such form and
-// are left as comments.
+// phase included. Noise, and a gate that is only a matrix, are written as Amazon
+// Braket's pragmas. Readout errors and results are not written.
 func Print(c *circuit.Circuit) string {
 	p := &printer{circuit: withPortableNames(c), gateNames: map[any]string{}, taken: map[string]bool{}}
 	p.names = newNames(p.circuit)
@@ -110,7 +110,7 @@ func (p *printer) control(out *strings.Builder, op *circuit.Op, indent string) {
 }
 
 var keywords = map[circuit.Kind]string{
-	circuit.Reset: "reset", circuit.Barrier: "barrier", circuit.Noise: "// noise on", circuit.If: "if", circuit.While: "while",
+	circuit.Reset: "reset", circuit.Barrier: "barrier", circuit.If: "if", circuit.While: "while",
 	circuit.Break: "break", circuit.Continue: "continue", circuit.End: "end",
 }
 
@@ -127,6 +127,8 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 		if len(op.Params) > 0 {
 			return statement(delay(op), op.Qubits, qubit)
 		}
+	case circuit.Noise:
+		return pragma("noise kraus", op.Block.Kraus, op.Qubits, qubit)
 	case circuit.Compute:
 		if step, ok := op.Block.Step.(*expand.Step); ok {
 			return step.Call.Format(p.defineOwn, qubit)
@@ -134,6 +136,18 @@ func (p *printer) operation(op *circuit.Op, qubit func(int) string) string {
 		return op.Block.Step.String()
 	}
 	return statement(keywords[op.Kind], op.Qubits, qubit)
+}
+
+// pragma writes matrices on qubits, which Braket lists from the highest bit down.
+func pragma(head string, matrices []circuit.Matrix, qubits []int, name func(int) string) string {
+	entry := func(z complex128) string { return fmt.Sprintf("%g%+gim", real(z), imag(z)) }
+	row := func(entries circuit.Matrix) string { return "[" + expand.Join(entries, entry) + "]" }
+	matrix := func(m circuit.Matrix) string {
+		return "[" + expand.Join(slices.Collect(slices.Chunk(m, 1<<len(qubits))), row) + "]"
+	}
+	highestFirst := slices.Clone(qubits)
+	slices.Reverse(highestFirst)
+	return "#pragma braket " + head + "(" + expand.Join(matrices, matrix) + ") " + expand.Join(highestFirst, name)
 }
 
 func delay(op *circuit.Op) string { return fmt.Sprintf("delay[%.12gus]", op.Params[0]*1e6) }
@@ -154,9 +168,6 @@ func (p *printer) application(op *circuit.Op, qubit func(int) string) string {
 	head := controlWords("ctrl", len(ones)) + controlWords("negctrl", len(zeros)) + strings.TrimSuffix(op.Gate.Name, root.Name) + p.define(root)
 	if len(op.Params) > 0 {
 		head += "(" + expand.Join(op.Params, formatAngle) + ")"
-	}
-	if root.Body == nil && circuit.Lookup(root.Name) == nil {
-		head = "// " + head
 	}
 	return statement(head, slices.Concat(ones, zeros, op.Qubits), qubit)
 }
@@ -182,6 +193,12 @@ func (p *printer) define(g *circuit.Gate) string {
 		var body strings.Builder
 		p.operations(&body, g.Body, expand.OperandName, "  ")
 		return p.writeGate(g, g.Name, 0, g.Qubits, body.String())
+	case circuit.Lookup(g.Name) == nil:
+		operands := make([]int, g.Qubits)
+		for i := range operands {
+			operands[i] = i
+		}
+		return p.writeGate(g, "unitary", 0, g.Qubits, "  "+pragma("unitary", []circuit.Matrix{g.Matrix(nil)}, operands, expand.OperandName)+"\n")
 	case g.Definition != "":
 		renamed := *g
 		renamed.Name = p.nameGate(g, g.Name)

@@ -58,7 +58,7 @@ func readArchive(t testing.TB, name string) *txtar.Archive {
 	return archive
 }
 
-func skipDirectiveLine(source, key string) string {
+func commentValue(source, key string) string {
 	if found := regexp.MustCompile(`(?m)^// ` + key + ` (.*)`).FindStringSubmatch(source); found != nil {
 		return found[1]
 	}
@@ -73,12 +73,12 @@ func TestPrograms(t *testing.T) {
 				source = header + source
 			}
 			var opts qasm.Options
-			if inputs := skipDirectiveLine(source, "inputs"); inputs != "" {
+			if inputs := commentValue(source, "inputs"); inputs != "" {
 				if err := json.Unmarshal([]byte(inputs), &opts.Inputs); err != nil {
 					t.Fatal(err)
 				}
 			}
-			outcomes, want := strings.Fields(skipDirectiveLine(source, "want")), map[string]float64{}
+			outcomes, want := strings.Fields(commentValue(source, "want")), map[string]float64{}
 			for _, outcome := range outcomes {
 				outcome, share, uneven := strings.Cut(outcome, "=")
 				want[outcome] = 1 / float64(len(outcomes))

@@ -20,6 +20,11 @@ type Circuit struct {
 	// Outputs are the values that a program reports besides its outcome.
 	Outputs []Output
 	Ops     []Op
+	// Results are the values that the program's pragmas ask for.
+	Results []Result
+	// Unrotated is set if Ops rotates qubits to measure Results in other bases. It
+	// is the circuit without those rotations, whose state the results describe.
+	Unrotated *Circuit
 }
 
 // A Register names a run of qubits or bits.

@@ -39,7 +39,7 @@ func cast(v Value, to Type) (Value, error) {
 	case v.Kind == Complex && to.Kind != Complex:
 		return Value{}, fmt.Errorf("cannot convert a complex number to %s: take real() or imag() of it", to)
 	case to.Kind > Angle:
-		z := v.complex()
+		z := v.Complex()
 		if to.Width > 0 && to.Width <= 32 {
 			z = complex128(complex64(z))
 		}

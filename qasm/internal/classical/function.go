@@ -21,8 +21,8 @@ var Functions = map[string]Function{
 	"asin": analytic(math.Asin, nil), "acos": analytic(math.Acos, nil), "atan": analytic(math.Atan, nil),
 	"exp": analytic(math.Exp, cmplx.Exp), "log": analytic(math.Log, cmplx.Log), "ln": analytic(math.Log, cmplx.Log),
 	"sqrt": analytic(math.Sqrt, cmplx.Sqrt), "floor": analytic(math.Floor, nil), "ceiling": analytic(math.Ceil, nil),
-	"real":     {1, func(a, _ Value) (Value, error) { return finite(OfFloat(real(a.complex()))) }},
-	"imag":     {1, func(a, _ Value) (Value, error) { return finite(OfFloat(imag(a.complex()))) }},
+	"real":     {1, func(a, _ Value) (Value, error) { return finite(OfFloat(real(a.Complex()))) }},
+	"imag":     {1, func(a, _ Value) (Value, error) { return finite(OfFloat(imag(a.Complex()))) }},
 	"abs":      {1, magnitude},
 	"popcount": {1, popcount},
 	"mod":      {2, func(a, b Value) (Value, error) { return Binary("%", a, b) }},
@@ -49,7 +49,7 @@ func analytic(onReal func(float64) float64, onComplex func(complex128) complex12
 		case a.Kind < Complex:
 			return finite(OfFloat(onReal(a.Float())))
 		case a.Kind == Complex && onComplex != nil:
-			return finite(OfComplex(onComplex(a.complex())))
+			return finite(OfComplex(onComplex(a.Complex())))
 		}
 		return Value{}, fmt.Errorf("this function takes a real number, not %s", a.Type)
 	}}
@@ -59,7 +59,7 @@ func magnitude(a, _ Value) (Value, error) {
 	if a.integral() {
 		return ofBig(Type{Kind: Int}, new(big.Int).Abs(a.big())), nil
 	}
-	return finite(OfFloat(cmplx.Abs(a.complex())))
+	return finite(OfFloat(cmplx.Abs(a.Complex())))
 }
 
 func popcount(a, _ Value) (Value, error) {

@@ -85,7 +85,7 @@ func ParseBits(text string) (Value, error) {
 }
 
 func finite(v Value) (Value, error) {
-	if z := v.complex(); cmplx.IsInf(z) || cmplx.IsNaN(z) {
+	if z := v.Complex(); cmplx.IsInf(z) || cmplx.IsNaN(z) {
 		return Value{}, errors.New("the value is not finite: it is undefined, or exceeds a float's limit of 1.8e308")
 	}
 	return v, nil

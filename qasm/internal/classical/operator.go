@@ -20,7 +20,7 @@ func Unary(op string, v Value) (Value, error) {
 	case op == "!":
 		return OfBool(!v.True()), nil
 	case op == "-" && v.Kind > Angle:
-		return ofNumber(v.Type, 0-v.complex()), nil
+		return ofNumber(v.Type, 0-v.Complex()), nil
 	case op == "-":
 		return Binary("*", v, OfInt(-1))
 	case v.Kind > Angle:
@@ -85,7 +85,7 @@ func compare(op string, a, b Value) (Value, error) {
 	case kind == Duration && a.Kind != b.Kind, kind == Complex && !equality:
 		return Value{}, mismatch(op, a, b)
 	case kind == Complex:
-		order = int(OfBool(a.complex() != b.complex()).small)
+		order = int(OfBool(a.Complex() != b.Complex()).small)
 	case kind <= Uint || a.Kind == Angle && a.Type == b.Type:
 		order = cmp.Compare(a.small, b.small)
 		if a.wide() != nil || b.wide() != nil {
@@ -125,7 +125,7 @@ func floats(op string, x, y float64) (Value, error) {
 }
 
 func complexes(op string, a, b Value) (Value, error) {
-	x, y := a.complex(), b.complex()
+	x, y := a.Complex(), b.Complex()
 	switch op {
 	case "+":
 		x += y

@@ -55,7 +55,7 @@ func (s Slot) Load(bits circuit.Bits) Value {
 func (s Slot) store(bits circuit.Bits, v Value) {
 	switch width := s.Bits(); {
 	case s.Kind > Angle:
-		parts := [2]float64{v.number, imag(v.complex())}
+		parts := [2]float64{v.number, imag(v.Complex())}
 		for i := range width / 64 {
 			storeWord(bits, s.Offset+64*i, 64, math.Float64bits(parts[i]))
 		}

@@ -108,7 +108,8 @@ func (v Value) Float() float64 {
 	return float64(v.small)
 }
 
-func (v Value) complex() complex128 {
+// Complex returns a known value as a complex number.
+func (v Value) Complex() complex128 {
 	if v.Kind == Complex && v.extra != nil {
 		return complex(v.number, v.extra.imaginary)
 	}
@@ -164,7 +165,7 @@ func (v Value) Plain() string {
 	case Int, Uint:
 		return v.big().String()
 	case Complex:
-		return fmt.Sprintf("%g%+gim", v.number, imag(v.complex()))
+		return fmt.Sprintf("%g%+gim", v.number, imag(v.Complex()))
 	case Duration:
 		return fmt.Sprintf("%gs", v.Float())
 	}

@@ -51,6 +51,8 @@ type plan struct {
 	dynamicLoops map[int32]bool
 	// registerNames are kept free of other variables.
 	registerNames map[string]bool
+	// pinGlobals keeps the slots of the global variables current.
+	pinGlobals bool
 	// physical lists the physical qubits in use, if they must be renumbered.
 	physical []int
 	// keep is how many operations a pass builds, and capacity how many it allocates for.
@@ -75,11 +77,17 @@ type compiler struct {
 	flow
 	storage
 	qubitUse
+	outputs
+	// results has the result pragmas, and hasResults counts abandoned ones too.
+	results    []pendingResult
+	hasResults bool
 	// template is the gate whose body is being compiled.
 	template *expand.Gate
 	// inputs has the names of the inputs, and openInput one that has no value.
 	inputs    []string
 	openInput string
+	// wholeNumbers says that the value being computed is assigned to bits.
+	wholeNumbers bool
 	// wantReal says that the value being computed is meant as a real number.
 	wantReal bool
 	// nominalDurations says that some durations are a scheduler's to choose, so that the
@@ -125,10 +133,12 @@ func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Rep
 			p.keep, p.capacity, p.listBytes = budget.MaxOps, c.out.Ops-c.nestedOps, c.opsBytes()
 			continue
 		}
+		if len(c.Errors) == 0 {
+			c.finish()
+		}
 		if len(c.Errors) > 0 {
 			return nil, c.Report
 		}
-		c.finish()
 		return c.circuit, c.Report
 	}
 }
@@ -145,11 +155,7 @@ func newCompiler(source *syntax.Source, opts Options, p *plan) *compiler {
 }
 
 func (c *compiler) run() {
-	defer func() {
-		if r := recover(); r != nil && r != (halt{}) {
-			panic(r)
-		}
-	}()
+	defer recoverHalt()
 	c.reserveMemory(c.listBytes)
 	for s := c.next(); s != nil; s = c.next() {
 		c.statement(s)
@@ -161,6 +167,13 @@ func (c *compiler) run() {
 	c.names.finish()
 	c.checkInputs()
 	c.renumberPhysical()
+	c.returnGlobals()
+}
+
+func recoverHalt() {
+	if r := recover(); r != nil && r != (halt{}) {
+		panic(r)
+	}
 }
 
 // next parses and resolves a statement of the program, or of a streamed gate's
@@ -191,10 +204,12 @@ func (c *compiler) finish() {
 			c.circuit.Ops = c.out.Out
 		}
 	}
+	defer recoverHalt()
+	c.try(c.finishResults)
 	switch {
 	case c.circuit.NumQubits == 0:
 		c.Warnf(c.at, syntax.Suspicious, "the program has no qubits; declare some, as in qubit[2] q;")
-	case !c.measures:
+	case !c.measures && !c.hasResults:
 		c.Warnf(c.firstQubit, syntax.NoMeasurement, "the program never measures, so all its qubits are measured at the end")
 	}
 }
@@ -209,7 +224,7 @@ func (c *compiler) try(part func()) (ok bool) {
 		if r := recover(); r != (abandon{}) {
 			panic(r)
 		}
-		c.recursion, c.wantReal = recursion, wantReal
+		c.recursion, c.wantReal, c.wholeNumbers = recursion, wantReal, false
 		c.failures++
 		if c.Full() {
 			panic(halt{})

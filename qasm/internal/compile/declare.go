@@ -4,9 +4,7 @@ import (
 	"math"
 
 	"github.com/qlab/qlab/qasm/internal/classical"
-	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
-	"github.com/qlab/qlab/sim/circuit"
 )
 
 const (
@@ -17,6 +15,9 @@ const (
 func (c *compiler) declaration(s *syntax.Declare) {
 	sym := c.names.of(s.Name)
 	sym.place = nil
+	if c.declareEmpty(sym, s) {
+		return
+	}
 	if sym.kind == qubitSymbol {
 		c.declareQubits(sym, s.Type)
 		return
@@ -27,6 +28,8 @@ func (c *compiler) declaration(s *syntax.Declare) {
 	p := c.newPlace(sym, s.Type)
 	if sym.level == 0 && s.Qualifier != "const" && len(p.dims) == 0 && p.cells[0].value.Kind == classical.Bit {
 		c.declareRegister(sym, p.cells[0])
+	} else if sym.level == 0 && s.Qualifier == "" {
+		c.declareGlobal(sym, p)
 	}
 	switch s.Qualifier {
 	case "output":
@@ -44,6 +47,21 @@ func (c *compiler) declaration(s *syntax.Declare) {
 		}
 	}
 	sym.place = &p
+}
+
+// declareEmpty declares a register of size 0, which exporters write for a
+// circuit's unused one. It reports whether s is such a declaration.
+func (c *compiler) declareEmpty(sym *symbol, s *syntax.Declare) bool {
+	kind, isRegister := qubitPlace, s.Type.Kind == syntax.Index && len(s.Type.Args) == 2 && s.Type.Args[1].Text == "0"
+	switch name := s.Type.Root().Text; {
+	case !isRegister || s.Value != nil || s.Qualifier != "" || name != "qubit" && name != "bit":
+		return false
+	case name == "bit":
+		kind = bitPlace
+	}
+	c.Warnf(s.Type.Args[1].Span, syntax.NotPortable, "'%s' is empty, which other tools may refuse", sym.name)
+	sym.place = &place{kind: kind}
+	return true
 }
 
 // newPlace makes a variable or an array, with every value 0.
@@ -85,23 +103,6 @@ func (c *compiler) declareRegister(sym *symbol, v *variable) {
 	c.circuit.BitRegisters = append(c.circuit.BitRegisters, register)
 	stored := classical.Slot{Type: v.value.Type, Name: Portable(sym.name), Offset: register.Offset}
 	v.slot, v.pinned = &slot{stored, stored.Value()}, true
-}
-
-func (c *compiler) declareOutput(name string, p place) {
-	for _, v := range p.cells {
-		c.allocate(v)
-		v.pinned = true
-	}
-	c.circuit.Outputs = append(c.circuit.Outputs, circuit.Output{Name: name, Value: func(bits circuit.Bits) string {
-		text := expand.Join(p.cells, func(v *variable) string {
-			value, _ := v.slot.read.Eval(classical.Env{Bits: bits}) // reading a slot cannot fail
-			return value.Plain()
-		})
-		if len(p.dims) > 0 {
-			return "{" + text + "}"
-		}
-		return text
-	}})
 }
 
 // anyType reads a scalar's or an array's type. A dimension of 0 has any length.

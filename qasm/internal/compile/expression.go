@@ -134,7 +134,7 @@ func (c *compiler) binary(e *syntax.Expr) classical.Value {
 		return c.isAmong(a, e.Args[1].Args)
 	}
 	b := c.value(e.Args[1])
-	if c.parser.Version == 2 && (e.Text == "/" || e.Text == "**") && a.Kind <= classical.Uint {
+	if c.parser.Version == 2 && !c.wholeNumbers && (e.Text == "/" || e.Text == "**") && a.Kind <= classical.Uint {
 		var err error
 		a, err = classical.Cast(a, classical.Type{Kind: classical.Float})
 		c.check(e.Args[0].Span, err)

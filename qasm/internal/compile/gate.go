@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/qlab/qlab/qasm/internal/budget"
@@ -18,7 +19,8 @@ type gateScratch struct {
 func (c *compiler) gateDef(s *syntax.GateDef) {
 	sym := c.names.of(s.Name)
 	if s.Opaque {
-		if g := standardGate(sym.name, c.parser.Version); g != nil && g.Qubits == len(s.Qubits) && len(g.Params) == len(s.Params) {
+		g := cmp.Or(standardGate(sym.name, c.parser.Version), quantinuumGates()[sym.name])
+		if g != nil && g.Qubits == len(s.Qubits) && len(g.Params) == len(s.Params) {
 			sym.gate, sym.opaque = g, false
 		}
 		sym.opaque = sym.opaque && sym.name != "delay" // as Qiskit writes it in version 2
@@ -114,6 +116,9 @@ func (c *compiler) modify(call *expand.Call, s *syntax.GateCall) {
 		}
 	}
 	slices.Reverse(call.Powers)
+	if call.Gate.UsesU {
+		c.warnOfPhaseOfU(s)
+	}
 	need, given := len(call.Controls)+call.Gate.Qubits, len(s.Operands)
 	if given < need || given > need && call.Gate.Qubits > 0 {
 		c.failf(s.Name.Span, "gate '%s' with %s takes %s, but is given %d; ctrl(n) @ adds n controls, which come first",

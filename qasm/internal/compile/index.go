@@ -41,6 +41,9 @@ func (c *compiler) place(e *syntax.Expr) place {
 
 func (c *compiler) named(e *syntax.Expr) *place {
 	sym := c.names.of(e)
+	if sym.forward {
+		c.failf(e.Span, "'%s' is not declared yet when this runs: move its declaration up from %s", sym.name, c.Position(sym.at))
+	}
 	if sym.place == nil {
 		panic(abandon{})
 	}
@@ -81,6 +84,8 @@ func (c *compiler) index(p place, axis int, base, e *syntax.Expr) (place, int) {
 	switch {
 	case axis > 0:
 		of.length = first.dims[axis]
+	case of.length == 0:
+		c.failf(e.Span, "this index is out of range: '%s' is empty", c.Quote(base.Span))
 	case !first.indexable():
 		c.indexScalar(first, of, e)
 		return p, 1

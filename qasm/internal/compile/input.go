@@ -112,11 +112,7 @@ func constant(text string) (v classical.Value, ok bool) {
 	if len(text) > maxBytes {
 		return v, false
 	}
-	defer func() {
-		if r := recover(); r != nil && r != (halt{}) {
-			panic(r)
-		}
-	}()
+	defer recoverHalt()
 	c := newCompiler(&syntax.Source{Text: "x=" + text + ";"}, Options{}, &plan{})
 	c.parser.Version = 2 // all division is real
 	s, _ := c.parser.Next().(*syntax.Assign)

@@ -3,10 +3,8 @@ package compile
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qlab/qlab/qasm/internal/expand"
-	"github.com/qlab/qlab/qasm/internal/syntax"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -16,12 +14,19 @@ type library uint8
 const (
 	stdgates library = 1 << iota
 	qelib1
+	// hqslib is Quantinuum's library, oqclib is OQC's, and braketlib is Amazon Braket's.
+	hqslib
+	oqclib
+	braketlib
 	// unreadFile stands for a file that might have defined any gate.
 	unreadFile
 )
 
 var (
-	standardFiles = map[string]library{"stdgates.inc": stdgates, "qelib1.inc": qelib1}
+	standardFiles = map[string]library{
+		"stdgates.inc": stdgates, "qelib1.inc": qelib1, "hqslib1.inc": hqslib, "hqslib1_dev.inc": hqslib, "oqclib1.inc": oqclib,
+		"braket_gates.inc": braketlib,
+	}
 
 	stdgatesNames = strings.Fields("p x y z h s sdg t tdg sx rx ry rz cx cy cz cp crx cry crz ch swap ccx cswap cu CX phase cphase id u1 u2 u3")
 	// qelib1Names are those of the file as first published. Qiskit's copy adds
@@ -56,7 +61,13 @@ func (l library) declares(name string) bool {
 }
 
 func (l library) has(name string) bool {
-	return l.declares(name) || l&qelib1 != 0 && slices.Contains(qelib1Wider, name)
+	switch {
+	case l.declares(name), l&(qelib1|hqslib) != 0 && slices.Contains(qelib1Wider, name):
+		return true
+	case l&hqslib != 0 && (slices.Contains(qelib1Names, name) || name == "cs" || name == "csdg"):
+		return true
+	}
+	return l&oqclib != 0 && (name == "rz" || name == "sx" || name == "ecr") || l&braketlib != 0
 }
 
 // standardGate returns what a built-in name means in a version, or nil.
@@ -70,7 +81,9 @@ func standardGate(name string, version int) *expand.Gate {
 	case version == 3 && g.Version3 != nil:
 		g = g.Version3
 	}
-	return expand.Builtin(g)
+	gate := expand.Builtin(g)
+	gate.UsesU = g.Name == "U"
+	return gate
 }
 
 func gateNames() (names []string) {
@@ -103,43 +116,4 @@ var commonNames = map[string]string{
 	"zz": "rzz", "mcx": "ctrl(n) @ x", "mct": "ctrl(n) @ x", "cccx": "ctrl(3) @ x", "mcz": "ctrl(n) @ z", "cccz": "ctrl(3) @ z",
 	"c3z": "ctrl(3) @ z", "mcp": "ctrl(n) @ p", "mcphase": "ctrl(n) @ p", "ct": "ctrl @ t", "ccp": "ctrl(2) @ p",
 	"measure_all": "measure q -> c", "m": "measure", "mz": "measure", "meas": "measure",
-}
-
-const braketSource = `
-gate i a { id a; }
-gate v a { sx a; }
-gate vi a { sxdg a; }
-gate si a { sdg a; }
-gate ti a { tdg a; }
-gate phaseshift(λ) a { p(λ) a; }
-gate prx(θ, φ) a { r(θ, φ) a; }
-gate gpi(φ) a { u(pi, φ, pi - φ) a; }
-gate gpi2(φ) a { r(pi / 2, φ) a; }
-gate cv a, b { csx a, b; }
-gate cphaseshift(λ) a, b { cp(λ) a, b; }
-gate cphaseshift00(λ) a, b { negctrl(2) @ gphase(λ) a, b; }
-gate cphaseshift01(λ) a, b { negctrl @ p(λ) a, b; }
-gate cphaseshift10(λ) a, b { negctrl @ p(λ) b, a; }
-gate pswap(λ) a, b { cx a, b; p(λ) b; cx b, a; cx a, b; }
-gate xx(θ) a, b { rxx(θ) a, b; }
-gate yy(θ) a, b { ryy(θ) a, b; }
-gate zz(θ) a, b { rzz(θ) a, b; }
-gate xy(θ) a, b { xx_plus_yy(-θ, 0) a, b; }
-gate ms(φ, λ, θ) a, b { rz(-φ) a; rz(-λ) b; rxx(θ) a, b; rz(φ) a; rz(λ) b; }
-gate ccnot a, b, c { ccx a, b, c; }
-`
-
-// braketGates is set by init, since it uses the compiler that uses it.
-var braketGates func() map[string]*expand.Gate
-
-func init() {
-	braketGates = sync.OnceValue(func() map[string]*expand.Gate {
-		c := newCompiler(&syntax.Source{Text: braketSource}, Options{}, &plan{})
-		c.run()
-		gates := map[string]*expand.Gate{}
-		for name, sym := range c.names.callables {
-			gates[name] = sym.gate
-		}
-		return gates
-	})
 }

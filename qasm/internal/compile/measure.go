@@ -32,8 +32,8 @@ func (c *compiler) measureInto(target place, e *syntax.Expr) bool {
 }
 
 func (c *compiler) measure(source, target place) {
-	c.measures = true
 	for i := range source.qubits {
+		c.measures = true
 		b := target.bit(i)
 		c.spill(b.of, target.kind == cellPlace)
 		c.emit(circuit.Op{Kind: circuit.Measure, Qubits: source.qubits[i : i+1], Bit: b.of.slot.Offset + b.index})
@@ -56,8 +56,8 @@ func (c *compiler) measured(e *syntax.Expr) classical.Value {
 // that no measurement has to wait for another.
 func (c *compiler) measureDiscarding(e *syntax.Expr) {
 	c.choose([]place{c.qubits(e)}, func(chosen []place) {
-		c.measures = true
 		for _, q := range chosen[0].qubits {
+			c.measures = true
 			b := c.discardedBit(q)
 			c.spill(b.of, false)
 			c.emit(circuit.Op{Kind: circuit.Measure, Qubits: c.wires.span(q, 1), Bit: b.of.slot.Offset + b.index})

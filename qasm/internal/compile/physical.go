@@ -51,7 +51,7 @@ func (c *compiler) refusePhysical(at syntax.Span) {
 }
 
 // renumberPhysical lets a program that was laid out for a large device run on
-// the few qubits that it uses, provided that its outcome is in bits.
+// the few qubits that it uses, provided that its outcome is in bits or results.
 func (c *compiler) renumberPhysical() {
 	used := slices.Sorted(maps.Keys(c.physicalUse))
 	if len(used) == 0 || used[len(used)-1] < c.opts.RenumberFrom {
@@ -60,7 +60,7 @@ func (c *compiler) renumberPhysical() {
 	highest := c.physicalUse[used[len(used)-1]]
 	fits := used[len(used)-1] < c.opts.MaxQubits
 	// A pass that abandoned a qubit past the limit may have missed the measurements.
-	intoBits := len(c.circuit.BitRegisters) > 0 && (c.measures || !fits && c.physical == nil)
+	intoBits := len(c.circuit.BitRegisters) > 0 && (c.measures || !fits && c.physical == nil) || c.hasResults
 	switch {
 	case fits && (!intoBits || used[len(used)-1] == len(used)-1):
 	case len(used) > c.opts.MaxQubits || !intoBits:

@@ -18,6 +18,10 @@ type resolver struct {
 	maybeDeclared map[string]bool
 	// undeclared has the uses of each name that was never declared.
 	undeclared map[string][]syntax.Span
+	// laterQubits has the place of each declaration of qubits, once a def has used
+	// an unknown name, and forward the symbols of those that defs use.
+	laterQubits map[string]syntax.Span
+	forward     map[string]*symbol
 	// routine is the gate or subroutine being resolved.
 	routine *symbol
 	loops   int
@@ -72,6 +76,8 @@ func (r *resolver) statement(s syntax.Stmt) {
 	case *syntax.Let:
 		r.expressions(s.Value)
 		r.declare(s.Name, aliasSymbol)
+	case *syntax.Pragma:
+		r.pragma(s)
 	case *syntax.Include:
 		r.include(s)
 	case *syntax.GateDef:

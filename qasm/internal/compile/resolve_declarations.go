@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 )
@@ -40,7 +42,11 @@ func (r *resolver) declare(name *syntax.Expr, kind symbolKind) {
 	case r.included.declares(name.Text):
 		r.Warnf(name.Span, syntax.NotPortable, "'%s' is also the name of a gate, which other tools refuse: rename it", name.Text)
 	}
-	sym := r.add(name.Text, name.Span, kind)
+	sym := r.forward[name.Text]
+	if sym == nil || kind != qubitSymbol || r.level > 0 {
+		sym = r.add(name.Text, name.Span, kind)
+	}
+	sym.forward = false
 	r.show(sym)
 	name.Symbol = sym.id
 }
@@ -48,7 +54,7 @@ func (r *resolver) declare(name *syntax.Expr, kind symbolKind) {
 // declareCallable returns nil if the name is taken.
 func (r *resolver) declareCallable(name *syntax.Expr, kind symbolKind) *symbol {
 	switch old := r.callables[name.Text]; {
-	case r.included.declares(name.Text):
+	case r.included.declares(name.Text) && (kind != defSymbol || name.Text == "U"):
 		r.errorf(name.Span, "gate '%s' is already defined by the standard library: remove this definition, or rename it", name.Text)
 	case old != nil && old.at != (syntax.Span{}):
 		r.errorf(name.Span, "'%s' is already defined on %s: remove one definition, or rename it", name.Text, r.Position(old.at))
@@ -102,6 +108,11 @@ func (r *resolver) def(s *syntax.Def) {
 		return
 	}
 	sym.def = &subroutine{Def: s}
+	if r.included.declares(sym.name) { // as Stim writes its resets
+		r.Warnf(s.Name.Span, syntax.NotPortable, "'%s' is also a standard gate, so other tools refuse this def; here %[1]s(…); calls the def", sym.name)
+		sym.hiddenGate = r.add(sym.name, syntax.Span{}, gateSymbol)
+		sym.hiddenGate.gate = standardGate(sym.name, r.parser.Version)
+	}
 	leave := r.enterRoutine(sym)
 	for _, param := range s.Params {
 		r.typeName(param.Type)
@@ -114,7 +125,7 @@ func (r *resolver) def(s *syntax.Def) {
 	r.typeName(s.Result)
 	r.statements(s.Body)
 	leave()
-	sym.def.locals = r.symbols[sym.id+1:]
+	sym.def.locals = slices.DeleteFunc(slices.Clone(r.symbols[sym.id+1:]), func(s *symbol) bool { return s.forward })
 }
 
 // enterRoutine opens the scope of a gate or a subroutine.

@@ -16,6 +16,8 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	sym := r.callables[s.Name.Text]
 	if sym == nil {
 		sym = r.builtinGate(s)
+	} else if sym.hiddenGate != nil && len(s.Operands) > 0 {
+		sym = r.defOrGate(s, sym)
 	}
 	switch {
 	case sym == nil:
@@ -47,6 +49,18 @@ func (r *resolver) gateCall(s *syntax.GateCall) {
 	r.expressions(s.Duration)
 	r.expressions(s.Params...)
 	r.expressions(s.Operands...)
+}
+
+// defOrGate picks between a def and the standard gate of the same name, for a
+// call with operands.
+func (r *resolver) defOrGate(s *syntax.GateCall, def *symbol) *symbol {
+	if len(s.Params) != len(def.hiddenGate.gate.Params) {
+		return def
+	}
+	if s.Modifiers == nil && len(s.Params)+len(s.Operands) == len(def.def.Params) && def != r.routine {
+		r.errorf(s.Name.Span, "'%s' could be the standard gate or the def on %s: rename the def", def.name, r.Position(def.at))
+	}
+	return def.hiddenGate
 }
 
 // callStatement resolves a subroutine's call, which may be written like a gate's.
@@ -97,7 +111,7 @@ func (r *resolver) include(s *syntax.Include) {
 		return
 	}
 	r.included |= file
-	if file != libraryOf(r.parser.Version) {
+	if syntax.IsVersion2Library(s.Path) != (r.parser.Version == 2) {
 		r.Warnf(s.Span, syntax.NotPortable, "%s is not for OpenQASM %d; other tools need include %q;", s.Path, r.parser.Version, libraryOf(r.parser.Version))
 	}
 }
@@ -106,15 +120,19 @@ func (r *resolver) include(s *syntax.Include) {
 func (r *resolver) builtinGate(s *syntax.GateCall) *symbol {
 	name, version := s.Name.Text, r.parser.Version
 	gate := standardGate(name, version)
+	switch {
+	case gate == nil:
+		gate = r.vendorGate(s)
+	case name == "U" && r.isBraket():
+		gate = standardGate("u", version)
+	}
 	if gate == nil {
-		gate = r.braketGate(s)
-		if gate == nil {
-			return nil
-		}
+		return nil
 	}
 	switch own := libraryOf(version); {
 	case name == "U" || name == "CX" && version == 2 || name == "gphase" && version == 3:
 	case r.included.has(name) || r.included&unreadFile != 0:
+	case r.included&hqslib != 0 && gate.Builtin == nil:
 	case !own.has(name):
 		r.Warnf(s.Name.Span, syntax.NotPortable, "gate '%s' is not in %s: it runs here, but other tools need %s", name, own, portableForm(name, gate, own))
 	case r.First("include"):
@@ -133,18 +151,6 @@ func portableForm(name string, gate *expand.Gate, own library) string {
 		return "its definition: " + Definition(g)
 	}
 	return "a definition of it"
-}
-
-// braketGate finds one of Amazon Braket's gates, whose programs include nothing.
-func (r *resolver) braketGate(s *syntax.GateCall) *expand.Gate {
-	if r.included != 0 {
-		return nil
-	}
-	gate := braketGates()[s.Name.Text]
-	if gate == nil || len(gate.Params) != len(s.Params) {
-		return nil
-	}
-	return gate
 }
 
 // misspeltDeclaration finds the keyword meant by a "gate" on one undeclared name.

@@ -59,6 +59,9 @@ func (r *resolver) typeName(e *syntax.Expr) {
 
 func (r *resolver) use(name *syntax.Expr) {
 	sym := r.visible[name.Text]
+	if sym == nil && r.routine != nil && !r.inGate() {
+		sym = r.forwardQubits(name)
+	}
 	if sym == nil {
 		r.unknownName(name)
 		return
@@ -75,6 +78,27 @@ func (r *resolver) use(name *syntax.Expr) {
 	if r.First("global " + sym.name) {
 		r.Warnf(name.Span, syntax.NotPortable, "other tools do not let '%s' see the global '%s': pass it as an argument", r.routine.name, sym.name)
 	}
+}
+
+var qubitDeclaration = regexp.MustCompile(`\b(?:qreg\s|qubit(?:\s*\[[^\];]*\]|\s))\s*(\w+)\s*(?:\[[^\];]*\]\s*)?;`)
+
+// forwardQubits lets a def use qubits that are declared after it, as AutoQASM writes.
+func (r *resolver) forwardQubits(name *syntax.Expr) *symbol {
+	if r.laterQubits == nil {
+		r.laterQubits, r.forward = map[string]syntax.Span{}, map[string]*symbol{}
+		start := r.parser.Offset()
+		text := syntax.WithoutComments(r.Text[start:])
+		for _, found := range qubitDeclaration.FindAllStringSubmatchIndex(text, -1) {
+			r.laterQubits[text[found[2]:found[3]]] = syntax.Span{Start: int32(start + found[2]), End: int32(start + found[3])}
+		}
+	}
+	at, declared := r.laterQubits[name.Text]
+	if declared && r.forward[name.Text] == nil {
+		sym := r.add(name.Text, at, qubitSymbol)
+		sym.level, sym.forward, r.forward[name.Text] = 0, true, sym
+		r.Warnf(name.Span, syntax.NotPortable, "'%s' is declared only later, on %s; other tools need it passed as an argument", name.Text, r.Position(at))
+	}
+	return r.forward[name.Text]
 }
 
 // unknownName reports a name at its first use only.

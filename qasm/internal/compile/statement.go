@@ -35,6 +35,8 @@ func (c *compiler) execute(s syntax.Stmt) {
 		c.directive(s)
 	case *syntax.Declare:
 		c.declaration(s)
+	case *syntax.Pragma:
+		c.pragma(s)
 	case *syntax.Let:
 		c.alias(s)
 	case *syntax.GateDef:
@@ -112,9 +114,25 @@ func (c *compiler) assign(target place, e *syntax.Expr) {
 		c.copyArray(target, e)
 	} else if first.kind == cellPlace && first.cells[0].value.Kind >= classical.Angle {
 		c.write(target, c.realValue(e), e.Span)
+	} else if c.parser.Version == 2 && (first.kind == bitPlace || first.cells[0].value.Kind == classical.Bit) {
+		c.write(target, c.registerValue(first, e), e.Span)
 	} else {
 		c.write(target, c.value(e), e.Span)
 	}
+}
+
+// registerValue computes a value for bits in version 2 as pytket means it: in
+// whole numbers, which wrap around at the register's size.
+func (c *compiler) registerValue(target *place, e *syntax.Expr) classical.Value {
+	c.wholeNumbers = true
+	v := c.value(e)
+	c.wholeNumbers = false
+	if e.Kind == syntax.Integer || e.Kind == syntax.BitString || v.Kind > classical.Uint {
+		return v
+	}
+	v, err := classical.Cast(v, classical.Type{Kind: classical.Bit, Width: int32(target.length())})
+	c.check(e.Span, err)
+	return v
 }
 
 func (c *compiler) alias(s *syntax.Let) {

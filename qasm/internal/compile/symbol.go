@@ -39,6 +39,10 @@ type symbol struct {
 	def   *subroutine
 	// opaque marks a gate that was declared with no body.
 	opaque bool
+	// hiddenGate is the standard gate whose name a def has taken.
+	hiddenGate *symbol
+	// forward marks qubits that a def uses, and whose declaration is yet to come.
+	forward bool
 }
 
 // scopes maps names to symbols. Gates and subroutines have names of their own,

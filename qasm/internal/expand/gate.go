@@ -25,6 +25,8 @@ type Gate struct {
 	Body []Call
 	// Depth counts the definitions inside one another, this one included.
 	Depth int
+	// UsesU marks version 3's U and the gates made of it. Tools differ on its phase.
+	UsesU bool
 	// size is a lower bound on the operations that the body expands to.
 	size int
 }
@@ -40,6 +42,7 @@ func (g *Gate) Append(call Call) {
 	g.size = min(g.size+call.Size(), budget.MaxOps+1)
 	if call.Gate != nil {
 		g.Depth = max(g.Depth, call.Gate.Depth+1)
+		g.UsesU = g.UsesU || call.Gate.UsesU
 	}
 }
 

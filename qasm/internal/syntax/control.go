@@ -35,8 +35,8 @@ func (p *Parser) body() []Stmt {
 		p.expected("a statement, or several in { }")
 	}
 	p.enterBlock()
-	for p.atAnnotation() {
-		p.skipDirectiveLine()
+	for p.atAnnotation() && !p.atPrefixedCall() {
+		p.annotation()
 	}
 	s := p.statement()
 	p.blocks--
@@ -51,7 +51,7 @@ func (p *Parser) branch() Stmt {
 	for s, length := first, 0; ; length++ {
 		p.checkChain(length)
 		p.advance()
-		s.Condition = p.parenthesized("if")
+		s.Condition = p.onBits(true, func() *Expr { return p.parenthesized("if") })
 		s.Then = p.body()
 		if !p.accept("else") {
 			return first
@@ -68,7 +68,7 @@ func (p *Parser) branch() Stmt {
 
 func (p *Parser) whileLoop() Stmt {
 	p.advance()
-	return &While{Condition: p.parenthesized("while"), Body: p.body()}
+	return &While{Condition: p.onBits(true, func() *Expr { return p.parenthesized("while") }), Body: p.body()}
 }
 
 func (p *Parser) forLoop() Stmt {

@@ -52,6 +52,7 @@ func (p *Parser) oldStyle() (typ, name *Expr) {
 func (p *Parser) register() Stmt {
 	s := &Declare{}
 	s.Type, s.Name = p.oldStyle()
+	p.noteBits(s)
 	p.endDeclaration()
 	return s
 }
@@ -73,8 +74,9 @@ func (p *Parser) declaration() Stmt {
 		s.Type = p.node(Index, s.Type.Span, "", s.Type, size)
 	}
 	if p.accept("=") {
-		s.Value = p.expression()
+		s.Value = p.onBits(s.Type.Root().Text == "bit", p.expression)
 	}
+	p.noteBits(s)
 	p.endDeclaration()
 	return s
 }

@@ -14,7 +14,7 @@ func (p *Parser) level() int {
 	case "|":
 		return 4
 	case "^":
-		if p.Version == 2 {
+		if p.Version == 2 && !p.atXor() {
 			return powerLevel
 		}
 		return 5
@@ -55,6 +55,9 @@ func (p *Parser) binaryFrom(left *Expr, lowest int) *Expr {
 	for length := 0; p.level() >= lowest; length++ {
 		p.checkChain(length)
 		op, level := p.tok.text, p.level()
+		if op == "^" && p.Version == 2 {
+			p.noteCaret(level, left)
+		}
 		p.advance()
 		var right *Expr
 		if level == powerLevel {
@@ -205,10 +208,10 @@ func (p *Parser) primary() *Expr {
 
 // named reads an expression that starts with a word.
 func (p *Parser) named() *Expr {
-	t := p.tok
+	t, measures := p.tok, p.at("measure") || p.atNumbered("measure")
 	p.advance()
 	switch {
-	case t.text == "measure":
+	case measures:
 		qubits := p.nested(powerLevel)
 		return p.node(Measure, t.To(qubits.Span), "", qubits)
 	case t.text == "durationof" && p.accept("("):

@@ -157,7 +157,7 @@ func (p *Parser) assignment(target *Expr) Stmt {
 	p.needsVersion3(target.To(p.tok.Span))
 	s := &Assign{Target: target, Op: strings.TrimSuffix(p.tok.text, "=")}
 	p.advance()
-	s.Value = p.expression()
+	s.Value = p.onBits(p.bitNames[target.Root().Text], p.expression)
 	p.semicolon()
 	return s
 }
@@ -183,7 +183,8 @@ func (p *Parser) measurement() Stmt {
 }
 
 func (p *Parser) directive() Stmt {
-	s := &Directive{Word: p.tok.text}
+	word, _, _ := strings.Cut(p.tok.text, "_")
+	s := &Directive{Word: word}
 	p.advance()
 	if s.Word == "delay" {
 		if p.at("(") {

@@ -38,6 +38,12 @@ type Parser struct {
 	ownWords map[string]bool
 	// declared has the names so far, which are never reported as misspelt keywords.
 	declared map[string]bool
+	// bitNames has the registers of bits of a version 2 program, and inBits says
+	// that the expression being read is a condition or is assigned to one.
+	bitNames map[string]bool
+	inBits   bool
+	// inPragma says that the source is cut off at the end of a pragma's line.
+	inPragma bool
 	// stream is the '{' of the body that is being streamed, and last the first
 	// token of the latest top-level statement.
 	stream, last Span
@@ -52,7 +58,7 @@ type abandon struct{}
 
 // NewParser returns a parser of the report's source.
 func NewParser(report *Report, limits *budget.Budget) *Parser {
-	p := &Parser{Version: 3, lexer: newLexer(report), limits: limits, ownWords: map[string]bool{}, declared: map[string]bool{}}
+	p := &Parser{Version: 3, lexer: newLexer(report), limits: limits, ownWords: map[string]bool{}, declared: map[string]bool{}, bitNames: map[string]bool{}}
 	p.advance()
 	return p
 }
@@ -158,6 +164,9 @@ func (p *Parser) expected(what string) {
 	if p.tok.kind == invalid {
 		panic(abandon{})
 	}
+	if p.inPragma && p.tok.kind == endOfFile {
+		p.failf(p.prev.Span, "the pragma's line ends after '%s', where it needs %s", Clip(p.prev.text), what)
+	}
 	if keyword := p.misspeltKeyword(); keyword != "" {
 		p.failf(p.first.Span, "unknown statement '%s'; did you mean '%s'?", p.first.text, keyword)
 	}
@@ -228,7 +237,7 @@ func (p *Parser) statement() (s Stmt) {
 			if _, ours := r.(abandon); !ours {
 				panic(r)
 			}
-			p.blocks, p.expressions = blocks, 0
+			p.blocks, p.expressions, p.inBits = blocks, 0, false
 			p.skipStatement(first)
 			s = &Bad{}
 		}

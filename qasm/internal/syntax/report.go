@@ -21,6 +21,8 @@ const (
 	NoMeasurement   = "NO_MEASUREMENT"
 	IntegerDivision = "INTEGER_DIVISION"
 	Suspicious      = "SUSPICIOUS"
+	Ignored         = "IGNORED"
+	Ambiguous       = "AMBIGUOUS"
 )
 
 // MaxProblems is the most errors, and the most warnings, that a report keeps.

@@ -34,6 +34,12 @@ func (p *Parser) dispatch() Stmt {
 	case "extern", "cal", "defcal":
 		p.refuse()
 	}
+	if p.atNumbered("measure") {
+		return p.measurement()
+	}
+	if p.atNumbered("reset") {
+		return p.directive()
+	}
 	if read := p.version3Reader(); read != nil {
 		p.needsVersion3(p.tok.Span)
 		return read(p)
@@ -62,7 +68,7 @@ func (p *Parser) version3Reader() func(*Parser) Stmt {
 	case "delay", "nop":
 		return (*Parser).directive
 	case "pragma":
-		return (*Parser).skipDirectiveLine
+		return (*Parser).pragma
 	case "defcalgrammar":
 		return (*Parser).grammar
 	}
@@ -93,30 +99,23 @@ func (p *Parser) unnamed() Stmt {
 		return nil
 	case p.at("{"):
 		return &Block{Body: p.block()}
-	case p.atAnnotation(), p.at("#") && strings.HasPrefix(p.src[p.pos:], "pragma"):
-		return p.skipDirectiveLine()
+	case p.atPrefixedCall():
+		return p.prefixedCall()
+	case p.atAnnotation():
+		return p.annotation()
+	case p.at("#") && strings.HasPrefix(p.src[p.pos:], "pragma"):
+		p.advance()
+		return p.pragma()
 	case p.at("#"):
 		if p.report.First("#") {
 			p.report.Errorf(p.tok.Span, "a comment starts with //, not '#': change every line that does so")
 		}
-		return p.skipDirectiveLine()
+		p.skipRestOfLine()
+		return nil
 	case p.at("}"):
 		p.failf(p.tok.Span, "this '}' closes no '{'")
 	}
 	p.expected("a statement")
-	return nil
-}
-
-func (p *Parser) atAnnotation() bool { return p.at("@") && isLetter(p.byteAt(p.pos)) }
-
-// skipDirectiveLine skips a pragma or an annotation, which runs to the end of its line.
-func (p *Parser) skipDirectiveLine() Stmt {
-	line := FirstLine(p.src[p.pos:])
-	if strings.Contains(line, "braket unitary") || strings.Contains(line, "braket noise") {
-		p.report.Warnf(p.tok.Span, Suspicious, "pragmas are ignored, so the operation that this one stands for is not applied")
-	}
-	p.skipLine()
-	p.advance()
 	return nil
 }
 
@@ -141,7 +140,7 @@ func (p *Parser) header() Stmt {
 
 func (p *Parser) include() Stmt {
 	path := p.quotedArgument(`a file name in quotes, as in include "stdgates.inc";`)
-	if !p.hasHeader && path == "qelib1.inc" {
+	if !p.hasHeader && IsVersion2Library(path) {
 		p.Version = 2
 	}
 	return &Include{Path: path}

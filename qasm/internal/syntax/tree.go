@@ -83,7 +83,34 @@ type Case struct {
 	Body   []Stmt
 }
 
+// A Term is a part of an observable's sum: a tensor product and its coefficient.
+type Term struct {
+	// Coefficient may be nil.
+	Coefficient *Expr
+	Negated     bool
+	Factors     []Factor
+}
+
+// A Factor is an observable such as x(q[0]). Matrix is set if Name is hermitian.
+// With no Operands it stands for each qubit in turn.
+type Factor struct {
+	Name, Matrix *Expr
+	Operands     []*Expr
+}
+
 type (
+	// Pragma is one of Amazon Braket's. Word is "unitary", "noise" or "result".
+	Pragma struct {
+		Node
+		Word string
+		// Name is the channel, or the type of result.
+		Name *Expr
+		// Args are numbers, or matrices as a Set of rows, or bit strings, or the
+		// names of the inputs of a gradient.
+		Args, Operands []*Expr
+		Observable     []Term
+	}
+
 	// Bad stands for a statement whose error has been reported.
 	Bad struct{ Node }
 
