@@ -69,14 +69,3 @@ func TestFailedLargeWriteLeavesNothing(t *testing.T) {
 		t.Errorf("%d rows and %d bytes are left", n, s.Size())
 	}
 }
-
-func TestLargeWriteStopsShortOfFillingTheDisk(t *testing.T) {
-	s := openIn(t, t.TempDir())
-	freeSpace = func(string) (uint64, error) { return reserve + 3*chunkSize, nil }
-	defer func() { freeSpace = diskFree }()
-	wantError(t, s.Finish(t.Context(), newRecord("large"), arraysOf(noise(2*chunkSize)), nil), "is full")
-	add(t, s, newRecord("small"), noise(chunkSize))
-	if free, err := diskFree(s.dir); err != nil || free == 0 {
-		t.Errorf("the disk has %d bytes free (%v)", free, err)
-	}
-}

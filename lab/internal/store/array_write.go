@@ -27,34 +27,54 @@ type Staged struct {
 	pending []chunk
 }
 
-// Stage reads the arrays and does the slow part of storing them. The caller
-// attaches the result to a record, or discards it.
-func (s *Store) Stage(ctx context.Context, arrays []array.Array) ([]Staged, error) {
-	staged := make([]Staged, len(arrays))
-	for i, a := range arrays {
-		staged[i].info = a.Info
-		if err := s.stage(ctx, &staged[i], a.Data); err != nil {
-			s.Discard(staged)
-			return nil, fmt.Errorf("storing the array %s: %w", a.Name, err)
-		}
-	}
-	return staged, nil
+// A Destructive reader deletes its source as it goes, which frees the space for
+// its array. It is read after the record's other arrays, which share that source.
+type Destructive struct{ io.Reader }
+
+func isDestructive(a array.Array) bool {
+	_, ok := a.Data.(Destructive)
+	return ok
 }
 
-func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
+// A stager does the slow part of storing arrays, ahead of their record's transaction.
+type stager struct {
+	store  *Store
+	leave  reserve
+	staged []Staged
+	// held is the size of the chunks that are still in memory.
+	held int64
+}
+
+// stage reads the arrays. The caller attaches the result to a record, or discards it.
+func (s *Store) stage(ctx context.Context, arrays []array.Array, leave reserve) ([]Staged, error) {
+	st := stager{store: s, leave: leave, staged: make([]Staged, len(arrays))}
+	for _, destructive := range []bool{false, true} {
+		for i, a := range arrays {
+			if isDestructive(a) != destructive {
+				continue
+			}
+			st.staged[i].info = a.Info
+			if err := st.read(ctx, &st.staged[i], a.Data); err != nil {
+				s.discard(st.staged)
+				return nil, fmt.Errorf("storing the array %s: %w", a.Name, err)
+			}
+		}
+	}
+	return st.staged, nil
+}
+
+func (st *stager) read(ctx context.Context, a *Staged, data io.Reader) error {
 	size := a.info.Size()
 	raw := make([]byte, min(size, chunkSize))
 	scratch := make([]byte, s2.MaxEncodedLen(len(raw)))
-	held := 0
 	for position := int64(0); position*chunkSize < size; position++ {
 		if err := ctx.Err(); err != nil && position > 0 {
 			return err
 		}
-		if held >= batchSize {
-			if err := s.flush(a, held); err != nil {
+		if st.held >= chunkSize && st.held >= st.store.batchLimit(st.leave) {
+			if err := st.flush(); err != nil {
 				return err
 			}
-			held = 0
 			yieldLock()
 		}
 		raw = raw[:min(size-position*chunkSize, chunkSize)]
@@ -62,25 +82,36 @@ func (s *Store) stage(ctx context.Context, a *Staged, data io.Reader) error {
 			return err
 		}
 		c := pack(position, raw, scratch)
-		a.pending, held = append(a.pending, c), held+len(c.Data)
+		a.pending = append(a.pending, c)
+		st.held += int64(len(c.Data))
 	}
-	return s.checkSpace(held)
+	return nil
+}
+
+// batchLimit shrinks as the disk fills, since a batch needs its space twice.
+func (s *Store) batchLimit(leave reserve) int64 {
+	return min(batchSize, (usableSpace(s.path)-int64(leave))/4)
 }
 
 // flush stores the chunks held so far, under this process's ownership.
-func (s *Store) flush(a *Staged, size int) error {
-	if err := s.checkSpace(size); err != nil {
-		return err
-	}
-	var id int64
-	err := s.Write(func(tx *Tx) (err error) {
-		id, err = tx.storeArray(a, nil, &s.lease.owner, 0)
-		return err
-	})
-	if err == nil {
+func (st *stager) flush() error {
+	for i := range st.staged {
+		a := &st.staged[i]
+		if len(a.pending) == 0 {
+			continue
+		}
+		var id int64
+		err := st.store.write(st.leave, func(tx *Tx) (err error) {
+			id, err = tx.storeArray(a, nil, &st.store.lease.owner, 0)
+			return err
+		})
+		if err != nil {
+			return err
+		}
 		a.id, a.pending = id, nil
 	}
-	return err
+	st.held = 0
+	return nil
 }
 
 // Attach makes staged arrays part of the record with that Seq.
@@ -110,12 +141,12 @@ func (tx *Tx) storeArray(a *Staged, record *int64, owner *string, place int) (id
 	return id, tx.insertChunks(id, a.pending)
 }
 
-// Discard marks staged arrays as garbage. If even that cannot be written, they
+// discard marks staged arrays as garbage. If even that cannot be written, they
 // become garbage when this process ends.
-func (s *Store) Discard(arrays []Staged) {
+func (s *Store) discard(arrays []Staged) {
 	for _, a := range arrays {
 		if a.id != 0 {
-			_ = s.Write(func(tx *Tx) error {
+			_ = s.write(noReserve, func(tx *Tx) error {
 				_, err := tx.exec("UPDATE arrays SET owner = NULL WHERE id = ? AND record IS NULL", a.id)
 				return err
 			})

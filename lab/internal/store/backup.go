@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // Backup copies the database, as it is at one moment, to a file that works as
@@ -25,10 +28,12 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	defer lock.Close()
 	db := connect(s.path, "mode=ro&_busy_timeout="+busyMillis)
 	defer db.Close()
-	err = writeAtomically(path, func(temp string) error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO ?", temp)
-		return err
-	})
+	s.removeBackupFiles()
+	// The note lets the next process remove the copy if this one is killed.
+	if absolute, err := filepath.Abs(path); err == nil && os.WriteFile(s.backupNote(), []byte(absolute), 0o600) == nil {
+		defer s.removeBackupFiles()
+	}
+	err = copyDatabase(ctx, db, path)
 	if cause, ok := errors.AsType[*os.PathError](err); ok {
 		err = cause.Err // its path is the temp's
 	}
@@ -36,6 +41,43 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		return fmt.Errorf("cannot back up to %s: %w", path, err)
 	}
 	return nil
+}
+
+func copyDatabase(ctx context.Context, db *sqlx.DB, path string) error {
+	var size int64
+	err := db.GetContext(ctx, &size, "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size")
+	if err != nil {
+		return err
+	}
+	if err := checkSpaceForCopy(path, size); err != nil {
+		return err
+	}
+	return writeAtomically(path, func(temp string) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO ?", temp)
+		return err
+	})
+}
+
+// backupNote is a file that holds the path of the backup under way.
+func (s *Store) backupNote() string { return filepath.Join(s.dir, "backup.pending") }
+
+// removeBackupFiles needs the import lock, which a running backup holds.
+func (s *Store) removeBackupFiles() {
+	if path, err := os.ReadFile(s.backupNote()); err == nil && filepath.IsAbs(string(path)) {
+		removeTemporary(string(path))
+	}
+	_ = os.Remove(s.backupNote())
+}
+
+func (s *Store) removeAbandonedBackup() {
+	if _, err := os.Stat(s.backupNote()); err != nil {
+		return
+	}
+	lock := s.importLock()
+	defer lock.Close()
+	if idle, _ := lock.TryLock(); idle {
+		s.removeBackupFiles()
+	}
 }
 
 // owns reports whether path is the database or its log, by any name.

@@ -45,13 +45,18 @@ func (s *Store) Examine(ctx context.Context) ([]Check, error) {
 		}
 		checks = append(checks, Check{name, problems})
 	}
+	// A connection of its own, since FTS5 checks the index against what a connection has cached.
+	fresh := connect(s.path, readOptions)
+	defer fresh.Close()
 	for _, c := range sqlChecks {
 		var problems []string
-		err := s.all(ctx, &problems, c.query+" LIMIT ?", maxProblems)
+		err := fresh.SelectContext(ctx, &problems, c.query+" LIMIT ?", maxProblems)
 		add(c.name, problems, err)
 	}
 	problems, err := s.examineTexts(ctx)
 	add("source checksums", problems, err)
+	problems, err = s.examineRecords(ctx)
+	add("record checksums", problems, err)
 	problems, err = s.examineArrays(ctx)
 	add("array checksums", problems, err)
 	add("imports", nil, s.examineImports())
@@ -84,8 +89,23 @@ func (s *Store) examineTexts(ctx context.Context) (problems []string, err error)
 	return problems, rows.Err()
 }
 
+func (s *Store) examineRecords(ctx context.Context) (problems []string, err error) {
+	rows, err := s.read.QueryxContext(ctx, "SELECT "+rowColumns+" FROM records")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for len(problems) < maxProblems && ctx.Err() == nil && rows.Next() {
+		var row recordRow
+		if err := rows.StructScan(&row); err != nil || !row.checksumMatches() {
+			problems = append(problems, fmt.Sprintf("record %s: its parameters, results or labels have the wrong checksum", row.ID))
+		}
+	}
+	return problems, rows.Err()
+}
+
 func (s *Store) examineArrays(ctx context.Context) (problems []string, err error) {
-	for page, err := range s.Pages(ctx, Filter{}) {
+	for page, err := range s.IDPages(ctx, Filter{}) {
 		if err != nil {
 			return problems, err
 		}

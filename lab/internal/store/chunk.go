@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"hash/crc32"
 
 	"github.com/klauspost/compress/s2"
@@ -44,7 +43,7 @@ func (c chunk) unpack(size int, scratch []byte) ([]byte, error) {
 		}
 	}
 	if len(raw) != size || crc32.Checksum(raw, castagnoli) != c.CRC {
-		return nil, errors.New("its checksum is wrong")
+		return nil, errWrongChecksum
 	}
 	return raw, nil
 }

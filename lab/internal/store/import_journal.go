@@ -52,14 +52,14 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 		}
 		defer file.Close()
 		// Checked as it is copied, so that a file of another kind is refused at once.
-		copied := &tee{from: input, to: file}
+		copied := &tee{from: input, to: reserveWriter{file, s}}
 		if err := check(copied); err != nil || copied.err != nil {
 			return cmp.Or(copied.err, err)
 		}
 		if _, err := io.Copy(io.Discard, copied); err != nil {
 			return err
 		}
-		return s.checkSpace(max(copied.size, chunkSize)) // even a small one must not be left pending
+		return s.CheckSpace("this archive", copied.size+chunkSize, chunkSize) // even a small one must not be left pending
 	})
 	if err != nil {
 		return err
@@ -67,12 +67,25 @@ func (s *Store) Import(ctx context.Context, input io.Reader, check, apply, resum
 	return s.applyJournal(apply)
 }
 
+// A reserveWriter writes a file in the data directory, but not into the reserve.
+type reserveWriter struct {
+	file  io.Writer
+	store *Store
+}
+
+func (w reserveWriter) Write(p []byte) (int, error) {
+	if usableSpace(w.store.path)-int64(len(p)) < int64(dataReserve) {
+		return 0, noSpace(w.store.path)
+	}
+	return w.file.Write(p)
+}
+
 // A tee copies what is read, and remembers a failure of either side, which its
 // reader would report as a damaged archive.
 type tee struct {
 	from io.Reader
 	to   io.Writer
-	size int
+	size int64
 	err  error
 }
 
@@ -81,7 +94,7 @@ func (t *tee) Read(p []byte) (int, error) {
 	if _, writeErr := t.to.Write(p[:n]); writeErr != nil {
 		err = writeErr
 	}
-	t.size += n
+	t.size += int64(n)
 	if !errors.Is(err, io.EOF) {
 		t.err = cmp.Or(t.err, err)
 	}
@@ -92,7 +105,7 @@ func (t *tee) Read(p []byte) (int, error) {
 // one that died before it was committed.
 func (s *Store) ResumeImport(apply func(io.Reader) error) error {
 	_, pendingErr := os.Stat(s.journal())
-	_, tempErr := os.Stat(s.journal() + ".partial")
+	_, tempErr := os.Stat(s.journal() + tempSuffix)
 	if pendingErr != nil && tempErr != nil {
 		return nil
 	}
@@ -101,7 +114,7 @@ func (s *Store) ResumeImport(apply func(io.Reader) error) error {
 	if owned, err := lock.TryLock(); !owned {
 		return err
 	}
-	_ = os.Remove(s.journal() + ".partial") // if it is there at all
+	_ = os.Remove(s.journal() + tempSuffix) // if it is there at all
 	return s.applyJournal(apply)
 }
 

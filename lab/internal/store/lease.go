@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const leaseDir = "leases"
+
 // A lease shows other processes that this one is alive. It is a file lock, so
 // it ends at the moment its process does, whatever the clock does.
 type lease struct {
@@ -21,7 +23,7 @@ type lease struct {
 }
 
 func takeLease(dataDir string) (*lease, error) {
-	l := &lease{dir: filepath.Join(dataDir, "leases"), owner: strings.ToLower(rand.Text())}
+	l := &lease{dir: filepath.Join(dataDir, leaseDir), owner: strings.ToLower(rand.Text())}
 	l.lock = flock.New(l.file(l.owner, ".lock"))
 	err := os.MkdirAll(l.dir, 0o700)
 	if err == nil {
@@ -54,6 +56,7 @@ func (l *lease) publish(suffix, text string) error {
 // alive reports whether an owner still holds its lease. If that cannot be
 // determined, it reports true.
 func (l *lease) alive(owner string) bool {
+	owner, _, _ = strings.Cut(owner, takeOverMark)
 	if owner == l.owner {
 		return true
 	}

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"slices"
 
 	"github.com/qlab/qlab/lab/internal/array"
 )
@@ -27,10 +30,15 @@ func (s *Store) Begin(r *Record) error {
 // Report notes the status, progress and summary of a record under way. It
 // returns ErrTaken when the work should stop.
 func (s *Store) Report(h *Header) error {
+	return s.writeOwned("UPDATE records SET status = ?, progress = ?, summary = ? WHERE seq = ? AND owner = ?",
+		h.Status, h.Progress, h.Summary, h.Seq, s.lease.owner)
+}
+
+// writeOwned runs a statement that needs no new space. It returns ErrTaken if no row changes.
+func (s *Store) writeOwned(statement string, args ...any) error {
 	var owned bool
-	err := s.Write(func(tx *Tx) (err error) {
-		owned, err = tx.changed("UPDATE records SET status = ?, progress = ?, summary = ? WHERE seq = ? AND owner = ?",
-			h.Status, h.Progress, h.Summary, h.Seq, s.lease.owner)
+	err := s.write(noReserve, func(tx *Tx) (err error) {
+		owned, err = tx.changed(statement, args...)
 		return err
 	})
 	if err == nil && !owned {
@@ -38,6 +46,24 @@ func (s *Store) Report(h *Header) error {
 	}
 	return err
 }
+
+// TakeOver makes the caller the only one who may finish an unfinished record. Its
+// owner, even in this process, gets ErrTaken from then on. So does TakeOver, if
+// the record has ended or another caller has taken it over.
+func (s *Store) TakeOver(r *Record) error {
+	owner := s.lease.owner + takeOverMark + rand.Text()[:8]
+	err := s.writeOwned(`UPDATE records SET owner = ? WHERE seq = ? AND status NOT IN ('success', 'failed', 'cancelled', 'interrupted')
+		AND instr(coalesce(owner, ''), ?) = 0`, owner, r.Seq, takeOverMark)
+	if err == nil {
+		r.takenBy = owner
+	}
+	return err
+}
+
+// takeOverMark separates a process's lease from the caller within it.
+const takeOverMark = "+"
+
+func (s *Store) ownerOf(r *Record) string { return cmp.Or(r.takenBy, s.lease.owner) }
 
 // Confirm returns ErrTaken like Report, but writes nothing.
 func (s *Store) Confirm(ctx context.Context, seq int64) error {
@@ -51,7 +77,7 @@ func (s *Store) Confirm(ctx context.Context, seq int64) error {
 // Finish commits a record's outcome in one transaction with its arrays and with the
 // writes of also, which may be nil. The record is new, or owned by this process.
 func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error) error {
-	return s.finish(ctx, r, arrays, also, s.lease.owner)
+	return s.finish(ctx, r, arrays, also, s.ownerOf(r))
 }
 
 // Overrule is Finish for an unfinished record of any process, or of none. Its
@@ -63,12 +89,13 @@ func (s *Store) Overrule(ctx context.Context, r *Record, arrays []array.Array) e
 const anyOwner = ""
 
 func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error, owner string) error {
-	staged, err := s.Stage(ctx, arrays)
+	leave := reserveFor(r, arrays)
+	staged, err := s.stage(ctx, arrays, leave)
 	if err != nil {
 		return err
 	}
 	before := r.Seq
-	err = s.Write(func(tx *Tx) error {
+	err = s.write(leave, func(tx *Tx) error {
 		if also != nil {
 			if err := also(tx); err != nil {
 				return err
@@ -86,15 +113,25 @@ func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, als
 	})
 	if err != nil {
 		r.Seq = before
-		s.Discard(staged)
+		s.discard(staged)
 	}
 	return err
+}
+
+func reserveFor(r *Record, arrays []array.Array) reserve {
+	switch {
+	case r.ErrorCode != "" && r.Seq != 0 && len(arrays) == 0:
+		return noReserve
+	case r.ErrorCode != "" || slices.ContainsFunc(arrays, isDestructive):
+		return failureReserve
+	}
+	return dataReserve
 }
 
 // updateOutcome writes a stored record's outcome, and picks up any notes and tags
 // that it was given meanwhile.
 func (tx *Tx) updateOutcome(r *Record, owner string) error {
-	err := tx.get(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
+	err := tx.update(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
 		WHERE seq = ? AND status IN ('queued', 'running') AND ? IN (owner, '') RETURNING notes, tags`,
 		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)
 	if errors.Is(err, ErrNotFound) {
@@ -103,7 +140,7 @@ func (tx *Tx) updateOutcome(r *Record, owner string) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.unindex(r); err != nil {
+	if err := errors.Join(tx.updateChecksum(r.Seq), tx.unindex(r)); err != nil {
 		return err
 	}
 	return tx.index(r)

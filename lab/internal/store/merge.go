@@ -2,8 +2,11 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
+
+	"github.com/klauspost/compress/s2"
 
 	"github.com/qlab/qlab/lab/internal/array"
 )
@@ -44,10 +47,13 @@ func (s *Store) Merge(ctx context.Context, records []Incoming) (Merged, error) {
 				return m.added, err
 			}
 		}
-		if last := len(m.pending) - 1; exists && m.pending[last].arrays == nil {
+		last := len(m.pending) - 1
+		if !exists {
+			m.held += r.textSize()
+		} else if m.pending[last].arrays == nil {
 			m.pending = m.pending[:last]
 		}
-		if m.held >= batchSize/2 {
+		if m.held >= s.batchLimit(dataReserve)/2 {
 			if err := m.commit(); err != nil {
 				return m.added, err
 			}
@@ -55,6 +61,58 @@ func (s *Store) Merge(ctx context.Context, records []Incoming) (Merged, error) {
 	}
 	err = m.commit()
 	return m.added, err
+}
+
+// textSize is about what a record adds to the file, apart from its source, setup and arrays.
+func (r *Record) textSize() int64 {
+	const rowAndIndexes = 1 << 10
+	return int64(rowAndIndexes + len(r.Notes) + len(r.Error) + len(r.Params) + len(r.Results))
+}
+
+// An Estimate adds up the space that merging records would take.
+type Estimate struct {
+	Bytes int64
+	texts map[[sha256.Size]byte]bool
+}
+
+// EstimateMerge adds to e what [Store.Merge] would store. It reads the records' arrays.
+func (s *Store) EstimateMerge(ctx context.Context, records []Incoming, e *Estimate) error {
+	known, err := s.knownArrays(ctx, records)
+	if err != nil {
+		return err
+	}
+	if e.texts == nil {
+		e.texts = map[[sha256.Size]byte]bool{}
+	}
+	raw, scratch := make([]byte, chunkSize), make([]byte, s2.MaxEncodedLen(chunkSize))
+	for _, r := range records {
+		has, exists := known[r.ID]
+		if !exists {
+			e.Bytes += r.textSize() + e.newText(r.Source) + e.newText(r.Setup)
+		}
+		for _, a := range r.Arrays {
+			for left := a.Size(); left > 0; left -= chunkSize {
+				n, err := io.ReadFull(a.Data, raw[:min(left, chunkSize)])
+				if err != nil {
+					return err
+				}
+				if !has[a.Name] {
+					e.Bytes += int64(min(n, len(s2.Encode(scratch, raw[:n]))))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// newText is the size of a text the first time that it is seen, and 0 after that.
+func (e *Estimate) newText(text string) int64 {
+	sum := sha256.Sum256([]byte(text))
+	if e.texts[sum] {
+		return 0
+	}
+	e.texts[sum] = true
+	return int64(len(text))
 }
 
 // knownArrays has an entry for each of the records that the lab holds, with the names of its arrays.
@@ -91,7 +149,7 @@ type mergeItem struct {
 
 // stage adds an array to the last pending record.
 func (m *merger) stage(ctx context.Context, a array.Array) error {
-	staged, err := m.store.Stage(ctx, []array.Array{a})
+	staged, err := m.store.stage(ctx, []array.Array{a}, dataReserve)
 	last := &m.pending[len(m.pending)-1]
 	last.arrays, m.held = append(last.arrays, staged...), m.held+a.Size()
 	return err
@@ -130,6 +188,6 @@ func (m *merger) commit() error {
 
 func (m *merger) discard() {
 	for _, item := range m.pending {
-		m.store.Discard(item.arrays)
+		m.store.discard(item.arrays)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,6 +20,9 @@ import (
 
 // applicationID is "qlab" in ASCII, in the header field that SQLite keeps for it.
 const applicationID = 0x716c6162
+
+// skipBackupVariable lets a lab on a nearly full disk be upgraded, and so be pruned.
+const skipBackupVariable = "QLAB_SKIP_UPGRADE_BACKUP"
 
 // schema is a variable so that a test can add a migration.
 var schema fs.FS = migrations.Files
@@ -31,9 +36,14 @@ func prepare(ctx context.Context, path string) error {
 	}
 	defer lock.Close()
 
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && info.Size() == 0 && isAlone(path):
 		return create(ctx, path)
-	} else if err == nil && info.Mode()&0o200 == 0 {
+	case err != nil:
+		return err
+	case info.Size() == 0:
+		return fmt.Errorf("%s is damaged: it is empty, though a lab has been used here: restore a backup, or delete it to start a new lab", path)
+	case info.Mode()&0o200 == 0:
 		// SQLite would leave a log with the same mode, which would block writes even after the fix.
 		return fmt.Errorf("%s is read-only: make it writable, or choose another --data-dir", path)
 	}
@@ -52,6 +62,15 @@ func prepare(ctx context.Context, path string) error {
 		return upgrade(ctx, path, version)
 	}
 	return nil
+}
+
+// isAlone reports whether the directory holds none of the files that a lab in use leaves.
+func isAlone(path string) bool {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := entry.Name()
+		return name == leaseDir || strings.HasPrefix(name, fileName) && name != fileName && name != fileName+".lock"
+	})
 }
 
 // inspect returns the file's schema version, without writing to it.
@@ -98,12 +117,11 @@ func create(ctx context.Context, path string) error {
 func upgrade(ctx context.Context, path string, version int) error {
 	db := connect(path, writeOptions)
 	defer db.Close()
-	err := writeAtomically(fmt.Sprintf("%s.schema-%d.backup", path, version), func(temp string) error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO ?", temp)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("backing up before an upgrade: %w", err)
+	if os.Getenv(skipBackupVariable) == "" {
+		if err := copyDatabase(ctx, db, fmt.Sprintf("%s.schema-%d.backup", path, version)); err != nil {
+			return fmt.Errorf("cannot back up %s before upgrading it (%w): free some space, or set %s=1 to upgrade without a copy",
+				path, err, skipBackupVariable)
+		}
 	}
 	return migrate(ctx, db)
 }
@@ -117,16 +135,24 @@ func migrate(ctx context.Context, db *sqlx.DB) error {
 	return err
 }
 
+const tempSuffix = ".partial"
+
+// removeTemporary removes whatever an unfinished writeAtomically left.
+func removeTemporary(path string) {
+	_ = os.Remove(path + tempSuffix)
+	_ = os.Remove(path + tempSuffix + "-journal")
+}
+
 // writeAtomically has write fill a private, empty file, and renames that to path
 // once it is on disk.
 func writeAtomically(path string, write func(temp string) error) error {
-	temp := path + ".partial"
-	_ = os.Remove(temp + "-journal") // left by a crash, if it is there at all
+	temp := path + tempSuffix
+	removeTemporary(path)
 	file, err := os.OpenFile(temp, os.O_CREATE|os.O_TRUNC|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp)
+	defer removeTemporary(path)
 	err = write(temp)
 	if err == nil {
 		err = file.Sync()

@@ -17,7 +17,7 @@ var killRounds = flag.Int("kill-rounds", 4, "how many migrations to kill")
 
 const maxExtraRounds = 100
 
-const slowMigration = `UPDATE records SET notes = 'migrated';
+const slowMigration = `UPDATE records SET notes = 'migrated', checksum = NULL;
 CREATE TABLE filler AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 4000) SELECT zeroblob(1000) FROM n;`
 
 // The test runs itself again as the process to kill.

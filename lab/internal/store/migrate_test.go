@@ -56,6 +56,7 @@ func TestUnusableFileIsRefusedUntouched(t *testing.T) {
 			executeOn(t, path, "CREATE TABLE recipes (name TEXT)")
 		}, "not a qlab database"},
 		"text":       {func(t *testing.T, path string) { must(t, os.WriteFile(path, []byte("my notes\n"), 0o600)) }, "not a qlab database"},
+		"emptied":    {func(t *testing.T, path string) { must(t, os.Truncate(path, 0)) }, "is damaged: it is empty"},
 		"cut short":  {func(t *testing.T, path string) { must(t, os.Truncate(path, 100_000)) }, "is damaged"},
 		"bad schema": {func(t *testing.T, path string) { overwrite(t, path, 100, noise(4000)) }, "is damaged"},
 	} {
@@ -83,7 +84,7 @@ func overwrite(t *testing.T, path string, offset int64, raw []byte) {
 
 func TestMigrationFirstTakesABackup(t *testing.T) {
 	path := closedLab(t)
-	version := withMigration(t, "UPDATE records SET notes = 'migrated';")
+	version := withMigration(t, "UPDATE records SET notes = 'migrated', checksum = NULL;")
 	if number(t, openIn(t, filepath.Dir(path)), "SELECT notes = 'migrated' FROM records") != 1 {
 		t.Error("the migration did not run")
 	}

@@ -22,7 +22,7 @@ func (tx *Tx) CountAttempt(r *Record) (first bool, err error) {
 	if r.Status == Success {
 		failures, solvedBy = 0, r.ID
 	}
-	err = tx.get(&solvedBy, `INSERT INTO progress VALUES (?, ?, 1, ?, ?, ?, ?)
+	err = tx.update(&solvedBy, `INSERT INTO progress VALUES (?, ?, 1, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET attempts = attempts + 1, failures = failures + excluded.failures,
 			solved_by = iif(solved_by = '', excluded.solved_by, solved_by),
 			last_attempt = iif(excluded.last_active >= last_active, excluded.last_attempt, last_attempt),

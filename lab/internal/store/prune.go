@@ -13,27 +13,32 @@ type Pruned struct {
 	Kept int
 }
 
-// Prune deletes the records of pages, or only their arrays, a page in each
+// Prune deletes the records of pages, or only their arrays, up to a page in each
 // transaction. [Store.Shrink] then returns the space to the disk.
 func (s *Store) Prune(pages Pages, arraysOnly, dryRun bool) (Pruned, error) {
 	var total Pruned
 	var kept keptRecords
+	steps := stepper{store: s}
 	for page, err := range pages {
-		if err != nil {
-			return total, err
-		}
-		var part Pruned
-		err = s.Write(func(tx *Tx) (err error) {
-			err = kept.refresh(tx)
+		for err == nil && len(page) > 0 {
+			var part Pruned
+			var count int
+			err = steps.write(func(tx *Tx, scale scale) error {
+				err := kept.refresh(tx)
+				if err == nil {
+					count = min(len(page), scale.of(pageRecords))
+					part, err = tx.prune(page[:count], kept.ids, arraysOnly, dryRun)
+				}
+				return err
+			})
 			if err == nil {
-				part, err = tx.prune(page, kept.ids, arraysOnly, dryRun)
+				page = page[count:]
+				total = Pruned{total.Records + part.Records, total.Arrays + part.Arrays, total.ArrayBytes + part.ArrayBytes, total.Kept + part.Kept}
 			}
-			return err
-		})
+		}
 		if err != nil {
 			return total, err
 		}
-		total = Pruned{total.Records + part.Records, total.Arrays + part.Arrays, total.ArrayBytes + part.ArrayBytes, total.Kept + part.Kept}
 		if !dryRun {
 			yieldLock()
 		}

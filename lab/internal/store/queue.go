@@ -19,7 +19,7 @@ func (s *Store) Enqueue(r *Record, keep bool) error {
 		if err := tx.Insert(&queued, owner); err != nil {
 			return err
 		}
-		_, err := tx.exec("INSERT INTO queue VALUES (?, 0)", queued.Seq)
+		_, err := tx.exec("INSERT INTO queue (record, deaths) VALUES (?, 0)", queued.Seq)
 		return err
 	})
 	if err == nil {
@@ -71,7 +71,7 @@ func (tx *Tx) claim(id, owner, engine string) (*Record, error) {
 // HandBack returns a record that this process owns to the queue, and reports
 // false if it is not background work.
 func (s *Store) HandBack(seq int64) (queued bool, err error) {
-	err = s.Write(func(tx *Tx) (err error) {
+	err = s.write(noReserve, func(tx *Tx) (err error) {
 		queued, err = tx.changed(`UPDATE records SET status = 'queued', owner = NULL,
 			summary = 'its process shut down: waiting for qlab serve or qlab mcp to take it'
 			WHERE seq = (SELECT record FROM queue WHERE record = ?) AND owner = ?`, seq, s.lease.owner)

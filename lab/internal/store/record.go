@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
@@ -56,6 +55,9 @@ type Record struct {
 	Notes     string `db:"notes"`
 	Params    JSON   `db:"params"`
 	Results   JSON   `db:"results"`
+
+	// takenBy is set by [Store.TakeOver].
+	takenBy string
 }
 
 // Finished reports whether the record has reached its last status.
@@ -65,11 +67,13 @@ func (h *Header) Finished() bool { return h.Status != Queued && h.Status != Runn
 type JSON []byte
 
 // Value implements [driver.Valuer].
-func (j JSON) Value() (driver.Value, error) {
+func (j JSON) Value() (driver.Value, error) { return string(j.orEmpty()), nil }
+
+func (j JSON) orEmpty() []byte {
 	if len(j) == 0 {
-		return "{}", nil
+		return []byte("{}")
 	}
-	return string(j), nil
+	return j
 }
 
 // Scan implements [database/sql.Scanner].
@@ -102,17 +106,22 @@ func (t *Tags) Scan(value any) error {
 
 const (
 	headerColumns = "seq, id, created, kind, type, target, status, progress, summary, tags"
-	openColumns   = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
-		coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source,
-		error_code, error, notes, params, results`
+	rowColumns    = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
+		error_code, error, notes, params, results, checksum,
+		(SELECT sha256 FROM texts WHERE texts.id = source_id) AS source_sum,
+		(SELECT sha256 FROM texts WHERE texts.id = setup_id) AS setup_sum`
+	openColumns   = rowColumns + ", coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source"
 	recordColumns = openColumns + ", coalesce((SELECT body FROM texts WHERE texts.id = setup_id), '') AS setup"
 	recordByID    = "SELECT " + recordColumns + " FROM records WHERE id = ?"
 )
 
-// Record reads a record, whole but for its arrays.
+// Record reads a record, whole but for its arrays. A damaged one is a [*Fault].
 func (s *Store) Record(ctx context.Context, id string) (*Record, error) {
-	r := new(Record)
-	return r, s.get(ctx, r, recordByID, id)
+	row := new(recordRow)
+	if err := s.get(ctx, row, recordByID, id); err != nil {
+		return &row.Record, err
+	}
+	return &row.Record, row.verify()
 }
 
 // Header reads the short form of a record.
@@ -123,29 +132,33 @@ func (s *Store) Header(ctx context.Context, id string) (*Header, error) {
 
 // Record reads a record inside the transaction.
 func (tx *Tx) Record(id string) (*Record, error) {
-	r := new(Record)
-	return r, tx.get(r, recordByID, id)
+	row := new(recordRow)
+	if err := tx.get(row, recordByID, id); err != nil {
+		return &row.Record, err
+	}
+	return &row.Record, row.verify()
 }
 
 // Insert adds a record and sets its Seq. A running record is owned by owner.
 func (tx *Tx) Insert(r *Record, owner string) error {
-	source, err := tx.textID(r.Source)
+	row := recordRow{Record: *r, SourceSum: textSum(r.Source), SetupSum: textSum(r.Setup)}
+	source, err := tx.textID(r.Source, row.SourceSum)
 	if err != nil {
 		return err
 	}
-	setup, err := tx.textID(r.Setup)
+	setup, err := tx.textID(r.Setup, row.SetupSum)
 	if err != nil {
 		return err
 	}
 	for r.Seq = r.Created; ; r.Seq++ {
 		added, err := tx.changed(`INSERT INTO records (seq, id, created, kind, type, target, status, progress, owner,
 				parent_id, replay, tool, client, engine, seed, calibration_version, source_id, setup_id,
-				summary, error_code, error, tags, notes, params, results)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+				summary, error_code, error, tags, notes, params, results, checksum)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (seq) DO NOTHING`,
 			r.Seq, r.ID, r.Created, r.Kind, r.Type, r.Target, r.Status, r.Progress, owner,
 			r.ParentID, r.Replay, r.Tool, r.Client, r.Engine, r.Seed, r.CalibrationVersion, source, setup,
-			r.Summary, r.ErrorCode, r.Error, r.Tags, r.Notes, r.Params, r.Results)
+			r.Summary, r.ErrorCode, r.Error, r.Tags, r.Notes, r.Params, r.Results, row.computeChecksum())
 		if err != nil {
 			return err
 		}
@@ -156,15 +169,14 @@ func (tx *Tx) Insert(r *Record, owner string) error {
 }
 
 // textID returns the id of a stored text, storing it if it is new.
-func (tx *Tx) textID(text string) (*int64, error) {
+func (tx *Tx) textID(text string, sum []byte) (*int64, error) {
 	if text == "" {
 		return nil, nil
 	}
 	var id int64
-	sum := sha256.Sum256([]byte(text))
-	err := tx.get(&id, "SELECT id FROM texts WHERE sha256 = ?", sum[:])
+	err := tx.get(&id, "SELECT id FROM texts WHERE sha256 = ?", sum)
 	if errors.Is(err, ErrNotFound) {
-		id, err = tx.insert("INSERT INTO texts (sha256, body) VALUES (?, ?)", sum[:], text)
+		id, err = tx.insert("INSERT INTO texts (sha256, body) VALUES (?, ?)", sum, text)
 	}
 	return &id, err
 }
@@ -185,6 +197,9 @@ func (tx *Tx) Annotate(id string, notes *string, tags *[]string) (*Record, error
 		r.Tags = *tags
 	}
 	if _, err := tx.exec("UPDATE records SET notes = ?, tags = ? WHERE seq = ?", r.Notes, r.Tags, r.Seq); err != nil {
+		return nil, err
+	}
+	if err := tx.updateChecksum(r.Seq); err != nil {
 		return nil, err
 	}
 	return r, tx.index(r)

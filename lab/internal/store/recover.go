@@ -16,11 +16,12 @@ func (s *Store) Recover(ctx context.Context) error {
 		if s.lease.alive(owner) {
 			continue
 		}
-		if err := s.Write(func(tx *Tx) error { return tx.releaseOwner(owner) }); err != nil {
+		if err := s.write(noReserve, func(tx *Tx) error { return tx.releaseOwner(owner) }); err != nil {
 			return err
 		}
 	}
 	s.lease.removeDead()
+	s.removeAbandonedBackup()
 	return nil
 }
 

@@ -13,7 +13,7 @@ func TestRecoveryEndsOnlyTheWorkOfDeadProcesses(t *testing.T) {
 	for _, s := range []*Store{dead, living} {
 		must(t, s.Begin(newRecord(s.lease.owner)))
 		var err error
-		staged, err = s.Stage(t.Context(), arraysOf(contents))
+		staged, err = s.stage(t.Context(), arraysOf(contents), dataReserve)
 		must(t, err)
 	}
 	must(t, dead.Close())

@@ -30,6 +30,14 @@ func (s *Store) FrozenPages(ctx context.Context, f Filter) Pages {
 	return readAhead(s.pages(ctx, f, recordColumns))
 }
 
+// idColumns can be read even from a damaged record.
+const idColumns = "seq, id, status, parent_id"
+
+// IDPages is [Store.Pages] with only ids and statuses, and so with no check for damage.
+func (s *Store) IDPages(ctx context.Context, f Filter) Pages {
+	return s.pages(ctx, f, idColumns)
+}
+
 // readAhead reads the next page while the consumer works on this one.
 func readAhead(pages Pages) Pages {
 	type result struct {
@@ -70,7 +78,7 @@ func (s *Store) pages(ctx context.Context, f Filter, columns string) Pages {
 		}
 		for from := f.Since; q != nil && err == nil; {
 			var page []Record
-			page, err = s.page(ctx, q.sql(columns, "ASC"), append(q.args, from, min(end, f.end()), pageRecords))
+			page, err = s.page(ctx, q, columns, append(q.args, from, min(end, f.end()), pageRecords))
 			if err != nil {
 				break
 			}
@@ -88,19 +96,24 @@ func (s *Store) pages(ctx context.Context, f Filter, columns string) Pages {
 	}
 }
 
-func (s *Store) page(ctx context.Context, query string, args []any) ([]Record, error) {
-	rows, err := s.read.QueryxContext(ctx, query, args...)
+func (s *Store) page(ctx context.Context, q *query, columns string, args []any) ([]Record, error) {
+	rows, err := s.read.QueryxContext(ctx, q.sql(columns, "ASC"), args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	page := make([]Record, 0, pageRecords)
 	for size := 0; size < pageBytes && rows.Next(); {
-		page = append(page, Record{})
-		r := &page[len(page)-1]
-		if err := rows.StructScan(r); err != nil {
+		var r recordRow
+		if err := rows.StructScan(&r); err != nil {
 			return nil, err
 		}
+		if columns != idColumns {
+			if err := r.verify(); err != nil {
+				return nil, err
+			}
+		}
+		page = append(page, r.Record)
 		size += len(r.Source) + len(r.Setup) + len(r.Notes) + len(r.Params) + len(r.Results)
 	}
 	return page, rows.Err()

@@ -21,10 +21,12 @@ import (
 )
 
 const (
-	fileName     = "lab.db"
-	busyMillis   = "30000"
-	readOptions  = "_busy_timeout=" + busyMillis + "&_dqs=0&_error_rc=1&_query_only=1"
-	writeOptions = "_busy_timeout=" + busyMillis + "&_dqs=0&_error_rc=1&_synchronous=FULL&_foreign_keys=1&_txlock=immediate"
+	fileName    = "lab.db"
+	busyMillis  = "30000"
+	readOptions = "_busy_timeout=" + busyMillis + "&_dqs=0&_error_rc=1&_query_only=1"
+	// On macOS an ordinary sync stops at the drive's cache. Other systems ignore fullfsync.
+	syncOptions  = "_synchronous=FULL&_pragma=fullfsync(1)"
+	writeOptions = "_busy_timeout=" + busyMillis + "&_dqs=0&_error_rc=1&_foreign_keys=1&_txlock=immediate&" + syncOptions
 	maxReaders   = 8
 )
 
@@ -50,6 +52,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the data directory: %w", err)
 	}
+	if freeIn(dir) < spareSize/2 {
+		releaseSpare(dir) // SQLite needs a little space to open the log
+	}
 	if err := prepare(ctx, s.path); err != nil {
 		return nil, s.explain(err)
 	}
@@ -62,6 +67,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		s.lease.release()
 		return nil, s.explain(err)
 	}
+	restoreSpare(dir)
 	s.read = connect(s.path, readOptions)
 	s.read.SetMaxOpenConns(maxReaders)
 	s.read.SetMaxIdleConns(maxReaders)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"hash/crc32"
 )
 
 // A Span is a range of a sweep's points.
@@ -17,7 +18,8 @@ func (s *Store) SavePart(seq int64, span Span, data []byte) error {
 		owned, err = tx.changed("UPDATE queue SET deaths = 0 WHERE record = (SELECT seq FROM records WHERE seq = ? AND owner = ?)",
 			seq, s.lease.owner)
 		if owned {
-			_, err = tx.exec("INSERT INTO sweep_parts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", seq, span.First, span.Count, data)
+			_, err = tx.exec("INSERT INTO sweep_parts (record, first, count, data, checksum) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+				seq, span.First, span.Count, data, crc32.Checksum(data, castagnoli))
 		}
 		return err
 	})
@@ -34,10 +36,24 @@ func (s *Store) Parts(ctx context.Context, seq int64) (spans []Span, err error) 
 }
 
 // Part reads one that Parts listed. It returns ErrTaken if the record has ended since.
-func (s *Store) Part(ctx context.Context, seq int64, span Span) (data []byte, err error) {
-	err = s.get(ctx, &data, "SELECT data FROM sweep_parts WHERE record = ? AND first = ?", seq, span.First)
-	if errors.Is(err, ErrNotFound) {
-		err = ErrTaken
+func (s *Store) Part(ctx context.Context, seq int64, span Span) ([]byte, error) {
+	var part struct {
+		Data     []byte
+		Checksum *checksum
 	}
-	return data, err
+	err := s.get(ctx, &part, "SELECT data, checksum FROM sweep_parts WHERE record = ? AND first = ?", seq, span.First)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil, ErrTaken
+	case err == nil && !checksum(crc32.Checksum(part.Data, castagnoli)).matches(part.Checksum):
+		return nil, &Fault{"the saved points of this sweep are damaged: run it again", errWrongChecksum}
+	}
+	return part.Data, err
+}
+
+// DeletePart frees the space of points that have been copied into the sweep's
+// arrays. If the process dies before the record ends, they are computed again.
+func (s *Store) DeletePart(r *Record, span Span) error {
+	return s.writeOwned(`DELETE FROM sweep_parts WHERE first = ? AND record = (SELECT seq FROM records WHERE seq = ? AND owner = ?)`,
+		span.First, r.Seq, s.ownerOf(r))
 }

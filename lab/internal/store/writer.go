@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -23,8 +21,25 @@ var errClosed = errors.New("the lab is closed")
 // run again. So change must be safe to repeat.
 //
 // It takes no context because a record is kept even when its caller has gone.
-func (s *Store) Write(change func(tx *Tx) error) error {
-	job := writeJob{change, make(chan error, 1)}
+// It returns a [*Fault] rather than use the space that pruning needs.
+func (s *Store) Write(change func(tx *Tx) error) error { return s.write(dataReserve, change) }
+
+// write tries once more on a full disk, after freeing what space it can.
+func (s *Store) write(leave reserve, change func(tx *Tx) error) error {
+	err := s.submit(leave, change)
+	if !isFull(err) {
+		return err
+	}
+	if leave == noReserve {
+		releaseSpare(s.dir)
+	} else if s.Sweep(context.Background()) != nil {
+		return err
+	}
+	return s.submit(leave, change)
+}
+
+func (s *Store) submit(leave reserve, change func(tx *Tx) error) error {
+	job := writeJob{change, leave, make(chan error, 1)}
 	select {
 	case s.writer.jobs <- job:
 		return s.explain(<-job.done)
@@ -35,14 +50,14 @@ func (s *Store) Write(change func(tx *Tx) error) error {
 
 type writeJob struct {
 	change func(*Tx) error
+	leave  reserve
 	done   chan error
 }
 
 // The writer owns the one connection that writes.
 type writer struct {
-	db      *sqlx.DB
-	tx      Tx
-	logPath string
+	db *sqlx.DB
+	tx Tx
 	// damage is the first corruption that a write met. Later writes are refused, as they might spread it.
 	damage            error
 	nextTrim          time.Time
@@ -58,7 +73,7 @@ func startWriter(ctx context.Context, path string) (*writer, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	w := &writer{
-		db: db, tx: Tx{conn: conn, prepared: map[string]*sqlx.Stmt{}}, logPath: path + "-wal",
+		db: db, tx: Tx{conn: conn, path: path, prepared: map[string]*sqlx.Stmt{}},
 		jobs: make(chan writeJob), stopping: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.serve()
@@ -104,7 +119,7 @@ func (w *writer) collectBatch(first writeJob) []writeJob {
 func (w *writer) run(batch []writeJob) {
 	err := w.damage
 	if err == nil {
-		_, err = w.tx.exec("BEGIN IMMEDIATE")
+		_, err = w.tx.run("BEGIN IMMEDIATE")
 	}
 	if err == nil {
 		err = w.commit(batch)
@@ -128,86 +143,34 @@ func (w *writer) commit(batch []writeJob) (err error) {
 			err = fmt.Errorf("internal error while writing: %v", cause)
 		}
 		if err != nil {
-			_, _ = w.tx.exec("ROLLBACK") // fails only when SQLite has already rolled back
+			_, _ = w.tx.run("ROLLBACK") // fails only when SQLite has already rolled back
 		}
 	}()
+	w.tx.space = usableSpace(w.tx.path)
 	for _, job := range batch {
+		w.tx.leave = job.leave
 		if err := job.change(&w.tx); err != nil {
 			return err
 		}
 	}
-	_, err = w.tx.exec("COMMIT")
+	_, err = w.tx.run("COMMIT")
 	return err
 }
 
 // trimLog empties the write-ahead log when overlapping readers have kept it
-// from wrapping. It waits only briefly for them, and tries again later.
+// from wrapping, or when the disk is nearly full. It waits only briefly for
+// readers, and tries again later.
 func (w *writer) trimLog() {
-	if info, err := os.Stat(w.logPath); err != nil || info.Size() < maxLogSize || time.Now().Before(w.nextTrim) {
+	size := fileSize(w.tx.path + "-wal")
+	needed := size >= maxLogSize || size > 0 && w.tx.space < lowSpace
+	if !needed || time.Now().Before(w.nextTrim) {
 		return
 	}
 	var blocked, pages, moved int
 	_, _ = w.tx.conn.ExecContext(context.Background(), "PRAGMA busy_timeout = 200")
 	err := w.tx.conn.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, &pages, &moved)
 	_, _ = w.tx.conn.ExecContext(context.Background(), "PRAGMA busy_timeout = "+busyMillis)
-	if err != nil || blocked != 0 {
+	if err == nil && blocked != 0 {
 		w.nextTrim = time.Now().Add(2 * time.Second)
 	}
-}
-
-// A Tx is the open transaction that [Store.Write] passes to a change.
-type Tx struct {
-	conn *sqlx.Conn
-	// prepared keeps every statement, so queries must be constants.
-	prepared map[string]*sqlx.Stmt
-}
-
-func (tx *Tx) statement(query string) (*sqlx.Stmt, error) {
-	if statement, ok := tx.prepared[query]; ok {
-		return statement, nil
-	}
-	statement, err := tx.conn.PreparexContext(context.Background(), query)
-	if err == nil {
-		tx.prepared[query] = statement
-	}
-	return statement, err
-}
-
-func (tx *Tx) exec(query string, args ...any) (sql.Result, error) {
-	statement, err := tx.statement(query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.Exec(args...)
-}
-
-// changed runs a statement and reports whether it changed any row.
-func (tx *Tx) changed(query string, args ...any) (bool, error) {
-	result, err := tx.exec(query, args...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
-}
-
-// insert runs an INSERT and returns the new row's id.
-func (tx *Tx) insert(query string, args ...any) (int64, error) {
-	result, err := tx.exec(query, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.LastInsertId()
-}
-
-func (tx *Tx) get(dest any, query string, args ...any) error {
-	statement, err := tx.statement(query)
-	if err != nil {
-		return err
-	}
-	err = statement.Get(dest, args...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrNotFound
-	}
-	return err
 }

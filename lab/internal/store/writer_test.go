@@ -25,7 +25,7 @@ func TestRecordComesBackAsStored(t *testing.T) {
 func TestSharedCommitIsolatesAFailure(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	insert := func(id string, then func() error) writeJob {
-		return writeJob{func(tx *Tx) error { return errors.Join(tx.Insert(newRecord(id), ""), then()) }, make(chan error, 1)}
+		return writeJob{func(tx *Tx) error { return errors.Join(tx.Insert(newRecord(id), ""), then()) }, dataReserve, make(chan error, 1)}
 	}
 	fine := func() error { return nil }
 	batch := []writeJob{
