@@ -57,17 +57,20 @@ type routines struct {
 }
 
 // A Path is a way to do the arithmetic.
-type Path struct{ F64, F32 *Set }
+type Path struct {
+	F64, F32 *Set
+	Algebra  *Algebra
+}
 
 // Name is what Variable calls the path.
 func (p Path) Name() string { return p.F64.Name }
 
 // newPath describes routines that have so many lane bits in each precision.
-func newPath(name string, caches Caches, f64 *routines, lanes64 int, f32 *routines, lanes32 int) Path {
-	return Path{&Set{name, lanes64, 4, caches, f64}, &Set{name, lanes32, 3, caches, f32}}
+func newPath(name string, caches Caches, f64 *routines, lanes64 int, f32 *routines, lanes32 int, algebra *Algebra) Path {
+	return Path{&Set{name, lanes64, 4, caches, f64}, &Set{name, lanes32, 3, caches, f32}, algebra}
 }
 
-var paths = append(vectorPaths(), newPath("portable", Caches{15, 19}, portable[float64](), 0, portable[float32](), 0))
+var paths = append(vectorPaths(), newPath("portable", Caches{15, 19}, portable[float64](), 0, portable[float32](), 0, &portableAlgebra))
 
 // Paths lists those that this processor can take, the fastest first.
 func Paths() []Path { return paths }

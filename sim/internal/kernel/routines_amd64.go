@@ -18,6 +18,39 @@ func avx512Gather(block, state unsafe.Pointer, free uintptr, places *uint32)
 func avx512Scatter(block, state unsafe.Pointer, free uintptr, places *uint32)
 
 //go:noescape
+func avx512Tile1x4(p *Product)
+
+//go:noescape
+func avx512Tile1x8(p *Product)
+
+//go:noescape
+func avx512Tile4x4(p *Product)
+
+//go:noescape
+func avx512Tile4x8(p *Product)
+
+//go:noescape
+func avx512Dot(x, y *complex128, n int) (re, im float64)
+
+//go:noescape
+func avx512AddScaled(x, y *complex128, n int, re, im float64)
+
+//go:noescape
+func avx512Rotate(x, y *complex128, n int, re, im, c float64)
+
+var avx512Algebra = Algebra{
+	Tiles: [2][2]func(*Product){
+		{avx512Tile1x4, avx512Tile1x8},
+		{avx512Tile4x4, avx512Tile4x8},
+	},
+	TileRows:    4,
+	TileColumns: 8,
+	Dot:         avx512Dot,
+	AddScaled:   avx512AddScaled,
+	Rotate:      avx512Rotate,
+}
+
+//go:noescape
 func avx512ScaleF64(base, spare unsafe.Pointer, s *sweep)
 
 //go:noescape
@@ -199,6 +232,33 @@ func avx2Gather(block, state unsafe.Pointer, free uintptr, places *uint32)
 
 //go:noescape
 func avx2Scatter(block, state unsafe.Pointer, free uintptr, places *uint32)
+
+//go:noescape
+func avx2Tile1x4(p *Product)
+
+//go:noescape
+func avx2Tile3x4(p *Product)
+
+//go:noescape
+func avx2Dot(x, y *complex128, n int) (re, im float64)
+
+//go:noescape
+func avx2AddScaled(x, y *complex128, n int, re, im float64)
+
+//go:noescape
+func avx2Rotate(x, y *complex128, n int, re, im, c float64)
+
+var avx2Algebra = Algebra{
+	Tiles: [2][2]func(*Product){
+		{avx2Tile1x4, avx2Tile1x4},
+		{avx2Tile3x4, avx2Tile3x4},
+	},
+	TileRows:    3,
+	TileColumns: 4,
+	Dot:         avx2Dot,
+	AddScaled:   avx2AddScaled,
+	Rotate:      avx2Rotate,
+}
 
 //go:noescape
 func avx2ScaleF64(base, spare unsafe.Pointer, s *sweep)

@@ -11,6 +11,8 @@ type isa struct {
 	bytes, registers int
 	// masks says that it has mask registers.
 	masks bool
+	// tileRows and tileColumns are the part of a matrix product that fits in its registers.
+	tileRows, tileColumns int
 }
 
 // A writer emits routines for one instruction set.
@@ -24,14 +26,19 @@ type writer struct {
 	used int
 }
 
-// begin starts a routine whose parameters are all one word, and returns its name.
-func (w *writer) begin(name, parameters string) string {
+// begin starts a routine whose parameters are all one word and whose results are
+// float64, and returns its name.
+func (w *writer) begin(name, parameters string, results ...string) string {
 	if w.size != 0 {
 		name += fmt.Sprintf("F%d", 8*w.size)
 	}
 	name, w.used = w.name+name, 0
-	fmt.Fprintf(w.declarations, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
-	fmt.Fprintf(&w.code, "\nTEXT ·%s(SB), NOSPLIT, $8-%d\n", name, 8*(1+strings.Count(parameters, ",")))
+	signature := "(" + parameters + ")"
+	if len(results) > 0 {
+		signature += " (" + strings.Join(results, ", ") + " float64)"
+	}
+	fmt.Fprintf(w.declarations, "\n//go:noescape\nfunc %s%s\n", name, signature)
+	fmt.Fprintf(&w.code, "\nTEXT ·%s(SB), NOSPLIT, $8-%d\n", name, 8*(1+strings.Count(parameters, ",")+len(results)))
 	if w.size == 4 {
 		// Single precision reaches subnormal numbers in ordinary circuits, and many
 		// processors take a hundred times as long over them. Flush them to zero.
