@@ -15,43 +15,82 @@ const maxNoisyOps = 500_000
 // made from the calibration, routed along the line, with relaxation and readout
 // error. Qubits and outcome keys keep their numbering.
 func (s Setup) Noisy(c *circuit.Circuit) (*circuit.Circuit, error) {
-	if c.NumQubits > s.Device.Qubits {
-		return nil, fmt.Errorf("a circuit of %d qubits exceeds the device's %d; "+
-			"use the backend local_simulator, or reset the device with more qubits", c.NumQubits, s.Device.Qubits)
-	}
-	t := newTimeline(s, c)
-	body, final := splitFinalMeasurements(c)
-	if err := t.play(body); err != nil {
+	t, final, err := s.schedule(c)
+	if err != nil {
 		return nil, err
 	}
+	return t.circuit(c, final), nil
+}
+
+// CircuitSeconds is how long that many shots of a circuit take on a realistic
+// device, without its conditional blocks. On any other device it is 0.
+func (s Setup) CircuitSeconds(c *circuit.Circuit, shots int) (float64, error) {
+	if !s.Device.isRealistic() {
+		return 0, nil
+	}
+	t, _, err := s.schedule(c)
+	if err != nil {
+		return 0, err
+	}
+	length := 0.0
+	for _, site := range t.sites {
+		length = max(length, site.free)
+	}
+	return s.Device.seconds(shotsOf(float64(shots), length)), nil
+}
+
+// schedule plays a circuit up to its final measurements.
+func (s Setup) schedule(c *circuit.Circuit) (t *timeline, final []circuit.Op, err error) {
+	if err := s.Device.check(); err != nil {
+		return nil, nil, err
+	}
+	if c.NumQubits > s.Device.Qubits {
+		return nil, nil, fmt.Errorf("a circuit of %d qubits exceeds the device's %d; "+
+			"use the backend local_simulator, or reset the device with more qubits", c.NumQubits, s.Device.Qubits)
+	}
+	t = newTimeline(s, c, 0)
+	body, final := splitFinalMeasurements(c)
+	return t, final, t.play(body)
+}
+
+// circuit ends the timeline with the final measurements, and returns c with its operations.
+func (t *timeline) circuit(c *circuit.Circuit, final []circuit.Op) *circuit.Circuit {
 	t.finish()
 	for _, op := range final {
 		t.misread(op.Qubits[0])
 	}
+	t.flush()
 	noisy := *c
 	noisy.Ops, noisy.NumBits = append(t.ops, final...), t.scratch+1
-	return &noisy, nil
+	if t.coupling != nil {
+		noisy.NumBits = t.parityBit(len(t.sites))
+	}
+	return &noisy
 }
 
-// splitFinalMeasurements takes out the measurements on which nothing depends.
-// They are made together at the end, where routing cannot disturb them and the
-// engine can sample them without branching.
+// splitFinalMeasurements takes out the final measurements. They are made together
+// at the end, where routing cannot disturb them and the engine can sample them
+// without branching. One whose qubit is read again stays, because the qubit may
+// decay in between.
 func splitFinalMeasurements(c *circuit.Circuit) (body, final []circuit.Op) {
 	mayEndEarly := false
 	c.Walk(func(op *circuit.Op) { mayEndEarly = mayEndEarly || op.Kind == circuit.End })
 	if mayEndEarly || c.MeasuresAll() {
 		return c.Ops, nil
 	}
-	var touched uint64
-	for _, op := range slices.Backward(c.Ops) {
-		if op.Kind == circuit.Measure && touched&op.Touches() == 0 &&
-			!slices.ContainsFunc(body, func(later circuit.Op) bool { return later.Kind != circuit.Apply && later.Uses(op.Bit) }) {
+	finals := c.FinalMeasurements()
+	readAgain, writtenLater := map[int]bool{}, map[int]bool{}
+	for i, op := range slices.Backward(c.Ops) {
+		_, isFinal := slices.BinarySearch(finals, i)
+		isFinal = isFinal && !readAgain[op.Qubits[0]] && !writtenLater[op.Bit]
+		if op.Kind == circuit.Measure {
+			readAgain[op.Qubits[0]] = true
+			writtenLater[op.Bit] = writtenLater[op.Bit] || !isFinal
+		}
+		if isFinal {
 			final = append(final, op)
 		} else {
 			body = append(body, op)
-		}
-		if op.Kind != circuit.Barrier {
-			touched |= op.Touches()
 		}
 	}
 	slices.Reverse(body)
@@ -103,7 +142,7 @@ func delayOf(op *circuit.Op) float64 {
 }
 
 func (t *timeline) branch(op *circuit.Op) error {
-	t.enterBlock(op.Touches())
+	t.enterBlock(op)
 	body, err := t.block(op.Block.Body, t.emitted)
 	if err != nil {
 		return err
@@ -132,8 +171,8 @@ func (t *timeline) block(ops []circuit.Op, emitted *int) ([]circuit.Op, error) {
 
 func (t *timeline) compute(op *circuit.Op) {
 	step := op.Block.Step
-	if step.Touches() != 0 {
-		t.enterBlock(step.Touches())
+	if op.HasOperands() {
+		t.enterBlock(op)
 		step = noisyStep{step, t.fork(nil)}
 	}
 	t.emit(circuit.Op{Kind: circuit.Compute, Block: &circuit.Block{Step: step}})
@@ -153,7 +192,7 @@ func (s noisyStep) Run(bits circuit.Bits) ([]circuit.Op, error) {
 	return s.start.block(ops, new(int))
 }
 
-func (s noisyStep) Uses(bit int) bool { return bit == s.start.scratch || s.Step.Uses(bit) }
+func (s noisyStep) Uses(bit int) bool { return bit >= s.start.scratch || s.Step.Uses(bit) }
 
 // Touches is every qubit, since those that wait also decay.
 func (s noisyStep) Touches() uint64 { return 1<<len(s.start.sites) - 1 }

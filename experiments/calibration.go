@@ -36,7 +36,7 @@ type Value struct {
 	ExperimentID string `json:"experiment_id,omitempty"`
 	// Hours is the device's clock when it was measured.
 	Hours float64 `json:"hours,omitempty"`
-	// Basis holds the values that it relied on then, in the order of [needs].
+	// Basis holds the values that it relied on then, in the order of its quantity's needs.
 	Basis []float64 `json:"basis,omitempty"`
 	// Doubt is why it should not be trusted however new it is.
 	Doubt string `json:"doubt,omitempty"`
@@ -46,6 +46,14 @@ type Value struct {
 type slot struct{ target, quantity string }
 
 func (c Calibration) at(s slot) Value { return c.Values[s.target][s.quantity] }
+
+func (c Calibration) has(s slot) bool {
+	_, ok := c.Values[s.target][s.quantity]
+	return ok
+}
+
+// isRealistic reports whether the calibration is of a realistic device.
+func (c Calibration) isRealistic() bool { return c.has(slot{qubitName(0), readoutAmplitude}) }
 
 // put is for a calibration that is still being built.
 func (c *Calibration) put(s slot, v Value) {
@@ -99,7 +107,7 @@ func (c Calibration) Target(name string) (string, error) {
 }
 
 // needs lists the values that one relies on.
-func needs(s slot) []slot {
+func (c Calibration) needs(s slot) []slot {
 	q := findQuantity(s.quantity)
 	var slots []slot
 	for _, name := range q.needs {
@@ -108,7 +116,9 @@ func needs(s slot) []slot {
 			targets = strings.Split(s.target, "-")
 		}
 		for _, target := range targets {
-			slots = append(slots, slot{target, name})
+			if c.isRealistic() || !findQuantity(name).realistic {
+				slots = append(slots, slot{target, name})
+			}
 		}
 	}
 	return slots
@@ -116,7 +126,7 @@ func needs(s slot) []slot {
 
 func (c Calibration) basis(s slot) []float64 {
 	var values []float64
-	for _, need := range needs(s) {
+	for _, need := range c.needs(s) {
 		values = append(values, c.at(need).Value)
 	}
 	return values
@@ -131,9 +141,30 @@ type known struct {
 func (k known) qubit(quantity string) float64 { return k.at(slot{qubitName(k.index), quantity}).Value }
 func (k known) pair(quantity string) float64  { return k.at(slot{pairName(k.index), quantity}).Value }
 
+// predistortion is the factor on the amplitude for turns × π that undoes the
+// amplifier's compression: a parabola through the calibrated π/2 and π pulses.
+func (k known) predistortion(turns float64) float64 {
+	return 1 + (2*k.piHalfRatio()-1)*(1-turns*turns)/0.75
+}
+
+func (k known) piHalfRatio() float64 { return cmp.Or(k.qubit(piHalfRatio), 0.5) }
+
+// tone is the calibrated readout of the qubit.
+func (k known) tone() device.Tone {
+	tone := device.Tone{Freq: k.qubit(resonatorFreq), Power: device.ReadoutPower}
+	if k.isRealistic() {
+		tone.Power = device.PowerOf(k.qubit(readoutAmplitude))
+	}
+	return tone
+}
+
+// gap is how far apart the pair's calibrated frequencies are.
+func (k known) gap() float64 {
+	return math.Abs(k.qubit(qubitFreq) - known{k.Calibration, k.index + 1}.qubit(qubitFreq))
+}
+
 // expectedCZAmplitude is where design values put the pair's resonance, given
 // the calibrated frequencies.
 func (k known) expectedCZAmplitude() float64 {
-	gap := math.Abs(k.qubit(qubitFreq) - known{k.Calibration, k.index + 1}.qubit(qubitFreq))
-	return round(device.ResonantAmplitude(gap, device.DesignAnharmonicity, device.DesignFluxCurvature), 4)
+	return round(device.ResonantAmplitude(k.gap(), device.DesignAnharmonicity, device.DesignFluxCurvature), 4)
 }

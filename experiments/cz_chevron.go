@@ -33,6 +33,9 @@ var czChevron = &experiment{
 	columns:    []column{amplitudeColumn, {name: "durations", unit: microseconds, words: "duration time length t"}, populationColumn},
 	calibrates: []string{czAmplitude, czDuration},
 	defaults:   func(k known) params { return params{"center_amplitude": k.expectedCZAmplitude()} },
+	workload: func(p params, _ known) workload {
+		return sweepOf(p, device.PulseWidth+p.number("max_duration")/2).times(p.number("num_durations"))
+	},
 
 	warn: func(p params, k known) []Problem {
 		swap := device.SwapTime(device.DesignCoupling)
@@ -49,18 +52,18 @@ var czChevron = &experiment{
 	measure: func(b *bench, p params) (table, error) {
 		pair, high, low := b.pair()
 		amplitudes := around(p.number("center_amplitude"), p.number("span"), p.count("num_points"))
-		highExcited := high.Drive(device.Ground, high.pulse(1, 0)).Excited()
-		start := low.Drive(device.Ground, low.pulse(1, 0))
+		highExcited, start := high.excite().Excited(), low.excite()
 		t := table{columns: make([][]float64, 3), shots: p.count("num_averages")}
+		var excited []float64
 		for _, duration := range between(0, p.number("max_duration"), p.count("num_durations")) {
 			lowExcited := low.Wait(start, low.Freq, duration).Excited()
-			t.columns[0] = append(t.columns[0], amplitudes...)
-			t.columns[1] = append(t.columns[1], slices.Repeat([]float64{duration}, len(amplitudes))...)
-			t.columns[2] = append(t.columns[2], b.read(low, amplitudes, t.shots, func(amplitude float64) float64 {
+			for _, amplitude := range amplitudes {
 				_, both := pair.Flux(amplitude, duration)
-				return lowExcited * (1 - highExcited*(1-math.Pow(cmplx.Abs(both), 2)))
-			})...)
+				t.columns[0], t.columns[1] = append(t.columns[0], amplitude), append(t.columns[1], duration)
+				excited = append(excited, lowExcited*(1-highExcited*(1-math.Pow(cmplx.Abs(both), 2))))
+			}
 		}
+		t.columns[2] = b.measure(low, excited, t.shots)
 		return t, nil
 	},
 

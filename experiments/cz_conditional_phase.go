@@ -26,23 +26,25 @@ var czConditionalPhase = &experiment{
 		{name: "population_control_1", words: "1 on"},
 	},
 	calibrates: []string{czPhase, conditionalPhase},
+	workload:   func(p params, k known) workload { return sweepOf(p, 2*device.PulseWidth+k.pair(czDuration)).times(2) },
 
 	measure: func(b *bench, p params) (table, error) {
 		pair, high, low := b.pair()
 		duration, half := b.known.pair(czDuration), high.pulse(0.5, 0)
 		phase, both := pair.Flux(b.known.pair(czAmplitude), duration)
-		alone := high.Wait(high.Drive(device.Ground, half), half.Freq, duration).Turn(device.Ground, phase)
-		// With the control excited the qubit turns further, and what leaks takes
-		// its share of the coherence with it.
-		together := alone.Turn(device.Ground, cmplx.Phase(both))
-		together.X, together.Y = together.X*cmplx.Abs(both), together.Y*cmplx.Abs(both)
-
-		phases := between(0, 2*math.Pi, p.count("num_points"))
-		t := table{columns: [][]float64{phases}, shots: p.count("num_averages")}
-		for _, control := range []float64{0, low.Drive(device.Ground, low.pulse(1, 0)).Excited()} {
-			t.columns = append(t.columns, b.read(high, phases, t.shots, func(phase float64) float64 {
-				second := high.pulse(0.5, phase)
-				return (1-control)*high.Drive(alone, second).Excited() + control*high.Drive(together, second).Excited()
+		t := table{columns: [][]float64{between(0, 2*math.Pi, p.count("num_points"))}, shots: p.count("num_averages")}
+		for _, control := range []float64{low.Rest().Excited(), low.excite().Excited()} {
+			t.columns = append(t.columns, b.read(high, t.columns[0], t.shots, func(q drivenQubit) func(float64) float64 {
+				alone := q.Wait(q.Drive(q.Rest(), half), half.Freq, duration).Turn(device.AxisZ, phase)
+				// With the control excited, ZZ shifts the qubit during its pulses, the flux pulse
+				// turns it further, and what leaks takes its share of the coherence with it.
+				shifted := q.Shifted(pair.ZZ())
+				together := q.Wait(shifted.Drive(q.Rest(), half), half.Freq, duration).Turn(device.AxisZ, phase)
+				together = together.Turn(device.AxisZ, cmplx.Phase(both)).Dephase(cmplx.Abs(both))
+				return func(phase float64) float64 {
+					second := q.pulse(0.5, phase)
+					return (1-control)*q.Drive(alone, second).Excited() + control*shifted.Drive(together, second).Excited()
+				}
 			}))
 		}
 		return t, nil

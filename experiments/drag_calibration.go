@@ -25,6 +25,7 @@ var dragCalibration = &experiment{
 	calibrates: []string{dragBeta},
 	defaults:   func(k known) params { return params{"center_beta": k.qubit(dragBeta)} },
 	firstTry:   params{"center_beta": device.DesignDragBeta}, // a wrong stored value may lie nearer a false minimum
+	workload:   func(p params, _ known) workload { return sweepOf(p, 2*p.number("repetitions")*device.PulseWidth) },
 
 	warn: func(p params, _ known) []Problem {
 		// Each pair turns the qubit by four times the tilt of the pulse's axis.
@@ -39,9 +40,11 @@ var dragCalibration = &experiment{
 
 	measure: func(b *bench, p params) (table, error) {
 		there, back := b.pulse(1, 0), b.pulse(1, math.Pi)
-		return b.sweep(around(p.number("center_beta"), p.number("span"), p.count("num_points")), p, func(beta float64) float64 {
-			there.Beta, back.Beta = beta, beta
-			return b.Drive(device.Ground, slices.Repeat([]device.Pulse{there, back}, p.count("repetitions"))...).Excited()
+		return b.sweep(around(p.number("center_beta"), p.number("span"), p.count("num_points")), p, func(q drivenQubit) func(float64) float64 {
+			return func(beta float64) float64 {
+				there.Beta, back.Beta = beta, beta
+				return q.Drive(q.Rest(), slices.Repeat([]device.Pulse{there, back}, p.count("repetitions"))...).Excited()
+			}
 		}), nil
 	},
 

@@ -35,9 +35,11 @@ type experiment struct {
 	// firstTry holds the parameters in which a tune-up departs from the defaults.
 	firstTry params
 	// warn finds settings that are valid but unlikely to work. It may be nil.
-	warn    func(p params, k known) []Problem
-	measure func(b *bench, p params) (table, error)
-	analyse func(t table, p params, k known) analysis
+	warn func(p params, k known) []Problem
+	// workload gives the device time that a run takes, and so must not depend on the truth.
+	workload func(p params, k known) workload
+	measure  func(b *bench, p params) (table, error)
+	analyse  func(t table, p params, k known) analysis
 }
 
 // A column is one measured or swept quantity, stored as the array of its name.

@@ -23,6 +23,7 @@ var fineAmplitude = &experiment{
 	calibrates: []string{piAmplitude},
 	needed:     []string{"amplitude"},
 	defaults:   func(k known) params { return params{"amplitude": round(1.08*k.qubit(piAmplitude), 5)} },
+	workload:   func(p params, _ known) workload { return sweepOf(p, p.number("num_points")*device.PulseWidth) },
 
 	warn: func(p params, k known) []Problem {
 		excess := math.Abs(p.number("amplitude")/k.qubit(piAmplitude) - 1)
@@ -36,21 +37,25 @@ var fineAmplitude = &experiment{
 
 	measure: func(b *bench, p params) (table, error) {
 		whole, half := b.pulse(1, 0), b.pulse(1, 0)
-		whole.Amplitude, half.Amplitude = p.number("amplitude"), p.number("amplitude")/2
+		whole.Amplitude, half.Amplitude = p.number("amplitude"), p.number("amplitude")*b.known.piHalfRatio()
 		n := p.count("num_points")
-		return b.sweep(between(0, float64(n-1), n), p, func(pairs float64) float64 {
-			return b.Drive(b.Drive(device.Ground, half), slices.Repeat([]device.Pulse{whole}, 2*int(pairs))...).Excited()
+		return b.sweep(between(0, float64(n-1), n), p, func(q drivenQubit) func(float64) float64 {
+			states := []device.State{q.Drive(q.Rest(), half)}
+			for len(states) < n {
+				states = append(states, q.Drive(states[len(states)-1], whole, whole))
+			}
+			return func(pairs float64) float64 { return states[int(pairs)].Excited() }
 		}), nil
 	},
 
 	// A pulse that turns by π(1 + excess) gives ½ − ½cos(π(1 + excess)/2 + 2π·excess·pairs).
 	// The curve starts by rising if excess is positive.
-	analyse: func(t table, p params, _ known) analysis {
+	analyse: func(t table, p params, k known) analysis {
 		d := t.data(1)
 		wave := fit.DampedCosine(d)
 		excess := wave.Frequency.Scale(-math.Copysign(1, math.Sin(wave.PhaseAt(0).Value)))
 		amplitude := p.number("amplitude")
-		pi := excess.Shift(1).Reciprocal().Scale(amplitude)
+		pi := excess.Shift(1).Reciprocal().Scale(amplitude / k.predistortion(1+excess.Value))
 		a := fitted(wave.Result, map[string]Estimate{
 			piAmplitude:     estimate(pi, ""),
 			"over_rotation": estimate(excess.Scale(math.Pi), "rad"),

@@ -58,7 +58,7 @@ func TestEveryExperimentFitsItsOwnDataFromAFile(t *testing.T) {
 	s := newSetup(t, 1, 2, true)
 	for _, e := range catalogue {
 		v, k := s.validate(e, nil)
-		measured, err := e.measure(newBench(t.Context(), s, k, 1, ""), v.Params)
+		measured, err := e.measure(newBench(t.Context(), s, e, v, k, 1), v.Params)
 		if err != nil {
 			t.Fatal(err)
 		}

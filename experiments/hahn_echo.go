@@ -20,12 +20,13 @@ var hahnEcho = &experiment{
 	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{t2Echo},
 	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t2Echo) },
+	workload:   func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+3*device.PulseWidth) },
 
 	measure: func(b *bench, p params) (table, error) {
-		half := b.pulse(0.5, 0)
-		start := b.Drive(device.Ground, half)
-		return b.sweep(delays(p), p, func(delay float64) float64 {
-			return b.Drive(b.Echo(start, b.pulse(1, math.Pi/2), delay), half).Excited()
+		half, middle := b.pulse(0.5, 0), b.pulse(1, math.Pi/2)
+		return b.sweep(delays(p), p, func(q drivenQubit) func(float64) float64 {
+			start := q.Drive(q.Rest(), half)
+			return func(delay float64) float64 { return q.Drive(q.Echo(start, middle, delay), half).Excited() }
 		}), nil
 	},
 

@@ -21,15 +21,19 @@ var qubitSpectroscopy = &experiment{
 	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{qubitFreq},
 	defaults:   func(k known) params { return params{"center_freq": k.qubit(qubitFreq)} },
+	workload:   func(p params, _ known) workload { return sweepOf(p, 0) },
 
 	warn: func(p params, k known) []Problem {
 		rabi := device.RabiRate(p.number("drive_amplitude"), k.qubit(piAmplitude))
 		return warnOfWindow(p, k.qubit(qubitFreq), 2*rabi*math.Sqrt(k.qubit(t1Time)/k.qubit(t2Star)))
 	},
 
+	// The drive stays on between the shots, so it takes no time of its own.
 	measure: func(b *bench, p params) (table, error) {
 		amplitude := p.number("drive_amplitude")
-		return b.sweep(frequencies(p), p, func(freq float64) float64 { return b.Saturation(freq, amplitude) }), nil
+		return b.sweep(frequencies(p), p, func(q drivenQubit) func(float64) float64 {
+			return func(freq float64) float64 { return q.Saturation(freq, amplitude) }
+		}), nil
 	},
 
 	analyse: analyseQubitLine,

@@ -28,6 +28,7 @@ var rabiOscillation = &experiment{
 		}
 		return 1
 	},
+	workload: func(p params, _ known) workload { return sweepOf(p, p.number("pulse_width")) },
 
 	warn: func(p params, k known) []Problem {
 		periods := expectedRabiPeriods(p, k)
@@ -41,9 +42,11 @@ var rabiOscillation = &experiment{
 	measure: func(b *bench, p params) (table, error) {
 		pulse := b.pulse(1, 0)
 		pulse.Width = p.number("pulse_width")
-		return b.sweep(between(0, p.number("max_amplitude"), p.count("num_points")), p, func(amplitude float64) float64 {
-			pulse.Amplitude = amplitude
-			return b.Drive(device.Ground, pulse).Excited()
+		return b.sweep(between(0, p.number("max_amplitude"), p.count("num_points")), p, func(q drivenQubit) func(float64) float64 {
+			return func(amplitude float64) float64 {
+				pulse.Amplitude = amplitude
+				return q.Drive(q.Rest(), pulse).Excited()
+			}
 		}), nil
 	},
 

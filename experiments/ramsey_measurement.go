@@ -25,6 +25,9 @@ var ramseyMeasurement = &experiment{
 	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{qubitFreq, t2Star},
 	defaults:   func(k known) params { return params{"drive_freq": k.qubit(qubitFreq)} },
+	workload: func(p params, _ known) workload {
+		return sweepOf(p, p.number("max_delay")/2+2*device.PulseWidth).times(2)
+	},
 
 	warn: func(p params, k known) []Problem {
 		detuning, window := p.number("artificial_detuning"), p.number("max_delay")
@@ -38,14 +41,15 @@ var ramseyMeasurement = &experiment{
 	// The sweep is taken twice, the second time with the last pulse a quarter of
 	// a turn behind. A cosine alone cannot tell which way the fringes run.
 	measure: func(b *bench, p params) (table, error) {
-		first := b.pulse(0.5, 0)
+		first, artificial := b.pulse(0.5, 0), p.number("artificial_detuning")
 		first.Freq = p.number("drive_freq")
-		start := b.Drive(device.Ground, first)
 		fringes := func(lag float64) table {
-			return b.sweep(delays(p), p, func(delay float64) float64 {
-				second := first
-				second.Phase = 2*math.Pi*p.number("artificial_detuning")*delay - lag
-				return b.Drive(b.Wait(start, first.Freq, delay), second).Excited()
+			return b.sweep(delays(p), p, func(q drivenQubit) func(float64) float64 {
+				start, second := q.Drive(q.Rest(), first), first
+				return func(delay float64) float64 {
+					second.Phase = 2*math.Pi*artificial*delay - lag
+					return q.Drive(q.Wait(start, first.Freq, delay), second).Excited()
+				}
 			})
 		}
 		t := fringes(0)

@@ -21,6 +21,7 @@ var readoutDiscrimination = &experiment{
 	columns:    []column{{name: "i_ground"}, {name: "q_ground"}, {name: "i_excited"}, {name: "q_excited"}},
 	calibrates: []string{readoutFidelity},
 	defaults:   func(k known) params { return params{"readout_freq": k.qubit(resonatorFreq)} },
+	workload:   func(p params, _ known) workload { return shotsOf(2*p.number("num_shots"), device.PulseWidth/2) },
 
 	warn: func(p params, k known) []Problem {
 		offset := 1000 * math.Abs(p.number("readout_freq")-k.qubit(resonatorFreq))
@@ -30,10 +31,11 @@ var readoutDiscrimination = &experiment{
 
 	measure: func(b *bench, p params) (table, error) {
 		var t table
-		for _, excited := range []float64{0, b.Drive(device.Ground, b.pulse(1, 0)).Excited()} {
+		tone := device.Tone{Freq: p.number("readout_freq"), Power: b.known.tone().Power}
+		for _, prepared := range []device.State{b.Rest(), b.excite()} {
 			is, qs := make([]float64, p.count("num_shots")), make([]float64, p.count("num_shots"))
 			for n := range is {
-				shot := b.Shot(b.random, p.number("readout_freq"), b.random.Float64() < excited)
+				shot := b.Shot(b.random, tone, prepared)
 				is[n], qs[n] = round(real(shot), 5), round(imag(shot), 5)
 			}
 			t.columns = append(t.columns, is, qs)

@@ -9,7 +9,8 @@ import (
 // tune-up runs them in this order. Each is declared in a file of its own.
 var catalogue = []*experiment{
 	resonatorSpectroscopy, qubitSpectroscopy, rabiOscillation, ramseyMeasurement, dragCalibration, fineAmplitude,
-	readoutDiscrimination, t1Measurement, hahnEcho, randomizedBenchmarking, czChevron, czConditionalPhase,
+	readoutOptimization, readoutDiscrimination, t1Measurement, hahnEcho, randomizedBenchmarking,
+	czChevron, czConditionalPhase, zzInteraction, twoQubitRB,
 }
 
 // find returns a built-in experiment.

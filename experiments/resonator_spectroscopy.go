@@ -28,6 +28,9 @@ var resonatorSpectroscopy = &experiment{
 	fromIQ:     magnitudes,
 	calibrates: []string{resonatorFreq},
 	defaults:   func(k known) params { return params{"center_freq": k.qubit(resonatorFreq)} },
+	workload: func(p params, _ known) workload {
+		return workload{p.number("num_points") * p.number("num_averages"), device.ReadoutTime + device.RingDownTime}
+	},
 
 	warn: func(p params, k known) []Problem {
 		return slices.Concat(
@@ -40,9 +43,12 @@ var resonatorSpectroscopy = &experiment{
 	measure: func(b *bench, p params) (table, error) {
 		freqs, power := frequencies(p), p.number("power")
 		noise := b.Noise(power) / math.Sqrt(p.number("num_averages"))
+		rest := func(tone device.Tone) complex128 {
+			return complex(1-b.Thermal, 0)*b.Transmission(tone, 0) + complex(b.Thermal, 0)*b.Transmission(tone, 1)
+		}
 		levels := make([]float64, len(freqs))
 		for i, freq := range freqs {
-			signal := b.Transmission(freq, power, false) + complex(noise*b.random.NormFloat64(), noise*b.random.NormFloat64())
+			signal := rest(device.Tone{Freq: freq, Power: power}) + complex(noise*b.random.NormFloat64(), noise*b.random.NormFloat64())
 			levels[i] = round(cmplx.Abs(signal), 6)
 		}
 		return table{columns: [][]float64{freqs, levels}, errors: slices.Repeat([]float64{noise}, len(freqs))}, nil

@@ -3,27 +3,9 @@ package experiments
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/qlab/qlab/experiments/internal/device"
 )
-
-const maxQubits = 20
-
-// A Device is a simulated chip. The hidden truth is a pure function of it, so
-// its Seed must never reach an agent.
-type Device struct {
-	Seed   uint64 `json:"seed"`
-	Qubits int    `json:"qubits"`
-	// Hours is the simulated clock, by which the truth drifts and values age.
-	Hours float64 `json:"hours"`
-}
-
-// Follows reports whether the device is an earlier one, or that one later on:
-// whether what was measured then says anything about it.
-func (d Device) Follows(earlier Device) bool {
-	return d.Seed == earlier.Seed && d.Hours >= earlier.Hours
-}
 
 // A Setup is a device and what the lab believes about it: all that a run
 // depends on besides its parameters and its seed.
@@ -32,17 +14,10 @@ type Setup struct {
 	Calibration Calibration `json:"calibration"`
 }
 
-// NewSetup draws a device from a seed. It comes either calibrated at the
-// factory, or with nothing known but its design values.
+// NewSetup draws a device of the default model from a seed. It comes either
+// calibrated at the factory, or with nothing known but its design values.
 func NewSetup(seed uint64, qubits int, calibrated bool) (Setup, error) {
-	if qubits < 1 || qubits > maxQubits {
-		return Setup{}, fmt.Errorf("a device has 1 to %d qubits, not %d", maxQubits, qubits)
-	}
-	s := Setup{Device: Device{Seed: seed, Qubits: qubits}, Calibration: designCalibration(qubits)}
-	if calibrated {
-		s.calibrateAtFactory()
-	}
-	return s, nil
+	return Device{Seed: seed, Qubits: qubits}.Setup(calibrated)
 }
 
 // QubitNames lists the qubits along the line.
@@ -65,16 +40,6 @@ func (s Setup) PairNames() []string {
 
 // pairName names the pair of a qubit and the next.
 func pairName(first int) string { return qubitName(first) + "-" + qubitName(first+1) }
-
-// highAndLow tells which qubit of a pair is lowered by the flux pulse.
-func highAndLow(first int) (high, low int) { return first + first%2, first + 1 - first%2 }
-
-func (d Device) transmon(index int) device.Transmon { return device.At(d.Seed, index, d.Hours) }
-
-func (d Device) pair(first int) device.Pair {
-	high, low := highAndLow(first)
-	return device.Pair{High: d.transmon(high), Low: d.transmon(low), Coupling: d.transmon(first).Coupling}
-}
 
 // qubit finds a qubit of this device by any of its spellings.
 func (s Setup) qubit(name any) (int, error) {
@@ -111,9 +76,13 @@ func (s Setup) validate(e *experiment, given map[string]any) (Validation, known)
 			}
 		}
 	}
-	if len(v.Errors) == 0 && e.warn != nil {
+	if len(v.Errors) > 0 {
+		return v, k
+	}
+	if e.warn != nil {
 		v.Warnings = append(v.Warnings, e.warn(v.Params, k)...)
 	}
+	v.DeviceSeconds = s.Device.seconds(e.workload(v.Params, k))
 	return v, k
 }
 
@@ -160,16 +129,34 @@ func (s Setup) Run(ctx context.Context, name string, given map[string]any, seed 
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Device.check(); err != nil {
+		return nil, err
+	}
 	v, k := s.validate(e, given)
 	if err := v.err(); err != nil {
 		return nil, err
 	}
-	t, err := e.measure(newBench(ctx, s, k, seed, name+v.Target), v.Params)
+	t, err := e.measure(newBench(ctx, s, e, v, k, seed), v.Params)
 	if err == nil {
 		err = ctx.Err()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return e.outcome(t, v.Params, k), nil
+	outcome := e.outcome(t, v.Params, k)
+	if s.Device.Scenario != nil && s.Device.Scenario.Raw {
+		return e.withoutFit(outcome), nil
+	}
+	return outcome, nil
+}
+
+// withoutFit keeps only what was measured. Even the error bars come from the fitted curve.
+func (e *experiment) withoutFit(o *Outcome) *Outcome {
+	raw := &Outcome{Results: map[string]Estimate{}}
+	for _, a := range o.Arrays {
+		if slices.ContainsFunc(e.columns, func(c column) bool { return c.name == a.Name }) {
+			raw.Arrays = append(raw.Arrays, a)
+		}
+	}
+	return raw
 }

@@ -58,7 +58,7 @@ func (c Calibration) whyStale(s slot, hours float64) string {
 // no longer what it was when relied on.
 func (c Calibration) movedNeed(s slot) (slot, bool) {
 	basis := c.at(s).Basis
-	for i, need := range needs(s) {
+	for i, need := range c.needs(s) {
 		q := findQuantity(need.quantity)
 		if i < len(basis) && math.Abs(c.at(need).Value-basis[i]) > q.tolerance {
 			return need, true

@@ -15,11 +15,13 @@ var t1Measurement = &experiment{
 	fromIQ:     alongPrincipalAxis,
 	calibrates: []string{t1Time},
 	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t1Time) },
+	workload:   func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+device.PulseWidth) },
 
 	measure: func(b *bench, p params) (table, error) {
-		pi := b.pulse(1, 0)
-		excited := b.Drive(device.Ground, pi)
-		return b.sweep(delays(p), p, func(delay float64) float64 { return b.Wait(excited, pi.Freq, delay).Excited() }), nil
+		return b.sweep(delays(p), p, func(q drivenQubit) func(float64) float64 {
+			excited, freq := q.excite(), q.known.qubit(qubitFreq)
+			return func(delay float64) float64 { return q.Wait(excited, freq, delay).Excited() }
+		}), nil
 	},
 
 	analyse: analyseLifetime(t1Time),

@@ -83,7 +83,7 @@ func (w *tuner) tune(target string) (failure string, err error) {
 	if failure == "" || err != nil {
 		return failure, err
 	}
-	design := designCalibration(maxQubits).Values[target]
+	design := designCalibration(maxQubits, w.Start.isRealistic()).Values[target]
 	w.working = w.working.With(Calibration{map[string]map[string]Value{target: design}})
 	return w.runAll(target)
 }
@@ -91,10 +91,11 @@ func (w *tuner) tune(target string) (failure string, err error) {
 // runAll runs every experiment, in the order of their needs, and then again those
 // whose values a later one made stale.
 func (w *tuner) runAll(target string) (failure string, err error) {
+	held := func(quantity string) bool { return w.working.has(slot{target, quantity}) }
 	stale := func(quantity string) bool { return w.working.whyStale(slot{target, quantity}, w.Hours) != "" }
 	for _, again := range []bool{false, true} {
 		for _, e := range catalogue {
-			if e.onPair != strings.Contains(target, "-") || len(e.calibrates) == 0 || again && !slices.ContainsFunc(e.calibrates, stale) {
+			if !slices.ContainsFunc(e.calibrates, held) || again && !slices.ContainsFunc(e.calibrates, stale) {
 				continue
 			}
 			failure, err = w.step(e, target)

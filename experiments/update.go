@@ -38,6 +38,9 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 			continue
 		}
 		s := slot{target, name}
+		if findQuantity(name).realistic && !c.isRealistic() {
+			return update, fmt.Errorf("this calibration has no %s: only that of a realistic device holds one", name)
+		}
 		v := Value{
 			Value: round(scale*result.Value, 10), Stderr: round(scale*result.Stderr, 4),
 			Source: fromFit, ExperimentID: m.ID, Hours: hours, Basis: c.basis(s),
@@ -50,7 +53,22 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 	if len(update.Values) == 0 {
 		return update, fmt.Errorf("the fit did not determine %s", strings.Join(e.calibrates, " or "))
 	}
+	c.addPiHalfRatio(&update, target, m)
 	return update, nil
+}
+
+// addPiHalfRatio stores a measurement's pi_half_amplitude with its pi_amplitude.
+// Compression depends on the amplitude, so only a pulse as long as a gate's tells of it.
+func (c Calibration) addPiHalfRatio(update *Calibration, target string, m Measurement) {
+	s, half, whole := slot{target, piHalfRatio}, m.Results[piHalfAmplitude], m.Results[piAmplitude]
+	v := update.at(slot{target, piAmplitude})
+	if v.Value == 0 || v.Value != whole.Value || half.Usable != whole.Usable {
+		return
+	}
+	v.Value, v.Stderr, v.Basis = round(half.Value/whole.Value, 10), round(half.Stderr/whole.Value, 4), nil
+	if c.admit(s, v.Value) == nil {
+		update.put(s, v)
+	}
 }
 
 // admit checks that a number may stand in a slot.

@@ -27,6 +27,8 @@ type Validation struct {
 	Errors, Warnings []Problem
 	// Target is the qubit, such as Q0, or the pair, such as Q0-Q1.
 	Target string
+	// DeviceSeconds is how long the run would take on a realistic device, and 0 on any other.
+	DeviceSeconds float64
 }
 
 func (v *Validation) refuse(parameter, format string, args ...any) {

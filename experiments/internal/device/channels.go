@@ -19,14 +19,24 @@ func (t Transmon) Unitary(p Pulse) circuit.Matrix {
 	}
 }
 
-// Relaxation is the Kraus operators of decay and dephasing for a time.
-func (t Transmon) Relaxation(time float64) []circuit.Matrix {
-	survival, coherence := math.Exp(-time/t.T1), math.Exp(-time/t.T2Star)
-	return []circuit.Matrix{
-		{1, 0, 0, complex(coherence, 0)},
-		{0, root(1 - survival), 0, 0},
-		{0, 0, 0, root(survival - coherence*coherence)},
+// Relaxation is the Kraus operators of decay and dephasing for a time, after
+// pulses that leaked with that chance. The engine has no third level, so what
+// leaks stays excited and loses its phase.
+func (t Transmon) Relaxation(time, leaked float64) []circuit.Matrix {
+	d := t.decay(time)
+	kraus := circuit.Relaxation(d.survival, d.coherence*math.Sqrt(1-leaked))
+	if t.Thermal == 0 {
+		return kraus
 	}
+	// A warm qubit relaxes towards |1⟩ with the weight of its thermal population.
+	var both []circuit.Matrix
+	cold, warm := root(1-t.Thermal), root(t.Thermal)
+	for _, k := range kraus {
+		both = append(both,
+			circuit.Matrix{cold * k[0], cold * k[1], cold * k[2], cold * k[3]},
+			circuit.Matrix{warm * k[3], warm * k[2], warm * k[1], warm * k[0]})
+	}
+	return both
 }
 
 // Kraus flips a qubit that is about to be measured, as often as it is misread.

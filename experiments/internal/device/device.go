@@ -14,6 +14,9 @@ import (
 const (
 	PulseWidth          = 0.04 // of every one-qubit gate
 	ReadoutTime         = 1.0
+	ResetTime           = 250.0 // between shots, for the qubits to come to rest
+	RingDownTime        = 9.0   // between shots that excite no qubit
+	LoadingTime         = 1e6   // of the waveforms, once in each run
 	DesignPiAmplitude   = 0.4
 	DesignDragBeta      = 0.5
 	DesignAnharmonicity = -220.0
@@ -54,10 +57,11 @@ type Transmon struct {
 	CablePhase      float64
 	FluxCurvature   float64
 	Coupling        float64 // to the next qubit along the line
+	Traits
 }
 
-// At returns a qubit of the chip drawn from seed, after hours of drift. It does
-// not depend on how many qubits the chip has.
+// At returns a qubit of the default model, drawn from seed, after hours of drift.
+// It does not depend on how many qubits the chip has.
 func At(seed uint64, index int, hours float64) Transmon {
 	r := draws{rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15*uint64(index+1)))}
 	t1 := r.between(50, 95) * math.Exp(0.12*r.drift(hours))
@@ -89,16 +93,18 @@ func (r draws) either(low, high float64) float64 {
 	return r.between(low, high) * float64(1-2*r.IntN(2))
 }
 
-// drift is 1/f noise that starts at zero and spreads to about one: a sinusoid
-// in each octave of period from six hours to a month. Being a function of the
-// clock alone, two drifts of 12 hours are one of 24.
-func (r draws) drift(hours float64) float64 {
-	const octaves = 8
+// drift is 1/f noise with periods from six hours to a month.
+func (r draws) drift(hours float64) float64 { return r.flicker(hours, 6, 8) }
+
+// flicker is 1/f noise that starts at zero and spreads to about one: a sinusoid
+// in each octave of period. Being a function of the clock alone, two drifts of
+// 12 hours are one of 24.
+func (r draws) flicker(hours, shortestPeriod float64, octaves int) float64 {
 	sum := 0.0
 	for octave := range octaves {
-		period := 6 * math.Exp2(float64(octave)+r.between(-0.5, 0.5))
+		period := shortestPeriod * math.Exp2(float64(octave)+r.between(-0.5, 0.5))
 		phase := r.between(0, 2*math.Pi)
 		sum += math.Sin(2*math.Pi*hours/period+phase) - math.Sin(phase)
 	}
-	return sum / math.Sqrt(octaves)
+	return sum / math.Sqrt(float64(octaves))
 }

@@ -32,14 +32,14 @@ func TestRelaxationAgreesWithAer(t *testing.T) {
 	for _, want := range cases {
 		q, c := Transmon{T1: want.T1, T2Star: want.T2}, circuit.New(1, 0)
 		c.Add("ry", []float64{want.Before}, 0)
-		c.Ops = append(c.Ops, circuit.Op{Kind: circuit.Noise, Qubits: []int{0}, Block: &circuit.Block{Kraus: q.Relaxation(want.Time)}})
+		c.Ops = append(c.Ops, circuit.Op{Kind: circuit.Noise, Qubits: []int{0}, Block: &circuit.Block{Kraus: q.Relaxation(want.Time, 0)}})
 		c.Add("ry", []float64{want.After}, 0)
 		chances, err := sim.Probabilities(t.Context(), c)
 		if err != nil {
 			t.Fatal(err)
 		}
 		y := Bloch{Y: 1}
-		bloch := q.Wait(Ground.Turn(y, want.Before), q.Freq, want.Time).Turn(y, want.After).Excited()
+		bloch := q.Wait(q.Rest().Turn(y, want.Before), q.Freq, want.Time).Turn(y, want.After).Excited()
 		if math.Abs(chances["1"]-want.Excited) > 1e-9 || math.Abs(bloch-want.Excited) > 1e-9 {
 			t.Errorf("%+v: the engine gives %g, and the Bloch vector %g", want, chances["1"], bloch)
 		}

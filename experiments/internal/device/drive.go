@@ -19,91 +19,86 @@ func RabiRate(amplitude, piAmplitude float64) float64 {
 // Detuning is how far the qubit lies above a drive, in MHz.
 func (t Transmon) Detuning(freq float64) float64 { return (t.Freq - freq) * 1000 }
 
+// amplified is the output of the drive's amplifier, in Rapp's model.
+func (t Transmon) amplified(amplitude float64) float64 {
+	x := amplitude * t.Compression
+	return amplitude / math.Sqrt(1+x*x)
+}
+
+func (t Transmon) rabiRate(amplitude float64) float64 {
+	if t.Dead {
+		return 0
+	}
+	return RabiRate(t.amplified(amplitude), t.amplified(t.PiAmplitude))
+}
+
+// HalfPiAmplitude turns the qubit by π/2. Compression makes it less than half of PiAmplitude.
+func (t Transmon) HalfPiAmplitude() float64 {
+	out := t.amplified(t.PiAmplitude) / 2
+	return out / math.Sqrt(1-out*out*t.Compression*t.Compression)
+}
+
 // Rotation is what a pulse does in the frame of its drive: a turn about a unit
-// axis. The third level shows only as a Stark shift, which the right DRAG
-// coefficient cancels. A higher qubit turns the negative way about z.
+// axis. The third level adds a Stark shift, which the right DRAG coefficient
+// cancels. A higher qubit turns the negative way about z.
 func (t Transmon) Rotation(p Pulse) (axis Bloch, angle float64) {
-	rabi := RabiRate(p.Amplitude, t.PiAmplitude)
+	rabi := t.rabiRate(p.Amplitude)
 	detuning := t.Detuning(p.Freq) + rabi*rabi*(p.Beta-t.DragBeta)/t.Anharmonicity
 	rate := math.Hypot(rabi, detuning)
 	if rate == 0 {
-		return Ground, 0
+		return AxisZ, 0
 	}
 	sin, cos := math.Sincos(p.Phase)
 	return Bloch{rabi * cos / rate, rabi * sin / rate, -detuning / rate}, 2 * math.Pi * rate * p.Width
 }
 
-// Saturation is the steady excited population under a long drive: a Lorentzian
-// line, broadened by the drive's power.
+// LeakChance is the chance that a pulse takes |1⟩ to |2⟩, to first order: the
+// power that its edges have at that transition. DRAG removes that power at twice
+// the coefficient which cancels the phase error.
+func (t Transmon) LeakChance(p Pulse) float64 {
+	if t.Leakage == 0 {
+		return 0
+	}
+	rabi, gap := t.rabiRate(p.Amplitude), t.Detuning(p.Freq)+t.Anharmonicity
+	left := 1 - p.Beta/(2*t.DragBeta)
+	return min(t.Leakage*left*left*rabi*rabi/(gap*gap+2*rabi*rabi+1e-9), 0.5)
+}
+
+// Saturation is the signal under a long drive: the steady excited population,
+// whose lines are Lorentzian and broadened by the drive's power.
 func (t Transmon) Saturation(freq, amplitude float64) float64 {
-	rabi := 2 * math.Pi * RabiRate(amplitude, t.PiAmplitude)
+	rabi := 2 * math.Pi * t.rabiRate(amplitude)
+	if t.ThreeLevels {
+		excited := t.steadyState(freq, rabi)
+		return excited + (1-excited)*t.Mode.signal(freq, t.amplified(amplitude))
+	}
 	s := rabi * rabi * t.T1 * t.T2Star
 	offset := 2 * math.Pi * t.Detuning(freq) * t.T2Star
 	return s / (2 * (1 + s + offset*offset))
 }
 
-// A Bloch vector is a qubit's state, with |0⟩ at Z = 1.
-type Bloch struct{ X, Y, Z float64 }
-
-// Ground is |0⟩, where every shot starts.
-var Ground = Bloch{Z: 1}
-
-// Excited is the chance of being in |1⟩.
-func (b Bloch) Excited() float64 { return (1 - b.Z) / 2 }
-
-// Turn rotates the state about a unit axis.
-func (b Bloch) Turn(n Bloch, angle float64) Bloch {
-	sin, cos := math.Sincos(angle)
-	along := (n.X*b.X + n.Y*b.Y + n.Z*b.Z) * (1 - cos)
-	return Bloch{
-		b.X*cos + (n.Y*b.Z-n.Z*b.Y)*sin + n.X*along,
-		b.Y*cos + (n.Z*b.X-n.X*b.Z)*sin + n.Y*along,
-		b.Z*cos + (n.X*b.Y-n.Y*b.X)*sin + n.Z*along,
+// steadyState solves the rate equations of three levels, for 1 − P(0). Two
+// photons drive 0 to 2 at half the anharmonicity below the qubit, and since 2
+// decays through 1, that line saturates at 3/4 where the qubit's own does at 1/2.
+func (t Transmon) steadyState(freq, rabi float64) float64 {
+	pumping := func(rabi, detuning, coherence float64) float64 {
+		offset := 2 * math.Pi * detuning * coherence
+		return rabi * rabi * coherence / (2 * (1 + offset*offset))
 	}
+	detuning, anharmonicity := t.Detuning(freq), t.Anharmonicity
+	w01 := pumping(rabi, detuning, t.T2Star)
+	w12 := pumping(math.Sqrt2*rabi, detuning+anharmonicity, t.T2Star/2)
+	w02 := pumping(math.Sqrt2*rabi*rabi/(2*math.Pi*anharmonicity), 2*detuning+anharmonicity, t.T2Star/2)
+	up, down := t.Thermal/t.T1, (1-t.Thermal)/t.T1
+	r01, r10, r12, r21 := w01+up, w01+down, w12+2*up, w12+2*down
+	// Each level's weight is the sum over the ways in which the other two lead to it.
+	p0 := r10*w02 + r12*w02 + r21*r10
+	p1 := r01*r21 + w02*r21 + w02*r01
+	p2 := w02*r12 + r01*r12 + r10*w02
+	return (p1 + p2) / (p0 + p1 + p2)
 }
 
-func (b Bloch) relax(time, t1, t2 float64) Bloch {
-	coherence := math.Exp(-time / t2)
-	return Bloch{b.X * coherence, b.Y * coherence, 1 - (1-b.Z)*math.Exp(-time/t1)}
-}
-
-// Drive plays pulses one after another. Each is cut into slices with relaxation
-// between them, which follows the Bloch equations closely while a slice turns
-// the qubit by less than a quarter of a circle.
-func (t Transmon) Drive(b Bloch, pulses ...Pulse) Bloch {
-	for _, p := range pulses {
-		axis, angle := t.Rotation(p)
-		slices := min(math.Ceil(angle/(math.Pi/2))+1, 64)
-		half := p.Width / slices / 2
-		for range int(slices) {
-			b = b.relax(half, t.T1, t.T2Star).Turn(axis, angle/slices).relax(half, t.T1, t.T2Star)
-		}
-	}
-	return b
-}
-
-// Wait lets the qubit precess in the frame of a drive, and decay.
-func (t Transmon) Wait(b Bloch, freq, time float64) Bloch {
-	return b.Turn(Ground, -2*math.Pi*t.Detuning(freq)*time).relax(time, t.T1, t.T2Star)
-}
-
-// Echo waits with a pulse halfway. The slow frequency noise that separates T2* from
-// the echo's T2 is Lorentzian, so the share of the state that the pulse
-// refocuses loses nothing to it, and the rest dephases as in Wait.
-func (t Transmon) Echo(b Bloch, middle Pulse, time float64) Bloch {
-	steady := t
-	steady.T2Star = t.T2Echo
-	var mean Bloch
-	slow := math.Exp(-time / 2 * (1/t.T2Star - 1/t.T2Echo))
-	// Each half adds the same random phase, and the result holds only its first
-	// two harmonics, so five phases with these weights give the exact mean.
-	const phases = 5
-	for i := range phases {
-		phase := 2 * math.Pi * float64(i) / phases
-		weight := (1 + 2*slow*math.Cos(phase) + 2*slow*slow*math.Cos(2*phase)) / phases
-		s := t.Drive(steady.Wait(b, middle.Freq, time/2).Turn(Ground, phase), middle)
-		s = steady.Wait(s, middle.Freq, time/2).Turn(Ground, phase)
-		mean = Bloch{mean.X + weight*s.X, mean.Y + weight*s.Y, mean.Z + weight*s.Z}
-	}
-	return mean
+func (m Mode) signal(freq, amplitude float64) float64 {
+	drive, offset := amplitude/m.Amplitude, 2000*(freq-m.Freq)/m.Width
+	return m.Height * drive * drive / (1 + drive*drive + offset*offset)
 }

@@ -14,7 +14,8 @@ var Cliffords = func() []circuit.Matrix {
 	group := []circuit.Matrix{identity}
 	for i := 0; i < len(group); i++ {
 		for _, generator := range []circuit.Matrix{hadamard, Phase(math.Pi / 2)} {
-			if next := Product(generator, group[i]); indexIn(group, next) < 0 {
+			next := Product(generator, group[i])
+			if indexIn(group, next) < 0 {
 				group = append(group, next)
 			}
 		}

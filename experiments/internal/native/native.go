@@ -25,15 +25,23 @@ type Gate struct {
 
 // Decompose rewrites one gate of a circuit.
 func Decompose(op *circuit.Op) ([]Gate, error) {
-	m, targets, ones, zeros := op.Action()
-	if n := len(targets) + bits.OnesCount64(ones|zeros); n > MaxOperands {
+	m, targets, ones, zeros := op.Split()
+	n := len(targets) + len(ones) + len(zeros)
+	if n > MaxOperands {
 		return nil, fmt.Errorf("a gate on %d qubits exceeds the device's limit of %d", n, MaxOperands)
 	}
+	controls := controls{}
+	for _, q := range slices.Concat(ones, zeros) {
+		controls[q] = slices.Contains(ones, q)
+	}
 	b := builder{pending: map[int]circuit.Matrix{}}
-	b.controlled(m, targets, ones, zeros)
+	b.controlled(m, targets, controls)
 	b.flush(slices.Sorted(maps.Keys(b.pending))...)
 	return b.gates, nil
 }
+
+// controls gives the value that each control qubit must have.
+type controls map[int]bool
 
 // A builder joins the one-qubit gates between CZs, so each run takes one pulse.
 type builder struct {
@@ -42,16 +50,16 @@ type builder struct {
 }
 
 func (b *builder) one(m circuit.Matrix, q int) {
-	if earlier := b.pending[q]; earlier != nil {
-		m = Product(m, earlier)
+	if b.pending[q] != nil {
+		m = Product(m, b.pending[q])
 	}
 	b.pending[q] = m
 }
 
 func (b *builder) flush(qubits ...int) {
 	for _, q := range qubits {
-		if m := b.pending[q]; m != nil {
-			b.gates = append(b.gates, Gate{Matrix: m, A: q})
+		if b.pending[q] != nil {
+			b.gates = append(b.gates, Gate{Matrix: b.pending[q], A: q})
 			delete(b.pending, q)
 		}
 	}
@@ -73,23 +81,23 @@ func (b *builder) cx(qubits []int, mask, target int) {
 	}
 }
 
-// controlled applies m to targets where the qubits in ones are 1 and those in
-// zeros are 0. Most gates are diagonal in some basis of each target, and only
-// the diagonal needs the controls.
-func (b *builder) controlled(m circuit.Matrix, targets []int, ones, zeros uint64) {
-	if len(targets) == 1 && ones|zeros == 0 {
+// controlled applies m to targets where the controls hold. Most gates are
+// diagonal in some basis of each target, and only the diagonal needs the controls.
+func (b *builder) controlled(m circuit.Matrix, targets []int, when controls) {
+	if len(targets) == 1 && len(when) == 0 {
 		b.one(m, targets[0])
 		return
 	}
 	bases, phases, ok := diagonalise(m, len(targets))
 	if !ok {
-		b.byTwoLevels(m, targets, ones, zeros)
+		b.byTwoLevels(m, targets, when)
 		return
 	}
 	qubits, active := slices.Clone(targets), 0
-	for rest := ones | zeros; rest != 0; rest &= rest - 1 {
-		q := bits.TrailingZeros64(rest)
-		active |= int(ones>>q&1) << len(qubits)
+	for _, q := range slices.Sorted(maps.Keys(when)) {
+		if when[q] {
+			active |= 1 << len(qubits)
+		}
 		qubits = append(qubits, q)
 	}
 	all := make([]float64, 1<<len(qubits))
@@ -118,7 +126,8 @@ func diagonalise(m circuit.Matrix, qubits int) (bases []circuit.Matrix, phases [
 			bases[i], choice = choices[choice%len(choices)], choice/len(choices)
 		}
 		basis := tensor(bases)
-		if phases, ok = diagonalOf(Product(Inverse(basis), Product(m, basis))); ok {
+		phases, ok = diagonalOf(Product(Inverse(basis), Product(m, basis)))
+		if ok {
 			break
 		}
 	}
@@ -137,7 +146,8 @@ func (b *builder) diagonal(phases []float64, qubits []int) {
 		gathered := 0
 		for i := range 1 << last {
 			set := i ^ i>>1
-			if angle := -2 * weights[set|1<<last]; math.Abs(angle) > tiny {
+			angle := -2 * weights[set|1<<last]
+			if math.Abs(angle) > tiny {
 				b.cx(qubits, set^gathered, target)
 				b.one(Phase(angle), target)
 				gathered = set
@@ -176,7 +186,7 @@ func walsh(values []float64) []float64 {
 
 // byTwoLevels reduces any unitary to a diagonal by reflections that each mix
 // two basis states, and plays that backwards. A SWAP comes out as three CZs.
-func (b *builder) byTwoLevels(m circuit.Matrix, targets []int, ones, zeros uint64) {
+func (b *builder) byTwoLevels(m circuit.Matrix, targets []int, when controls) {
 	type reflection struct {
 		m         circuit.Matrix
 		low, high int
@@ -198,15 +208,15 @@ func (b *builder) byTwoLevels(m circuit.Matrix, targets []int, ones, zeros uint6
 			reflections = append(reflections, reflection{Inverse(r), low, high})
 		}
 	}
-	b.controlled(m, targets, ones, zeros)
+	b.controlled(m, targets, when)
 	for _, r := range slices.Backward(reflections) {
-		b.twoLevels(r.m, r.low, r.high, targets, ones, zeros)
+		b.twoLevels(r.m, r.low, r.high, targets, when)
 	}
 }
 
 // twoLevels applies m to two basis states of the targets, after CXs that leave
 // them differing in one qubit.
-func (b *builder) twoLevels(m circuit.Matrix, low, high int, targets []int, ones, zeros uint64) {
+func (b *builder) twoLevels(m circuit.Matrix, low, high int, targets []int, when controls) {
 	pivot := bits.Len(uint(low^high)) - 1
 	align := func() {
 		for i, q := range targets {
@@ -215,14 +225,13 @@ func (b *builder) twoLevels(m circuit.Matrix, low, high int, targets []int, ones
 			}
 		}
 	}
+	when = maps.Clone(when)
 	for i, q := range targets {
-		if low>>i&1 == 1 {
-			ones |= 1 << q
-		} else if i != pivot {
-			zeros |= 1 << q
+		if i != pivot {
+			when[q] = low>>i&1 == 1
 		}
 	}
 	align()
-	b.controlled(m, targets[pivot:pivot+1], ones, zeros)
+	b.controlled(m, targets[pivot:pivot+1], when)
 	align()
 }
