@@ -46,7 +46,7 @@ var readoutOptimization = &experiment{
 	analyse: func(t table, p params, _ known) analysis {
 		d := t.data(1)
 		best := fit.ReadoutOptimum(d, device.ReadoutMargin)
-		a := fitted(best.Result, map[string]Estimate{readoutAmplitude: estimate(best.Amplitude, ""), "best_fidelity": estimate(best.Fidelity, "")})
+		a := fitted(best.Result, map[string]Estimate{readoutAmplitude: estimate(best.Amplitude, "")})
 		amplitude, low, high := best.Amplitude.Value, d.X[0], d.X[len(d.X)-1]
 		a.summary = fmt.Sprintf("the fidelity reaches its peak of %.3f at an amplitude of %.3g (%.1f dBm)",
 			best.Fidelity.Value, amplitude, device.PowerOf(amplitude))
