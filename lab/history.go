@@ -87,25 +87,30 @@ func entryOf(h store.Header) Entry {
 	return entry
 }
 
+const defaultPageSize, maxPageSize = 20, 1000
+
+func (l *Lab) pageFilter(query HistoryQuery) (filter store.Filter, limit int, err error) {
+	filter, err = l.storeFilter(query.Filter)
+	if err == nil && query.Cursor != "" {
+		filter.Before, err = strconv.ParseInt(query.Cursor, 10, 64)
+		if err != nil || filter.Before <= 0 {
+			err = refuse(codeInvalidArgument, "cursor '%.60s' is not a next_cursor of history_list", query.Cursor)
+		}
+	}
+	return filter, min(cmp.Or(max(query.Limit, 0), defaultPageSize), maxPageSize), err
+}
+
 // History is history_list.
 func (l *Lab) History(ctx context.Context, query HistoryQuery) (*HistoryPage, error) {
-	const usual, maxRecords = 20, 1000
-	filter, err := l.storeFilter(query.Filter)
+	filter, limit, err := l.pageFilter(query)
 	if err != nil {
 		return nil, err
 	}
-	if query.Cursor != "" {
-		filter.Before, err = strconv.ParseInt(query.Cursor, 10, 64)
-		if err != nil || filter.Before <= 0 {
-			return nil, refuse(codeInvalidArgument, "cursor '%.60s' is not a next_cursor of history_list", query.Cursor)
-		}
-	}
-	limit := min(cmp.Or(max(query.Limit, 0), usual), maxRecords)
 	headers, err := l.store.List(ctx, filter, limit+1)
 	page, size := &HistoryPage{}, 0
 	for i, h := range headers {
 		entry := entryOf(h)
-		if limit == usual {
+		if limit == defaultPageSize {
 			size += shorten.Size(entry)
 		}
 		if i == limit || i > 0 && size > replyBudget {
@@ -161,40 +166,4 @@ func (l *Lab) pointInTime(text string) (time.Time, bool) {
 	}
 	age, err := time.ParseDuration(text)
 	return l.now().Add(-age), err == nil && age >= 0
-}
-
-type annotateArgs struct {
-	recordID
-	Notes *string   `json:"notes" help:"The new notes."`
-	Tags  *[]string `json:"tags" help:"The new tags."`
-}
-
-type annotation struct {
-	ExperimentID string `json:"experiment_id"`
-	labels
-	Truncation
-}
-
-func (l *Lab) annotate(_ context.Context, args annotateArgs) (*annotation, error) {
-	var given labels
-	if args.Notes != nil {
-		given.Notes = *args.Notes
-	}
-	if args.Tags != nil {
-		given.Tags, args.Tags = *args.Tags, &given.Tags
-	}
-	if err := given.check(); err != nil {
-		return nil, err
-	}
-	var r *store.Record
-	err := l.store.Write(func(tx *store.Tx) (err error) {
-		r, err = tx.Annotate(strings.TrimSpace(args.ExperimentID), args.Notes, args.Tags)
-		return err
-	})
-	if err != nil {
-		return nil, noSuchRecord(args.ExperimentID, err)
-	}
-	reply := &annotation{ExperimentID: r.ID, labels: labels{Tags: r.Tags}}
-	reply.Notes = reply.fitText("notes", r.Notes, replyBudget-shorten.Size(reply)-200)
-	return reply, nil
 }

@@ -38,8 +38,12 @@ type Comparison struct {
 type Pair struct {
 	A string `json:"a"`
 	B string `json:"b"`
-	// Identical means the same results and, bit for bit, the same arrays.
+	// Identical means that both have results, which are the same, and bit for bit the same arrays.
 	Identical bool `json:"identical"`
+	// Differences names the parts of their outcomes that are not the same.
+	Differences []string `json:"differences,omitempty"`
+	// Notes say what the measures leave out.
+	Notes []string `json:"notes,omitempty"`
 	// TotalVariationDistance is between the counts: 0 when alike, 1 when disjoint.
 	TotalVariationDistance *float64 `json:"total_variation_distance,omitempty"`
 	// StateFidelity is |⟨a|b⟩|².
@@ -157,8 +161,18 @@ func (l *Lab) comparePair(ctx context.Context, a, b *store.Record) (Pair, error)
 	if err != nil {
 		return pair, err
 	}
-	pair.Identical = len(differences) == 0
+	const maxListed = 12
+	pair.Differences = wording.First(differences, maxListed)
+	for _, r := range []*store.Record{a, b} {
+		if !r.Finished() || r.ErrorCode != "" {
+			pair.Notes = append(pair.Notes, fmt.Sprintf("%s has no complete results to compare: its status is %s.", r.ID, r.Status))
+		}
+	}
+	pair.Identical = len(differences) == 0 && pair.Notes == nil
 	pair.StateFidelity, err = l.stateFidelity(ctx, a, b)
+	if pair.StateFidelity != nil {
+		pair.Notes = append(pair.Notes, "The fidelity compares only the final states, reached from all zeros: circuits that act differently on other states can have fidelity 1.")
+	}
 	return pair, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/figure"
@@ -36,8 +37,26 @@ type Draft struct {
 // ViewDraft checks a program and draws its state after a step, or after the
 // last if step is negative. It leaves no record.
 func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]any, step int) (*Draft, error) {
+	return l.ViewDraftAt(ctx, DraftQuery{Circuit: source, Inputs: inputs, Step: step})
+}
+
+// A DraftQuery is a program, and the place in one run of it to show.
+type DraftQuery struct {
+	Circuit string
+	Inputs  map[string]any
+	// Seed decides the measurements made midway.
+	Seed uint64
+	// Step is the last one if it is negative.
+	Step int
+	// Position, unless it is 0, chooses the step by its operation instead. It counts
+	// top-level operations from 1, and Part counts from 0 those that one holds.
+	Position, Part int
+}
+
+// ViewDraftAt is [Lab.ViewDraft] with more ways to choose the state.
+func (l *Lab) ViewDraftAt(ctx context.Context, query DraftQuery) (*Draft, error) {
 	var d Draft
-	d.Circuit, d.Diagnostics = qasm.Compile(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits})
+	d.Circuit, d.Diagnostics = qasm.Compile(query.Circuit, qasm.Options{Inputs: query.Inputs, MaxQubits: l.config.MaxQubits})
 	if d.Circuit == nil {
 		return &d, nil
 	}
@@ -45,12 +64,9 @@ func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]an
 		d.Notes = []string{fmt.Sprintf("The state is shown as you type for 1 to %d qubits.", maxDraftQubits)}
 		return &d, nil
 	}
-	if step < 0 {
-		step = math.MaxInt
-	}
 	limited, cancel := context.WithTimeout(ctx, maxDraftTime)
 	defer cancel()
-	explained, err := tutor.Explain(limited, d.Circuit, tutor.ExplainOptions{Start: step, Steps: 1, Terms: figure.MaxBars})
+	explained, err := explainStep(limited, d.Circuit, query)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		d.Notes = []string{"The circuit takes too long to follow as you type: run it."}
@@ -60,6 +76,22 @@ func (l *Lab) ViewDraft(ctx context.Context, source string, inputs map[string]an
 		d.show(explained)
 	}
 	return &d, ctx.Err()
+}
+
+func explainStep(ctx context.Context, c *circuit.Circuit, query DraftQuery) (_ *Explanation, err error) {
+	options, done := tutor.ExplainOptions{Start: query.Step, Steps: 1, Terms: figure.MaxBars, Seed: query.Seed}, true
+	if query.Position > 0 {
+		if options.Start, done, err = tutor.Locate(ctx, c, query.Seed, query.Position, query.Part); err != nil {
+			return nil, err
+		}
+	} else if query.Step < 0 {
+		options.Start = math.MaxInt
+	}
+	explained, err := tutor.Explain(ctx, c, options)
+	if err == nil && !done {
+		explained.Notes = slices.Insert(explained.Notes, 0, "That operation is not a step of this run, so this is the state just before it.")
+	}
+	return explained, err
 }
 
 func (d *Draft) show(e *Explanation) {

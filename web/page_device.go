@@ -115,9 +115,15 @@ type deviceDetail struct {
 	Chosen   *calibrated
 	Trend    lab.Chart
 	Versions []version
-	// TuneUp is the latest one, if any, and Steps are its latest while it runs.
-	TuneUp *lab.Entry
-	Steps  []lab.Entry
+	// LastTuneUp is the latest that has finished, if any.
+	LastTuneUp *lab.Entry
+	Tuning     []tuning
+}
+
+// A tuning is an unfinished tune-up, with its latest steps.
+type tuning struct {
+	lab.Entry
+	Steps []lab.Entry
 }
 
 // A version has the record that its reason names, if any, apart from the words.
@@ -156,22 +162,25 @@ func (s *server) devicePage(c echo.Context) (page, error) {
 		detail.Chosen = d.choose("Q0", "qubit_freq")
 	}
 	detail.Trend = history.Chart(detail.Chosen.Target, detail.Chosen.Name, label(detail.Chosen.Name), detail.Chosen.Unit)
-	err = s.addTuneUp(ctx, &detail)
+	err = s.addTuneUps(ctx, &detail)
 	return page{"Device", "device", detail}, err
 }
 
-func (s *server) addTuneUp(ctx context.Context, d *deviceDetail) error {
-	latest, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{Type: "tune_up"}, Limit: 1})
-	if err != nil || len(latest.Records) == 0 {
+func (s *server) addTuneUps(ctx context.Context, d *deviceDetail) error {
+	latest, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{Type: "tune_up"}})
+	if err != nil {
 		return err
 	}
-	d.TuneUp = &latest.Records[0]
-	if d.TuneUp.Progress == nil {
-		return nil
+	for _, tuneUp := range latest.Records {
+		if tuneUp.Progress == nil {
+			d.LastTuneUp = cmp.Or(d.LastTuneUp, &tuneUp)
+			continue
+		}
+		steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: tuneUp.ExperimentID}, Limit: 3})
+		if err != nil {
+			return err
+		}
+		d.Tuning = append(d.Tuning, tuning{tuneUp, steps.Records})
 	}
-	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: d.TuneUp.ExperimentID}, Limit: 3})
-	if err == nil {
-		d.Steps = steps.Records
-	}
-	return err
+	return nil
 }

@@ -17,6 +17,8 @@ type experimentForm struct {
 	Catalogue []experiments.Schema
 	Fields    []field
 	Sweep     string
+	// Resume is set if the link asks for nothing, so that the last draft may be shown.
+	Resume bool
 }
 
 type field struct {
@@ -40,14 +42,15 @@ func (s *server) experimentPage(c echo.Context) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	form := experimentForm{Schema: schema, Catalogue: experiments.Catalogue(), Sweep: sweep}
+	form := experimentForm{Schema: schema, Catalogue: experiments.Catalogue(), Sweep: sweep, Resume: len(c.QueryParams()) == 0}
 	for _, parameter := range schema.Parameters {
 		f := field{Parameter: parameter, Value: plain(json.RawMessage(jsonText(parameter.Default)))}
 		if value, ok := given[f.Name]; ok {
 			f.Value = clip(200, plain(value))
 		}
 		if f.Name == "qubit" {
-			f.Choices = status.Qubits
+			// A qubit that the device has lost stays chosen, and the run then says so.
+			f.Choices = newMenu(f.Name, f.Value, status.Qubits...).Values
 		} else if f.Type == "bool" {
 			f.Choices = []string{"true", "false"}
 		}
@@ -69,10 +72,9 @@ func (s *server) earlierParams(ctx context.Context, id string, suggested bool) (
 	if err != nil {
 		return nil, "", err
 	}
-	single := report.Form.Params
+	_ = json.Unmarshal(report.Form.Params, &params) // a refused call's params can be anything
 	if suggested && r.Fit != nil {
-		single = json.RawMessage(jsonText(r.Fit.SuggestedParams))
+		_ = json.Unmarshal([]byte(jsonText(r.Fit.SuggestedParams)), &params) // they replace only what they name
 	}
-	_ = json.Unmarshal(single, &params) // a refused call's params can be anything
 	return params, assignments(report.Form.Sweep), nil
 }

@@ -20,7 +20,7 @@ import (
 
 var templateFuncs = template.FuncMap{
 	"asset": assetURL, "icon": icon, "clip": clip, "label": label, "grouped": grouped, "count": count, "json": jsonText,
-	"join": strings.Join, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
+	"join": strings.Join, "listText": listText, "rowOf": rowOf, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
 	"symbol": symbol, "reading": reading, "markdown": markdown, "withCode": withCode, "ket": ket,
 	"next":    func(i int) int { return i + 1 },
 	"digits":  func(n int, x float64) string { return strconv.FormatFloat(x, 'g', n, 64) },
@@ -136,6 +136,17 @@ func plain(value json.RawMessage) string {
 		return text
 	}
 	return string(value)
+}
+
+// listText writes a list as its field takes it, with quotes where an item needs them.
+func listText(items []string) string {
+	texts := slices.Clone(items)
+	for i, item := range items {
+		if strings.ContainsAny(item, ",\"[\r\n") {
+			texts[i] = jsonText(item)
+		}
+	}
+	return strings.Join(texts, ", ")
 }
 
 // rangeText writes a sweep's axis that is one even range as start:stop:points.

@@ -10,20 +10,38 @@ import (
 	"github.com/qlab/qlab/lab"
 )
 
-const historyPageSize = 50
+const (
+	historyPageSize = 50
+	// maxCounted keeps the count of matches quick in a large lab.
+	maxCounted = 10_000
+)
 
 type historyList struct {
 	lab.Filter
 	Menus   []menu
-	Records []lab.Entry
+	Records []lab.HistoryRow
 	// Total counts the lab's records, whatever the filters.
 	Total    int
 	Filtered bool
+	// Matches counts the records that the filters choose, up to maxCounted.
+	Matches int
 	// Problem says what is wrong with the filters.
 	Problem string
 	// Newest and Older are the links to other pages, where there are any.
 	Newest, Older string
 	Exports       []link
+}
+
+func (h historyList) MoreMatches() bool { return h.Matches == maxCounted }
+
+// rowOf lets one template show a [lab.Entry] and a [lab.HistoryRow].
+func rowOf(record any) lab.HistoryRow {
+	row, _ := record.(lab.HistoryRow)
+	entry, isEntry := record.(lab.Entry)
+	if isEntry {
+		row.Entry = entry
+	}
+	return row
 }
 
 // A menu is a filter with few enough values to choose from.
@@ -87,12 +105,15 @@ func (s *server) historyPage(c echo.Context) (page, error) {
 	if cursor != "" {
 		h.Newest = "/history?" + query.Encode()
 	}
-	found, err := s.lab.History(ctx, lab.HistoryQuery{Filter: filter, Limit: historyPageSize, Cursor: cursor})
+	var next string
+	h.Records, next, err = s.lab.ViewHistory(ctx, lab.HistoryQuery{Filter: filter, Limit: historyPageSize, Cursor: cursor}, !h.Filtered)
+	if err == nil && h.Filtered {
+		h.Matches, err = s.lab.CountMatches(ctx, filter, maxCounted)
+	}
 	switch {
 	case err == nil:
-		h.Records = found.Records
-		if found.NextCursor != nil {
-			h.Older = withQuery("/history", query, "cursor", *found.NextCursor)
+		if next != "" {
+			h.Older = withQuery("/history", query, "cursor", next)
 		}
 	case lab.AsError(err).HTTPStatus() == http.StatusBadRequest:
 		h.Problem = err.Error()

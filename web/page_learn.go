@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"html/template"
 	"net/http"
@@ -19,6 +20,10 @@ import (
 type course struct {
 	*lab.Progress
 	Units []unit
+	// Visiting is set if the link names a learner other than this browser's own.
+	Visiting bool
+	// TypedName is a name that was refused, and NameProblem says why.
+	TypedName, NameProblem string
 }
 
 type unit struct {
@@ -26,8 +31,9 @@ type unit struct {
 	Lessons []lab.LessonProgress
 }
 
-func (s *server) course(c echo.Context) (course, error) {
-	progress, err := s.lab.Progress(c.Request().Context(), c.QueryParam("learner"))
+// course is the reader's own if no learner is named.
+func (s *server) course(c echo.Context, learner string) (course, error) {
+	progress, err := s.lab.Progress(c.Request().Context(), cmp.Or(learner, ownLearner(c)))
 	if err != nil {
 		return course{}, err
 	}
@@ -39,16 +45,32 @@ func (s *server) course(c echo.Context) (course, error) {
 		last := &units[len(units)-1]
 		last.Lessons = append(last.Lessons, lesson)
 	}
-	return course{progress, units}, nil
+	return course{Progress: progress, Units: units, Visiting: progress.Learner != ownLearner(c)}, nil
 }
 
-// LessonURL keeps the learner in the link.
-func (c course) LessonURL(id string) string {
-	return "/learn/" + url.PathEscape(id) + "?learner=" + url.QueryEscape(c.Learner)
+// URL leads to a page of the course, and names the learner only to a visitor.
+func (c course) URL(path string) string {
+	if c.Visiting {
+		return path + "?learner=" + url.QueryEscape(c.Learner)
+	}
+	return path
+}
+
+func (c course) LessonURL(id string) string { return c.URL("/learn/" + url.PathEscape(id)) }
+
+// ContinueURL leads to the learner's next exercise, or to the top of the first lesson.
+func (c course) ContinueURL() string {
+	switch {
+	case c.NextLessonID == "":
+		return c.URL("/learn")
+	case c.Solved == 0:
+		return c.LessonURL(c.NextLessonID)
+	}
+	return c.LessonURL(c.NextLessonID) + "#exercise-" + c.NextExerciseID
 }
 
 func (s *server) coursePage(c echo.Context) (page, error) {
-	course, err := s.course(c)
+	course, err := s.course(c, c.QueryParam("learner"))
 	return page{"Learn", "course", course}, err
 }
 
@@ -63,11 +85,20 @@ type task struct {
 	lab.Exercise
 	Learner string
 	Editor  editor
+	// Resume is unset if the link asks for one attempt, which a draft must not replace.
+	Resume bool
 }
 
 func (s *server) lessonPage(c echo.Context) (page, error) {
 	ctx := c.Request().Context()
-	course, err := s.course(c)
+	// A link may ask for one attempt, which is then shown as its learner's.
+	from, err := &lab.Record{}, error(nil)
+	if c.QueryParam("from") != "" {
+		if from, err = s.lab.Record(ctx, c.QueryParam("from"), 0); err != nil {
+			return page{}, err
+		}
+	}
+	course, err := s.course(c, cmp.Or(c.QueryParam("learner"), from.Target))
 	if err != nil {
 		return page{}, err
 	}
@@ -76,7 +107,10 @@ func (s *server) lessonPage(c echo.Context) (page, error) {
 		return page{}, err
 	}
 	for _, e := range l.Exercises {
-		t := task{e, l.Learner, editorOf(l.Learner+" "+e.ExerciseID, e.Starter)}
+		t := task{Exercise: e, Learner: l.Learner, Resume: from.Type != e.ExerciseID}
+		if !t.Resume {
+			e.LastAttempt = from.ExperimentID
+		}
 		if t.Editor.Source, err = s.lastAnswer(ctx, e); err != nil {
 			return page{}, err
 		}

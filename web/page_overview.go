@@ -10,7 +10,7 @@ import (
 
 type overview struct {
 	*lab.Census
-	Recent, Jobs []lab.Entry
+	Recent, Jobs []lab.HistoryRow
 	// FirstCircuits are offered by an empty lab.
 	FirstCircuits []example
 	AgentSettings string
@@ -28,13 +28,13 @@ func (s *server) overviewPage(c echo.Context) (page, error) {
 	for _, list := range []struct {
 		status string
 		limit  int
-		into   *[]lab.Entry
+		into   *[]lab.HistoryRow
 	}{{"", recent, &o.Recent}, {"running", jobs, &o.Jobs}, {"queued", jobs, &o.Jobs}} {
-		found, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{Status: list.status}, Limit: list.limit})
+		found, _, err := s.lab.ViewHistory(ctx, lab.HistoryQuery{Filter: lab.Filter{Status: list.status}, Limit: list.limit}, true)
 		if err != nil {
 			return page{}, err
 		}
-		*list.into = append(*list.into, found.Records...)
+		*list.into = append(*list.into, found...)
 	}
 	o.Jobs = firstOf(o.Jobs, jobs)
 	o.Device, err = s.device(ctx, "")

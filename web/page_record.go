@@ -2,8 +2,8 @@ package web
 
 import (
 	"context"
+	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -15,8 +15,9 @@ const (
 	// Longer texts are shown in part, and cannot be edited in a page.
 	maxNotesShown, maxEditedSize = 30_000, 200_000
 	// maxListed caps every list that a record can make long.
-	maxListed = 40
-	maxSteps  = 150
+	maxListed  = 40
+	maxSteps   = 150
+	maxReplays = 10
 )
 
 // A record is what a record's page shows.
@@ -30,8 +31,9 @@ type record struct {
 	// State is nil if there is none, or if it is too wide to come with the page.
 	State *statePicture
 	// Steps are the records that a workflow has made so far.
-	Steps     []lab.Entry
+	Steps     []lab.HistoryRow
 	MoreSteps bool
+	Replays   []lab.HistoryRow
 }
 
 func (s *server) recordPage(c echo.Context) (page, error) {
@@ -63,16 +65,31 @@ func (s *server) record(ctx context.Context, id string) (*record, error) {
 	if r.HasProgram {
 		r.Program = programOf(view, r.Report)
 	}
-	if !r.HasSteps {
-		return r, nil
+	children, next, err := s.lab.ViewHistory(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: view.ExperimentID}, Limit: maxSteps}, false)
+	for _, child := range children {
+		if child.Replay {
+			r.Replays = append(r.Replays, child)
+		} else {
+			r.Steps = append(r.Steps, child)
+		}
 	}
-	steps, err := s.lab.History(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: view.ExperimentID}, Limit: maxSteps})
+	r.MoreSteps, r.Replays = next != "", firstOf(r.Replays, maxReplays)
+	return r, err
+}
+
+// replayVerdict compares a replay with its original. It is nil if that has been pruned.
+func (s *server) replayVerdict(c echo.Context) (*lab.Pair, error) {
+	replay, err := s.lab.Record(c.Request().Context(), c.Param("id"), 0)
 	if err != nil {
 		return nil, err
 	}
-	r.Steps = slices.DeleteFunc(steps.Records, func(e lab.Entry) bool { return e.Kind == view.Kind }) // its replays
-	r.MoreSteps = steps.NextCursor != nil
-	return r, nil
+	compared, err := s.lab.Compare(c.Request().Context(), lab.CompareQuery{ExperimentIDs: []string{replay.ParentID, replay.ExperimentID}})
+	if err != nil && lab.AsError(err).HTTPStatus() == http.StatusNotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &compared.Pairs[0], nil
 }
 
 func (r *record) Finished() bool { return r.Progress == nil }
@@ -88,7 +105,7 @@ func (r *record) EditURL() string {
 	case !editable(&r.Record):
 		return ""
 	case form.Exercise != "":
-		return "/learn/" + url.PathEscape(form.Exercise) + "?learner=" + url.QueryEscape(r.Target) + "#exercise-" + form.Exercise
+		return "/learn/" + url.PathEscape(form.Exercise) + from + "#exercise-" + form.Exercise
 	case form.TuneUp:
 		return "/device"
 	case form.Experiment != "":

@@ -5,8 +5,9 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -37,19 +38,13 @@ var examples = sync.OnceValue(func() (all []example) {
 })
 
 // An editor is a program to edit.
-type editor struct {
-	Source string
-	// Draft is the key under which the browser keeps unsaved changes.
-	Draft string
-}
-
-func editorOf(owner, source string) editor {
-	return editor{source, fmt.Sprintf("%s %x", owner, crc32.ChecksumIEEE([]byte(source)))}
-}
+type editor struct{ Source string }
 
 type workbench struct {
 	Editor   editor
 	Examples []example
+	// Resume is set if the link asks for nothing, so that the last draft may be shown.
+	Resume bool
 	// From is the record that the form is filled in from, if any.
 	From                               string
 	Shots                              int
@@ -58,9 +53,9 @@ type workbench struct {
 }
 
 func (s *server) workbenchPage(c echo.Context) (page, error) {
-	w := workbench{Examples: examples(), From: c.QueryParam("from"), Shots: 1024}
+	w := workbench{Examples: examples(), From: c.QueryParam("from"), Shots: 1024, Resume: len(c.QueryParams()) == 0}
 	source, err := w.chooseSource(c, s.lab)
-	w.Editor = editorOf("workbench", source)
+	w.Editor = editor{source}
 	return page{"Workbench", "workbench", w}, err
 }
 
@@ -92,9 +87,14 @@ func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
 	}
 	w.Sweep = assignments(report.Form.Sweep)
 	_ = json.Unmarshal(report.Form.Params, &params) // a refused call's params can be anything
-	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), strings.Join(params.Observables, ", "), strings.Join(r.Tags, ", ")
+	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), listText(params.Observables), listText(r.Tags)
+	if strings.Contains(r.Source, "input bit") && looksLikeBits.MatchString(w.Inputs+" "+w.Sweep) {
+		w.Inputs, w.Sweep = string(params.Inputs), string(report.Form.Sweep) // JSON tells the number 101 from the bits
+	}
 	return r.Source, nil
 }
+
+var looksLikeBits = regexp.MustCompile(`[=,\[]1[01]+\b`)
 
 // assignments writes an object as the form's field takes it: "a=1, b=[2,3]".
 func assignments(object json.RawMessage) string {
@@ -122,16 +122,16 @@ func (s *server) preview(c echo.Context) (*preview, error) {
 		return nil, err
 	}
 	typed := struct {
-		Circuit string
-		Inputs  map[string]any
-		Step    int
-	}{Step: -1}
+		lab.DraftQuery
+		Seed any // text, as it is being typed
+	}{DraftQuery: lab.DraftQuery{Step: -1}}
 	decoder := json.NewDecoder(strings.NewReader(string(body)))
 	decoder.UseNumber()
 	if err := decoder.Decode(&typed); err != nil {
 		return nil, &lab.Error{Code: "INVALID_ARGUMENT", Message: "a preview takes a JSON object with circuit, inputs and step: " + err.Error()}
 	}
-	draft, err := s.lab.ViewDraft(c.Request().Context(), typed.Circuit, typed.Inputs, typed.Step)
+	typed.DraftQuery.Seed, _ = strconv.ParseUint(strings.TrimSpace(fmt.Sprint(typed.Seed)), 10, 64) // the run refuses a bad one
+	draft, err := s.lab.ViewDraftAt(c.Request().Context(), typed.DraftQuery)
 	if err != nil {
 		return nil, err
 	}

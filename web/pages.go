@@ -23,8 +23,8 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(templateFuncs).ParseFS(templateFiles, "templates/*.html"))
 })
 
-// addPages adds the dashboard. Its routes only read: whatever changes the lab
-// is a script's call of a tool through the API.
+// addPages adds the dashboard. Its scripts change the lab by calling tools through
+// the API. Only resetting and ageing the device, which no tool does, have routes here.
 func (s *server) addPages(e *echo.Echo) {
 	s.startPulse()
 	e.GET("/", s.page("overview", s.overviewPage))
@@ -33,14 +33,19 @@ func (s *server) addPages(e *echo.Echo) {
 	e.GET("/records/:id/results", fragment("run-results", s.runResults))
 	e.GET("/records/:id/diagram", fragment("diagram", s.wholeDiagram))
 	e.GET("/records/:id/state", fragment("state", s.storedState))
+	e.GET("/records/:id/replay", fragment("replay-verdict", s.replayVerdict))
 	e.GET("/compare", s.page("history", s.comparePage))
 	e.GET("/compare/measures", fragment("measures", s.measures))
 	e.GET("/workbench", s.page("workbench", s.workbenchPage))
 	e.GET("/workbench/:experiment", s.page("workbench", s.experimentPage))
 	e.POST("/workbench/preview", fragment("preview", s.preview))
 	e.GET("/device", s.page("device", s.devicePage))
-	e.GET("/learn", s.page("learn", s.coursePage))
-	e.GET("/learn/:lesson", s.page("learn", s.lessonPage))
+	e.GET("/device/changes", fragment("changes", s.calibrationChanges))
+	e.POST("/device/reset", s.resetDevice)
+	e.POST("/device/drift", s.driftDevice)
+	e.GET("/learn", withoutOwnName(s.page("learn", s.coursePage)))
+	e.POST("/learn", s.setLearner)
+	e.GET("/learn/:lesson", withoutOwnName(s.page("learn", s.lessonPage)))
 	e.GET("/learners", s.page("learn", s.learnersPage))
 	e.GET("/pulse", func(c echo.Context) error { return c.String(http.StatusOK, s.pulse.String()) })
 	e.GET("/assets/:version/*", serveAsset)

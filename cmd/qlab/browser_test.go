@@ -2,30 +2,42 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 )
 
-// findChromium skips the test when there is no browser, unless one is required.
-func findChromium(t *testing.T) string {
-	for _, name := range []string{
-		os.Getenv("QLAB_BROWSER"), "chromium", "chromium-browser", "google-chrome",
-		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-	} {
+// readerZone is the browsers' time zone. It is behind UTC, so that its dates often differ.
+const readerZone = "America/Los_Angeles"
+
+// A story is one test of the dashboard. All stories share one browser, and each has a lab of its own.
+type story struct {
+	name      string
+	play      func(*tab)
+	serveArgs []string
+	// provoked has parts of the console's errors that the story means to cause, such as "400".
+	provoked []string
+	// firefox plays the story in Firefox too.
+	firefox bool
+}
+
+// stories is filled by each file's init.
+var stories []story
+
+// findBrowser skips the test when there is none, unless browsers are required.
+func findBrowser(t *testing.T, browser, variable string, names ...string) string {
+	if testing.Short() {
+		t.Skip("a browser is slow to drive")
+	}
+	for _, name := range append([]string{os.Getenv(variable)}, names...) {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	const advice = "Chromium was not found: install it, or give its path in QLAB_BROWSER"
+	advice := browser + " was not found: install it, or give its path in " + variable
 	if os.Getenv("QLAB_REQUIRE_BROWSER") == "1" {
 		t.Fatal(advice)
 	}
@@ -33,79 +45,77 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-// startBrowser starts a headless Chromium that lasts as long as the test.
-func startBrowser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 1000), chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it does not start as root otherwise
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(release)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatalf("starting Chromium: %v", err)
-	}
-	return browser
+// A driver works one tab of a browser.
+type driver interface {
+	navigate(url string) error
+	// evaluate takes an expression whose value is a string.
+	evaluate(expression string) (string, error)
+	clickAt(x, y float64, clicks int) error
+	typeKeys(keys string) error
 }
 
-// A tab shows a server of its own. Any error in its console fails the test.
+// A tab shows a server of its own.
 type tab struct {
 	*sandbox
-	url string
+	driver
+	server *served
+	url    string
+	// ctx is nil in Firefox.
 	ctx context.Context
 }
 
-// newTab takes the HTTP statuses that the test means to provoke, which a browser logs as errors.
-func newTab(t *testing.T, browser context.Context, serveArgs []string, provoked ...string) *tab {
+func newTab(t *testing.T, story story) *tab {
 	s := newSandbox(t)
-	url := s.serve(serveArgs...).url
-	ctx, closeTab := chromedp.NewContext(browser)
-	console := chromedp.Console(ctx)
-	var listening sync.WaitGroup
-	listening.Go(func() {
-		for message, err := range console {
-			expected := false
-			for _, status := range provoked {
-				expected = expected || strings.Contains(message.Text, "status of "+status)
-			}
-			if err == nil && !expected && (message.Type == "error" || message.IsException()) {
-				t.Errorf("in the console: %s", message)
-			}
-		}
-	})
-	t.Cleanup(func() {
-		closeTab()
-		listening.Wait()
-	})
-	return &tab{s, url, ctx}
+	server := s.serve(story.serveArgs...)
+	return &tab{sandbox: s, server: server, url: server.url}
 }
 
-func (b *tab) do(what string, steps ...chromedp.Action[chromedp.Void]) {
+// record calls a tool and returns its record's id.
+func (b *tab) record(tool string, arguments object) string {
+	return b.api(b.url).call(tool, arguments).text("experiment_id")
+}
+
+func (b *tab) must(what string, err error) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	if err := chromedp.Do(ctx, steps...); err != nil {
+	if err != nil {
 		b.t.Fatalf("%s: %v", what, err)
 	}
 }
 
 func (b *tab) open(path string) {
 	b.t.Helper()
-	b.do("opening "+path, chromedp.Navigate(b.url+path))
+	b.must("opening "+path, b.navigate(b.url+path))
+}
+
+// leave runs a script that leaves the page, and waits for the next.
+func (b *tab) leave(script string) {
+	b.t.Helper()
+	b.until("window.leaving = true")
+	_, _ = b.evaluate(`addEventListener("pagehide", () => window.leaving = false), setTimeout(() => ` + script + `), ""`)
+	b.until("!window.leaving")
+}
+
+func (b *tab) back() {
+	b.t.Helper()
+	b.leave("history.back()")
+}
+
+func (b *tab) reload() {
+	b.t.Helper()
+	b.leave("location.reload()")
 }
 
 // holds gives false for a script that fails, as one does while a page is replaced.
 func (b *tab) holds(script string) bool {
-	truth, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState === 'complete' && Boolean("+script+")"))
-	return truth
+	truth, _ := b.evaluate("String(document.readyState === 'complete' && Boolean(" + script + "))")
+	return truth == "true"
 }
 
 func (b *tab) until(script string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); !b.holds(script); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			shown, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location + '\\n' + document.body.innerText"))
+			shown, _ := b.evaluate("location + '\\n' + document.body.innerText.replace(/\\s+/g, ' ')")
 			b.t.Fatalf("gave up waiting for %s in %.3000s", script, shown)
 		}
 	}
@@ -124,19 +134,30 @@ func (b *tab) count(selector string, n int) {
 	b.until(fmt.Sprintf("document.querySelectorAll(%q).length === %d", selector, n))
 }
 
+// value waits until a field holds exactly the text.
+func (b *tab) value(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("%s.value === %q", element(selector), text))
+}
+
 // click presses the mouse on an element, so it fails for one that is hidden or covered.
 func (b *tab) click(selector string) {
 	b.t.Helper()
+	b.clickTimes(selector, 1)
+}
+
+func (b *tab) clickTimes(selector string, clicks int) {
+	b.t.Helper()
 	b.until(element(selector))
-	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](`(e => {
+	text, err := b.evaluate(`(e => {
 		e.scrollIntoView({block: "center", behavior: "instant"});
 		const box = e.getBoundingClientRect();
-		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(`+element(selector)+")"))
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	b.do("clicking "+selector, chromedp.MouseClickXY(at[0], at[1]))
+		return JSON.stringify([box.x + box.width / 2, box.y + box.height / 2]);
+	})(` + element(selector) + ")")
+	b.must("finding "+selector, err)
+	var at [2]float64
+	b.must("finding "+selector, json.Unmarshal([]byte(text), &at))
+	b.must("clicking "+selector, b.clickAt(at[0], at[1], clicks))
 }
 
 // fill replaces a field's text, as pasting would.
@@ -145,25 +166,14 @@ func (b *tab) fill(selector, text string) {
 	b.until(fmt.Sprintf("(%s.focus(), document.activeElement.select(), document.execCommand('insertText', false, %q))", element(selector), text))
 }
 
-func (b *tab) press(keys string) {
+// choose picks one of a select's options.
+func (b *tab) choose(selector, value string) {
 	b.t.Helper()
-	b.do("pressing "+keys, chromedp.KeyEvent(keys))
+	b.until(fmt.Sprintf(`(e => (e.value = %q, ["input", "change"].every((type) => e.dispatchEvent(new Event(type, {bubbles: true})))))(%s)`,
+		value, element(selector)))
 }
 
-// download clicks, and returns the content of the file that comes.
-func (b *tab) download(selector, pattern string) string {
+func (b *tab) press(keys string) {
 	b.t.Helper()
-	dir := b.t.TempDir()
-	if _, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}); err != nil {
-		b.t.Fatal(err)
-	}
-	b.click(selector)
-	var content []byte
-	eventually(b.t, "a file like "+pattern+" has come", func() bool {
-		if files, _ := filepath.Glob(filepath.Join(dir, pattern)); len(files) == 1 {
-			content, _ = os.ReadFile(files[0])
-		}
-		return len(content) > 0
-	})
-	return string(content)
+	b.must("pressing "+keys, b.typeKeys(keys))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -11,38 +10,22 @@ import (
 
 const oneFlip = header + "qubit[1] q;\nx q[0];\n"
 
-func TestDashboardInChromium(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a browser is slow to drive")
-	}
-	browser := startBrowser(t)
-	for _, story := range []struct {
-		name      string
-		play      func(*tab)
-		serveArgs []string
-		provoked  []string
-	}{
-		{name: "first run", play: startFromAnEmptyLab},
-		{name: "workbench", play: editStepAndRun},
-		{name: "experiment", play: fixABadFit},
+func init() {
+	stories = append(stories, []story{
+		{name: "first run", play: startFromAnEmptyLab, firefox: true},
+		{name: "workbench", play: editStepAndRun, firefox: true},
+		{name: "experiment", play: fixABadFit, firefox: true},
 		{name: "sweep", play: sweepAndSweepAgain},
 		{name: "live", play: watchAnAgent},
-		{name: "filter and compare", play: filterAndCompare},
-		{name: "exercise", play: solveAnExercise},
-		{name: "tune up", play: tuneUpAndRestore},
+		{name: "filter and compare", play: filterAndCompare, firefox: true},
+		{name: "exercise", play: solveAnExercise, firefox: true},
+		{name: "tune up", play: tuneUpAndRestore, firefox: true},
 		{name: "cancel", play: cancelAJob},
 		{name: "download", play: downloadExports},
 		{name: "markup", play: writeMarkup},
 		{name: "every page", play: visitOnAPhone},
 		{name: "sign in", play: signIn, serveArgs: []string{"--token", "sesame"}, provoked: []string{"401"}},
-	} {
-		t.Run(story.name, func(t *testing.T) { story.play(newTab(t, browser, story.serveArgs, story.provoked...)) })
-	}
-}
-
-// record calls a tool and returns its record's id.
-func (b *tab) record(tool string, arguments object) string {
-	return b.api(b.url).call(tool, arguments).text("experiment_id")
+	}...)
 }
 
 func startFromAnEmptyLab(b *tab) {
@@ -88,7 +71,7 @@ func fixABadFit(b *tab) {
 	b.click("form .primary")
 	b.see("#run", "Residual")
 	b.click("#run [data-tool=set_calibration] button")
-	b.see("#toast", "The calibration now has")
+	b.see("#applied", "T1 time of Q0, from")
 	b.api(b.url).call("get_calibration", nil).expect(b.t, object{"version": 2, "qubits.Q0.t1_time.source": "fit"})
 }
 

@@ -8,34 +8,74 @@ function parse(text) {
   }
 }
 
-const list = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
-
-// "a=1, b=[2, 3]" becomes {a: 1, b: [2, 3]}.
-function assignments(text, read = parse) {
-  const items = (text.match(/(?:\[.*?\]+|[^,;])+/g) ?? []).map((item) => item.split("=").map((part) => part.trim()));
-  return Object.fromEntries(items.filter(([name]) => name).map(([name, value = ""]) => [name, read(value)]));
+// split parts text at the separators that are outside quotes and brackets.
+function split(text, separators) {
+  const items = [""];
+  let depth = 0;
+  for (const token of text.match(/"(?:[^"\\]|\\.)*"|[^]/g) ?? []) {
+    depth = Math.max(0, depth + (token === "[") - (token === "]"));
+    if (depth === 0 && separators.includes(token)) items.push("");
+    else items[items.length - 1] += token;
+  }
+  return items.map((item) => item.trim()).filter(Boolean);
 }
 
-// An axis is a list, whose words need no quotes, or start:stop:points.
-function axis(text) {
-  if (Array.isArray(parse(text))) return parse(text);
-  const [start, stop, points] = text.split(":").map(parse);
-  return points === undefined ? list(text.replace(/^\[|\]$/g, "")).map(parse) : [{ start, stop, points }];
+const unquote = (text) => (text.startsWith('"') ? parse(text) : text);
+
+// "a=1, b=[2, 3]" and "a=1, b=2,3" both give b the text of a list. A JSON object is taken as it is.
+function assignments(text, read) {
+  if (text.trim().startsWith("{")) return parse(text);
+  const texts = new Map();
+  let name;
+  for (const item of split(text, [",", ";"])) {
+    const [, assigned, value = item] = item.match(/^([^="[]+?)\s*=\s*(.*)$/s) ?? [];
+    if (assigned || !name) texts.set((name = assigned ?? item), assigned ? value : "");
+    else texts.set(name, `${texts.get(name)},${item}`);
+  }
+  return Object.fromEntries([...texts].map(([name, value]) => [name, read(value, name)]));
 }
 
-const readers = { text: (text) => text, list, assignments, sweep: (text) => assignments(text, axis) };
+// The value of a bit register stays text, so that 101 is three bits and not a hundred and one.
+function scalar(text, name, form) {
+  const registers = form.elements.circuit?.value.matchAll(/\binput\s+bit\s*\[.*?\]\s*([\p{L}\w]+)/gu) ?? [];
+  return [...registers].some((match) => match[1] === name) ? unquote(text) : parse(text);
+}
 
-// A field's data-as names its reader. An empty field is left out unless it has
-// data-always, and so is an untouched one with data-if-changed. One named "a.b" goes
-// inside the argument a.
+// An axis lists values and ranges, which are start:stop:points. Its words need no quotes.
+function axis(text, name, form) {
+  const items = split(text, [","]);
+  const isOneList = items.length === 1 && /^\[.*\]$/s.test(items[0]);
+  return (isOneList ? split(items[0].slice(1, -1), [","]) : items).map((item) => {
+    const [start, stop, points] = item.split(":").map((part) => parse(part.trim()));
+    return points === undefined || /^["[{]/.test(item) ? scalar(item, name, form) : { start, stop, points };
+  });
+}
+
+const readers = {
+  text: (text) => text,
+  json: parse,
+  list: (text) => split(text, [","]).map(unquote),
+  assignments: (text, form) => assignments(text, (value, name) => scalar(value, name, form)),
+  sweep: (text, form) => assignments(text, (value, name) => axis(value, name, form)),
+};
+
+// A field's data-as names its reader. One named "a.b" goes inside the argument a.
+// An empty field is left out unless it has data-always. One with data-edits is sent
+// only if it was changed, and then with what it held before, under "previous".
 function toolArguments(form) {
   const args = {};
+  const put = (path, value) => {
+    const names = path.split(".");
+    const last = names.pop();
+    names.reduce((object, name) => (object[name] ??= {}), args)[last] = value;
+  };
   for (const field of form.elements) {
-    if (!field.name || field.disabled || (field.value === "" && !("always" in field.dataset))) continue;
-    if ("ifChanged" in field.dataset && field.value === field.defaultValue) continue;
-    const value = readers[field.dataset.as ?? "text"](field.value);
-    const [outer, inner] = field.name.split(".");
-    args[outer] = inner ? { ...args[outer], [inner]: value } : value;
+    const edits = "edits" in field.dataset;
+    const read = (text) => readers[field.dataset.as ?? "text"](text, form);
+    if (!field.name || field.disabled || (["checkbox", "radio"].includes(field.type) && !field.checked)) continue;
+    if (edits ? field.value === field.defaultValue : field.value === "" && !("always" in field.dataset)) continue;
+    put(field.name, read(field.value));
+    if (edits) put(`previous.${field.name}`, read(field.defaultValue));
   }
   return args;
 }
@@ -49,9 +89,10 @@ export function toolCall(form) {
   return ["run_sweep", { tool: form.dataset.tool, arguments: args, sweep }];
 }
 
-// previewArguments stands a sweep's first point in for all of it.
+// previewArguments uses a sweep's first point.
 export function previewArguments(form) {
-  const { circuit, inputs = {}, sweep = {} } = toolArguments(form);
-  for (const [name, [first]] of Object.entries(sweep)) inputs[name] = first?.start ?? first;
-  return { circuit, inputs };
+  const { circuit, seed, inputs = {}, sweep = {} } = toolArguments(form);
+  const asObject = (value) => (typeof value === "object" ? value : {}); // JSON is text while it is half typed
+  const firsts = Object.entries(asObject(sweep)).map(([name, values]) => [name, values?.[0]?.start ?? values?.[0]]);
+  return { circuit, seed, inputs: { ...asObject(inputs), ...Object.fromEntries(firsts) } };
 }

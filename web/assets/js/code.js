@@ -30,7 +30,6 @@ class CodeEditor extends HTMLElement {
     this.#area.addEventListener("input", () => this.#changed());
     this.#area.addEventListener("focus", () => (this.#caretPlaced = true));
     this.#area.addEventListener("keydown", (event) => this.#keyDown(event));
-    this.#restoreDraft();
     this.mark([]);
     // An exercise's editor starts with room for its program and an answer.
     if (this.closest(".exercise")) this.parentNode.style.height = `${Math.min(Math.max(this.#pre.children.length + 4, 10), 26) * 21 + 20}px`;
@@ -99,19 +98,6 @@ class CodeEditor extends HTMLElement {
   #changed() {
     this.mark(this.#diagnostics);
     if (this.#pre.firstChild) this.#area.scrollTo(0, 0); // the editor scrolls, never the text area
-    this.#withDrafts((drafts, key) => drafts.setItem(key, this.#area.value));
-  }
-
-  #restoreDraft() {
-    this.#withDrafts((drafts, key) => (this.#area.value = drafts.getItem(key) ?? this.#area.value));
-  }
-
-  #withDrafts(use) {
-    try {
-      use(sessionStorage, `draft ${this.dataset.draft}`);
-    } catch {
-      // Storage is full or blocked, so the draft will not outlive the page.
-    }
   }
 }
 

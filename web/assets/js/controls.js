@@ -40,20 +40,3 @@ function closeMenus(except) {
 }
 addEventListener("click", (event) => closeMenus(event.target.closest?.(".menu > summary")?.parentNode));
 addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
-
-// A form of filters applies itself when one is chosen, and keeps empty ones out of the URL.
-on("change", "form[data-filters] select", (select) => select.form.requestSubmit());
-on("submit", "form[data-filters]", (form, event) => {
-  event.preventDefault();
-  location.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== ""));
-});
-
-// A button with data-needs="N" works once that many of its form's records are ticked.
-function countTicked(form) {
-  const ticked = form.querySelectorAll("[name=id]:checked").length;
-  form.querySelector("[data-ticked]").textContent = ticked ? `${ticked} selected` : "Select records to compare or export";
-  for (const button of form.querySelectorAll("[data-needs]")) button.disabled = ticked < button.dataset.needs;
-}
-on("change", "[data-tick-all]", (all) => all.form.querySelectorAll("[name=id]").forEach((box) => (box.checked = all.checked)));
-for (const type of ["change", "refreshed"]) on(type, "form:has([data-ticked])", countTicked);
-addEventListener("pageshow", () => document.querySelectorAll("form:has([data-ticked])").forEach(countTicked));

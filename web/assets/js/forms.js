@@ -1,56 +1,50 @@
 // <form data-tool="NAME"> calls that tool with the form's fields as its arguments. Then:
-//   data-into="ID"   shows the new record's results in that element;
+//   data-into="ID"   shows the new record's results in that element, or data-result="URL",
+//                    in which {NAME} stands for a field of the reply;
 //   data-open        goes to the new record's page;
-//   data-done="TEXT" says that, and brings the page up to date.
-// data-confirm asks first, and a button with data-stop cancels the call.
+//   data-done="TEXT" says that.
+// The page is then brought up to date. data-confirm asks first. With data-background
+// the run goes on when the page is left, and a button with data-stop cancels it.
+// data-post="URL" takes the place of data-tool, for what no tool does. The form fires
+// "calling" before its call, and "replied" with the reply.
 import { toolCall } from "./arguments.js";
 import { on, toast } from "./dom.js";
 import { refresh } from "./live.js";
-import { callTool, getText } from "./server.js";
+import { callText, outdateResult, showResult } from "./results.js";
+import { callTool, post, reportTo } from "./server.js";
 
-async function finish(form, reply) {
-  const record = `/records/${encodeURIComponent(reply.experiment_id)}`;
-  if ("open" in form.dataset) return location.assign(record);
-  if (form.dataset.into) {
-    const target = document.getElementById(form.dataset.into);
-    target.innerHTML = await getText(`${record}/results`);
-    if (target.getBoundingClientRect().top > innerHeight - 200) target.firstElementChild.scrollIntoView({ block: "center", behavior: "smooth" });
-  }
-  for (const field of form.querySelectorAll("[data-if-changed]")) field.defaultValue = field.value;
+const forms = "form[data-tool], form[data-post]";
+
+async function submit(form) {
+  const [tool, args] = toolCall(form);
+  const call = callText(form);
+  if ("background" in form.dataset) args.background = true;
+  if (form.dataset.into) outdateResult(form);
+  form.dispatchEvent(new Event("calling", { bubbles: true }));
+  const reply = await (tool ? callTool(tool, args) : post(form.dataset.post, args));
+  const withReply = (url) => url.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(reply[name]));
+  if (form.closest("[data-live]") && !form.querySelector("[data-edits]")) form.reset(); // typed text holds up its region
+  form.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
+  if ("open" in form.dataset) return location.assign(withReply("/records/{experiment_id}"));
+  if (form.dataset.into) await showResult(form, withReply(form.dataset.result ?? "/records/{experiment_id}/results"), call);
   if (form.dataset.done) toast(form.dataset.done);
-  await refresh();
 }
 
-const calls = new WeakMap();
-
-on("submit", "form[data-tool]", async (form, event) => {
+on("submit", forms, async (form, event) => {
   event.preventDefault();
-  if (calls.has(form) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  const call = new AbortController();
-  const problem = form.querySelector("[role=alert]");
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const setBusy = (busy) => {
     form.ariaBusy = busy ? "true" : null;
     event.submitter?.classList.toggle("working", busy);
-    document.getElementById(form.dataset.into)?.classList.toggle("outdated", busy);
   };
-  calls.set(form, call);
-  problem?.replaceChildren();
+  form.querySelector("[role=alert]")?.replaceChildren();
   setBusy(true);
-  try {
-    await finish(form, await callTool(...toolCall(form), call.signal));
-  } catch (error) {
-    if (call.signal.aborted) toast("Stopped.");
-    else if (problem) problem.textContent = error.message;
-    else toast(error.message);
-  } finally {
-    calls.delete(form);
-    setBusy(false);
-  }
+  await submit(form).catch((error) => reportTo(form, error));
+  setBusy(false);
+  await refresh();
 });
 
-// Results stay while the form is changed, dimmed to say that they are of the run before.
-on("input", "form[data-into] [name]", ({ form }) => {
-  document.getElementById(form.dataset.into).classList.add("outdated");
-  form.querySelector("[role=alert]").replaceChildren();
-});
-on("click", "[data-stop]", (button) => calls.get(button.form)?.abort());
+// A call can be answered between the two clicks of a double click.
+on("click", `:is(${forms}) button:not([type=button])`, (_, event) => event.detail > 1 && event.preventDefault());
+
+on("input", forms, (form, event) => event.target.name && form.querySelector("[role=alert]")?.replaceChildren());

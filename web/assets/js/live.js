@@ -1,6 +1,6 @@
-// Keeps every element with data-live as the server would render it now. The
-// lab's pulse changes whenever its database does, whichever process wrote to it.
-import { getText } from "./server.js";
+// Keeps every element with data-live as the server would render it now, and says
+// when it cannot. The lab's pulse changes whenever its database does.
+import { clearConnectionErrors, getText } from "./server.js";
 
 const interval = 1000;
 // The server says "done" of a region that will not change again.
@@ -13,71 +13,86 @@ let latest = 0;
 addEventListener("pointerdown", () => (pressing = true));
 for (const type of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(type, () => (pressing = false));
 
-// Replacing a region now would lose a click, a selection or a call in progress.
+// Replacing a region now would lose a selection, typed text or a call in progress.
 function inUse(region) {
   const selection = getSelection();
-  const selected = selection.type === "Range" && region.contains(selection.anchorNode);
-  return pressing || selected || region.querySelector(".menu[open], [aria-busy]") !== null;
+  const selected = selection.type === "Range" && !selection.isCollapsed && selection.containsNode(region, true);
+  const typed = [...region.querySelectorAll("textarea, input")].some((field) => field.value !== field.defaultValue && field.type !== "checkbox");
+  return selected || typed || region.querySelector(".menu[open], [aria-busy]") !== null;
 }
 
 function replace(region, fresh) {
   const old = new Map([...region.querySelectorAll("[id]")].map((element) => [element.id, element]));
   const scrolled = new Map([...old].filter(([, e]) => e.scrollLeft || e.scrollTop).map(([id, e]) => [id, [e.scrollLeft, e.scrollTop]]));
-  const holder = document.activeElement.closest("[id]");
-  const focusable = (element) => [element, ...element.querySelectorAll("a, button, input, summary, [tabindex]")];
-  const focused = region.contains(holder) ? focusable(holder).indexOf(document.activeElement) : -1;
+  const active = document.activeElement;
+  const holder = active.closest("[id]");
+  const focusable = (element) => [element, ...element.querySelectorAll("a, button, input, textarea, summary, [tabindex]")];
+  const focused = region.contains(holder) ? focusable(holder).indexOf(active) : -1;
+  const chosen = region.value;
   region.replaceChildren(...fresh.childNodes);
+  if (region.options) region.selectedIndex = Math.max(0, [...region.options].findIndex((option) => option.value === chosen));
   for (const element of region.querySelectorAll("[id]")) {
     const before = old.get(element.id);
     if (!before && element.matches("tr")) element.classList.add("fresh");
-    if (before?.checked) element.checked = true;
     if (before?.open) element.open = true;
     if (scrolled.has(element.id)) element.scrollTo(...scrolled.get(element.id));
   }
-  const heir = focused >= 0 && document.getElementById(holder.id);
-  if (heir) focusable(heir)[focused]?.focus({ preventScroll: true });
+  const successor = focused >= 0 && document.getElementById(holder.id) && focusable(document.getElementById(holder.id))[focused];
+  if (successor) successor.focus({ preventScroll: true });
+  if (successor && active.selectionStart) successor.setSelectionRange?.(active.selectionStart, active.selectionEnd);
   region.dispatchEvent(new Event("refreshed", { bubbles: true }));
 }
 
-// refresh reports whether every region is now up to date.
-export async function refresh() {
-  if (regions().length === 0) return true;
+// update returns "Live" if every region is now up to date, and nothing if that is soon to be tried again.
+async function update() {
+  if (regions().length === 0) return "Live";
   const turn = ++latest;
   const page = new DOMParser().parseFromString(await getText(location.href), "text/html");
-  if (turn !== latest) return false;
-  let whole = true;
+  if (turn !== latest || pressing) return;
+  let state = "Live";
   for (const region of regions()) {
     const fresh = page.getElementById(region.id);
-    if (!fresh || served.get(region.id) === fresh.dataset.live + fresh.innerHTML) continue;
+    const content = fresh && fresh.dataset.live + fresh.innerHTML;
+    if (!fresh || served.get(region.id) === content) continue;
     if (inUse(region)) {
-      whole = false;
+      state = "Paused";
       continue;
     }
-    served.set(region.id, fresh.dataset.live + fresh.innerHTML);
+    served.set(region.id, content);
     region.dataset.live = fresh.dataset.live;
     replace(region, fresh);
   }
-  return whole;
+  return state;
 }
 
-function showConnection(connected) {
+// refresh brings the page up to date now. The next poll reports any failure.
+export const refresh = () => update().catch(() => {});
+
+function show(state, problem = "") {
   const light = document.getElementById("connection");
-  const text = connected ? "Live" : "Offline";
-  light.classList.toggle("lost", !connected);
-  if (light.textContent !== text) light.textContent = text;
+  const banner = document.getElementById("stale");
+  if (banner.textContent && !problem) document.dispatchEvent(new Event("reconnected"));
+  if (!problem) clearConnectionErrors();
+  if (light.textContent !== state) light.textContent = light.dataset.state = state;
+  light.title = state === "Paused" ? "What you have selected, opened or typed in is not being updated." : "";
+  const text = problem && `This page is out of date. ${problem}`;
+  if (banner.textContent !== text) banner.textContent = text;
 }
 
 async function poll() {
   try {
     if (document.hidden) return;
     const now = await getText("/pulse");
-    showConnection(true);
-    if (now !== pulse && (await refresh())) pulse = now;
-  } catch {
-    showConnection(false);
+    const state = now === pulse ? "Live" : await update();
+    if (state === "Live") pulse = now;
+    if (state) show(state);
+  } catch (error) {
+    if (error.status === 404) show("Removed", "What it shows is no longer in the lab: it may have been pruned.");
+    else show({ 401: "Signed out", undefined: "Offline" }[error.status] ?? "Error", error.message);
   } finally {
     setTimeout(poll, interval);
   }
 }
 
+for (const region of regions()) served.set(region.id, region.dataset.live + region.innerHTML);
 setTimeout(poll, interval);

@@ -1,7 +1,7 @@
 // <form data-preview="URL"> posts its arguments there as they are typed; nothing is
 // recorded. Each <template data-for="NAME"> in the answer fills the form's data-slot="NAME".
 import { previewArguments } from "./arguments.js";
-import { on } from "./dom.js";
+import { create, on } from "./dom.js";
 import { getText } from "./server.js";
 
 const typingPause = 200;
@@ -38,16 +38,19 @@ function show(form, html) {
   if (slider(form) && sent.has("state")) showStep(form, facts);
 }
 
-async function update(form) {
+// clicked names a drawn operation whose step is wanted, in place of the slider's.
+async function update(form, clicked) {
   const call = new AbortController();
   pending.get(form)?.call?.abort();
   pending.set(form, { ...pending.get(form), call });
   const range = slider(form);
-  const body = { ...previewArguments(form), ...(range && !atEnd(range) && { step: range.valueAsNumber }) };
+  const body = { ...previewArguments(form), ...(range && !atEnd(range) && { step: range.valueAsNumber }), ...clicked };
   try {
     show(form, await getText(form.dataset.preview, { body, signal: call.signal }));
   } catch (error) {
-    if (!call.signal.aborted) form.querySelector("[data-slot=problems]").textContent = error.message;
+    if (call.signal.aborted) return;
+    for (const slot of form.querySelectorAll("[data-slot]:not([data-slot=problems])")) slot.classList.add("outdated");
+    form.querySelector("[data-slot=problems]").replaceChildren(Object.assign(create("p", "body", error.message), { role: "alert" }));
   }
 }
 
@@ -59,19 +62,18 @@ on("input", "form[data-preview]", (form, event) => {
   pending.set(form, { ...pending.get(form), timer: setTimeout(update, stepping ? 15 : typingPause, form) });
 });
 
-function stepTo(form, step) {
-  slider(form).value = step;
+on("click", "[data-step-by]", ({ form, dataset }) => {
+  slider(form).value = slider(form).valueAsNumber + Number(dataset.stepBy);
   update(form);
-}
+});
 
-on("click", "[data-step-by]", (button) => stepTo(button.form, slider(button.form).valueAsNumber + Number(button.dataset.stepBy)));
-
-// Barriers are drawn, but are not steps.
+// Only the lab knows which step a gate is, since a run skips and repeats some.
 on("click", "form:has([data-stepper]) .op[data-step]", (op) => {
-  const form = op.closest("form");
-  const barriers = [...form.querySelectorAll(".op:has(.barrier)")].filter((other) => Number(other.dataset.step) <= op.dataset.step);
-  stepTo(form, op.dataset.step - barriers.length);
+  update(op.closest("form"), { position: Number(op.dataset.step), part: Number(op.dataset.part) });
 });
 
 // An exercise is previewed once it is typed in; a lesson has too many to do at once.
-document.querySelectorAll("form[data-preview]:not([data-lazy])").forEach(update);
+for (const form of document.querySelectorAll("form[data-preview]")) {
+  if (!("lazy" in form.dataset)) update(form);
+  document.addEventListener("reconnected", () => pending.has(form) && update(form));
+}

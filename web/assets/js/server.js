@@ -1,17 +1,51 @@
-// request gets a URL, or posts JSON to it. A failure is thrown in words for the user.
-export async function request(url, { body, signal } = {}) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  let response;
+import { toast } from "./dom.js";
+
+const outage = "The lab does not answer. Is qlab serve still running?";
+const signedOut = "You are signed out. Reload the page to sign in.";
+
+// request gets a URL, or posts JSON to it. A failure is thrown in words for the user, with its HTTP status.
+async function request(url, { body, signal } = {}) {
+  const posting = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
-    response = await fetch(url, { signal, ...(body && post) });
+    const response = await fetch(url, { signal, ...(body && posting) });
+    const text = await response.text();
+    return { ok: response.ok, status: response.status, text };
   } catch (error) {
-    throw signal?.aborted ? error : new Error("The lab does not answer. Is qlab serve still running?");
+    throw signal?.aborted ? error : new Error(outage);
   }
-  if (response.ok) return response;
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The lab answered ${response.status} ${response.statusText}.`);
 }
 
-export const getText = async (url, options) => (await request(url, options)).text();
+function messageOf({ status, text }) {
+  if (status === 401) return signedOut;
+  try {
+    return JSON.parse(text).error;
+  } catch {
+    return status > 501 ? outage : `The lab answered with status ${status}.`; // above 501 it is a proxy that answers
+  }
+}
 
-export const callTool = async (name, body, signal) => (await request(`/api/v1/${name}`, { body, signal })).json();
+export async function getText(url, options) {
+  const response = await request(url, options);
+  if (!response.ok) throw Object.assign(new Error(messageOf(response)), { status: response.status });
+  return response.text;
+}
+
+export const post = async (url, body) => JSON.parse(await getText(url, { body }));
+
+export const callTool = (name, args) => post(`/api/v1/${name}`, args);
+
+export const isOutage = (error) => error.message === outage;
+
+// reportTo shows an error in a form's alert, if it has one.
+export function reportTo(form, error) {
+  const alert = form.querySelector("[role=alert]");
+  if (alert) alert.textContent = error.message;
+  else toast(error.message);
+}
+
+// clearConnectionErrors is for when the lab has answered again.
+export function clearConnectionErrors() {
+  for (const alert of document.querySelectorAll("[role=alert], #toast")) {
+    if ([outage, signedOut].includes(alert.textContent)) alert.replaceChildren();
+  }
+}

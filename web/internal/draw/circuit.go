@@ -47,7 +47,8 @@ func (p *pen) finish() template.HTML {
 func (p *pen) wire(qubit int) float64 { return (float64(qubit)+0.5)*p.pitch + 6 }
 
 // Circuit draws c, or as much of its start as a reader could use. Each
-// operation has data-step, its top-level operation's position from 1.
+// operation has data-step, its top-level operation's position from 1, and
+// data-part, its place from 0 among the operations that that one holds.
 func Circuit(c *circuit.Circuit) Diagram {
 	l := arrange(c)
 	p := &pen{circuit: c, pitch: 48, edges: []float64{gap / 2}}
@@ -129,8 +130,8 @@ func (p *pen) symbol(s symbol) {
 	if s.op.Line > 0 {
 		tip += fmt.Sprintf("\nLine %d", s.op.Line)
 	}
-	p.printf(`<g class="op %s" transform="translate(%.0f)" data-step="%d" data-tip="%s">`,
-		class, (p.edges[s.column]+p.edges[s.column+1])/2, s.step, html.EscapeString(tip))
+	p.printf(`<g class="op %s" transform="translate(%.0f)" data-step="%d" data-part="%d" data-tip="%s">`,
+		class, (p.edges[s.column]+p.edges[s.column+1])/2, s.step, s.part, html.EscapeString(tip))
 	top, bottom := p.wire(s.top), p.wire(s.bottom)
 	switch s.op.Kind {
 	case circuit.Apply:

@@ -18,7 +18,9 @@ const (
 type symbol struct {
 	op *circuit.Op
 	// step counts from 1 the top-level operation that this is, or is part of.
-	step                int
+	step int
+	// part counts from 0 the operations that the top-level one holds.
+	part                int
 	column, top, bottom int
 }
 
@@ -31,6 +33,8 @@ type region struct {
 type layout struct {
 	symbols []symbol
 	regions []region
+	// parts number the operations within each top-level one.
+	parts map[*circuit.Op]int
 	// widths has each column's, and free each wire's first empty column.
 	widths []float64
 	free   []int
@@ -40,8 +44,15 @@ type layout struct {
 }
 
 func arrange(c *circuit.Circuit) *layout {
-	l := &layout{free: make([]int, c.NumQubits)}
+	l := &layout{free: make([]int, c.NumQubits), parts: map[*circuit.Op]int{}}
 	for i := 0; i < len(c.Ops) && !l.full; i++ {
+		part := 0
+		(&circuit.Circuit{Ops: c.Ops[i : i+1]}).Walk(func(op *circuit.Op) {
+			if 0 < part && part <= maxSymbols {
+				l.parts[op] = part
+			}
+			part++
+		})
 		l.add(&c.Ops[i], i+1)
 	}
 	return l
@@ -60,9 +71,9 @@ func (l *layout) add(op *circuit.Op, step int) {
 	case circuit.While:
 		l.addRegion("while "+op.Block.Condition.String(), op.Block.Body, step, top, bottom)
 	case circuit.Compute:
-		l.addSymbol(symbol{op, step, l.align(top, bottom, l.measured), top, bottom})
+		l.addSymbol(symbol{op, step, l.parts[op], l.align(top, bottom, l.measured), top, bottom})
 	default:
-		l.addSymbol(symbol{op, step, l.align(top, bottom, 0), top, bottom})
+		l.addSymbol(symbol{op, step, l.parts[op], l.align(top, bottom, 0), top, bottom})
 	}
 }
 

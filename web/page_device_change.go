@@ -1,0 +1,97 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/qlab/qlab/lab"
+)
+
+// changes are what one version of the calibration changed from another.
+type changes struct {
+	Version int64
+	Values  []changedValue
+	// More counts the changes that are not listed, and Stale the values that became stale.
+	More, Stale int
+}
+
+type changedValue struct{ Old, New calibrated }
+
+func (s *server) calibrationChanges(c echo.Context) (*changes, error) {
+	before, err := s.device(c.Request().Context(), c.QueryParam("from"))
+	if err != nil {
+		return nil, err
+	}
+	after, err := s.device(c.Request().Context(), c.QueryParam("to"))
+	if err != nil {
+		return nil, err
+	}
+	found := &changes{Version: after.Version}
+	for _, p := range slices.Concat(after.QubitTable.Rows, after.PairTable.Rows) {
+		for _, v := range p.Values {
+			old := before.choose(v.Target, v.Name)
+			switch {
+			case old == nil:
+			case old.Value != v.Value || old.ExperimentID != v.ExperimentID:
+				found.Values = append(found.Values, changedValue{*old, v})
+			case v.Stale && !old.Stale:
+				found.Stale++
+			}
+		}
+	}
+	const maxShown = 8
+	found.Values, found.More = firstOf(found.Values, maxShown), max(len(found.Values)-maxShown, 0)
+	return found, nil
+}
+
+// readFields decodes the JSON that a form with data-post sends, whose values are all text.
+func readFields(c echo.Context) (fields map[string]string, err error) {
+	body, err := readBody(c, 64<<10)
+	if err == nil && json.Unmarshal(body, &fields) != nil {
+		err = &lab.Error{Code: "INVALID_ARGUMENT", Message: "the body must be a JSON object whose values are strings"}
+	}
+	return fields, err
+}
+
+func notANumber(name, text string) error {
+	return &lab.Error{Code: "INVALID_ARGUMENT", Message: fmt.Sprintf("%s must be a number, not '%.40s'", name, text)}
+}
+
+// resetDevice draws the seed itself and never shows it, because a seed gives away the device's truth.
+func (s *server) resetDevice(c echo.Context) error {
+	fields, err := readFields(c)
+	if err != nil {
+		return err
+	}
+	qubits, err := strconv.Atoi(fields["qubits"])
+	if err != nil {
+		return notANumber("qubits", fields["qubits"])
+	}
+	version, err := s.lab.ResetDevice(rand.Uint64N(1<<53), qubits, fields["calibration"] != "none")
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, echo.Map{"version": version})
+}
+
+func (s *server) driftDevice(c echo.Context) error {
+	fields, err := readFields(c)
+	if err != nil {
+		return err
+	}
+	hours, err := strconv.ParseFloat(fields["hours"], 64)
+	if err != nil {
+		return notANumber("hours", fields["hours"])
+	}
+	clock, err := s.lab.DriftDevice(hours)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, echo.Map{"hours": clock})
+}
