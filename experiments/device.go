@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/qlab/qlab/experiments/internal/device"
@@ -29,6 +30,8 @@ type Device struct {
 // A Scenario is how a challenge changes a realistic device.
 type Scenario struct {
 	Faults []Fault `json:"faults"`
+	// Deadline, unless 0, is the hour past which no run may take the clock.
+	Deadline float64 `json:"deadline,omitempty"`
 	// Raw makes experiments give their data and no fit.
 	Raw bool `json:"raw,omitempty"`
 }
@@ -52,6 +55,14 @@ func (d Device) Follows(earlier Device) bool {
 func (d Device) After(seconds float64) Device {
 	d.Hours += seconds / 3600
 	return d
+}
+
+// SecondsLeft is the time until the scenario's deadline, to a millisecond, if there is one.
+func (d Device) SecondsLeft() (seconds float64, limited bool) {
+	if d.Scenario == nil || d.Scenario.Deadline == 0 {
+		return 0, false
+	}
+	return math.Round(3600e3*(d.Scenario.Deadline-d.Hours)) / 1e3, true
 }
 
 // Setup gives the device a calibration: the factory's, made at the present hour,
@@ -126,5 +137,5 @@ func (d Device) seconds(w workload) float64 {
 	if !d.isRealistic() {
 		return 0
 	}
-	return float64(int64((device.LoadingTime+w.shots*w.length)/1e3+0.5)) / 1e3
+	return math.Round((device.LoadingTime+w.shots*w.length)/1e3) / 1e3
 }

@@ -42,6 +42,7 @@ const (
 	codeUnknownExercise   = "UNKNOWN_EXERCISE"
 	codeNotFound          = "NOT_FOUND"
 	codeConflict          = "CONFLICT"
+	codeBudgetExceeded    = "BUDGET_EXCEEDED"
 	codeTooLarge          = "REQUEST_TOO_LARGE"
 	codeCancelled         = "CANCELLED"
 	codeInterrupted       = "INTERRUPTED"
@@ -58,6 +59,7 @@ var httpStatuses = map[string]int{
 	codeUnknownExercise:   http.StatusNotFound,
 	codeNotFound:          http.StatusNotFound,
 	codeConflict:          http.StatusConflict,
+	codeBudgetExceeded:    http.StatusConflict,
 	codeCancelled:         http.StatusConflict,
 	codeTooLarge:          http.StatusRequestEntityTooLarge,
 	"SIMULATION_ERROR":    http.StatusUnprocessableEntity,

@@ -64,6 +64,8 @@ type paramsVerdict struct {
 	Errors   []experiments.Problem `json:"errors"`
 	Warnings []experiments.Problem `json:"warnings"`
 	Params   map[string]any        `json:"params"`
+	// DeviceSeconds is how long the run would take on a realistic device.
+	DeviceSeconds float64 `json:"device_seconds,omitempty"`
 }
 
 type validateParamsReply struct {
@@ -100,7 +102,7 @@ func (*Lab) prepareParamsCheck(r *store.Record) (*job, error) {
 		return nil, err
 	}
 	checked := frozen.Validate(r.Type, params)
-	verdict := &paramsVerdict{len(checked.Errors) == 0, checked.Errors, checked.Warnings, checked.Params}
+	verdict := &paramsVerdict{len(checked.Errors) == 0, checked.Errors, checked.Warnings, checked.Params, checked.DeviceSeconds}
 	summary := "valid"
 	if !verdict.IsValid {
 		summary = "invalid: " + compute.Problems(checked.Errors)
@@ -129,6 +131,8 @@ type ExperimentReply struct {
 	Fit            *experiments.Verdict            `json:"fit,omitempty"`
 	Warnings       []experiments.Problem           `json:"warnings,omitempty"`
 	Arrays         []string                        `json:"arrays,omitempty"`
+	// DeviceSeconds is how long the run takes on a realistic device.
+	DeviceSeconds float64 `json:"device_seconds,omitempty"`
 }
 
 func (l *Lab) dryRun(ctx context.Context, args dryRunArgs) (*ExperimentReply, error) {
@@ -143,7 +147,11 @@ func (l *Lab) dryRun(ctx context.Context, args dryRunArgs) (*ExperimentReply, er
 	if err := l.run(ctx, r, args.deliveryOptions); err != nil {
 		return nil, err
 	}
-	return l.experimentReply(ctx, r)
+	reply, err := l.experimentReply(ctx, r)
+	if err == nil {
+		reply.DeviceSeconds = current.Validate(r.Type, args.Params).DeviceSeconds
+	}
+	return reply, err
 }
 
 // freezeExperiment makes the record of a dry run under a setup. Invalid
@@ -178,7 +186,7 @@ func (l *Lab) experimentReply(ctx context.Context, r *store.Record) (*Experiment
 	if err := json.Unmarshal(r.Results, &results); err != nil {
 		return nil, err
 	}
-	reply.Results, reply.Fit, reply.Warnings = results.Estimates, &results.Fit, results.Warnings
+	reply.Results, reply.Fit, reply.Warnings = results.Estimates, results.Verdict(), results.Warnings
 	arrays, err := l.store.Arrays(context.WithoutCancel(ctx), r.Seq)
 	for _, a := range arrays {
 		reply.Arrays = append(reply.Arrays, a.Name)

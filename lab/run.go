@@ -30,6 +30,8 @@ type deliveryOptions struct {
 type job struct {
 	// memory is the most that the job needs at once, in bytes.
 	memory int64
+	// deviceSeconds is the time that it takes on a realistic device.
+	deviceSeconds float64
 	// run computes in this process, and distribute hands tasks to an executor. A job
 	// has either or both.
 	run        func(ctx context.Context, progress func(float64)) (*runResult, error)
@@ -60,6 +62,9 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 	}
 	r.Tags = given.Tags
 	j, err := l.prepare(r)
+	if err == nil {
+		err = l.spendDeviceTime(r, j.deviceSeconds)
+	}
 	if err != nil {
 		return l.abort(ctx, r, err)
 	}

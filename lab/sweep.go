@@ -29,6 +29,8 @@ type sweepParams struct {
 	// its defaults may differ from point to point.
 	Arguments json.RawMessage  `json:"arguments"`
 	Sweep     map[string][]any `json:"sweep"`
+	// DeviceSeconds is the time that all the points take on a realistic device.
+	DeviceSeconds float64 `json:"device_seconds,omitempty"`
 }
 
 func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error) {
@@ -40,11 +42,7 @@ func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error)
 	if err != nil {
 		return nil, err
 	}
-	// Checked here and not in prepare, so that it is done once and can be cancelled.
-	task, _, err := l.sweepTask(r)
-	if err == nil {
-		err = compute.CheckSweep(ctx, task, grid)
-	}
+	err = l.checkSweep(ctx, r, grid)
 	if err == nil {
 		err = l.run(ctx, r, args.deliveryOptions)
 	}
@@ -52,6 +50,24 @@ func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error)
 		return nil, err
 	}
 	return l.sweepReply(context.WithoutCancel(ctx), r, grid.Points, limited{args.Limit})
+}
+
+// checkSweep checks every point, and freezes their device time into the record.
+// It is no part of prepare, so that it is done once and can be cancelled.
+func (l *Lab) checkSweep(ctx context.Context, r *store.Record, grid *compute.Grid) error {
+	task, _, err := l.sweepTask(r)
+	if err != nil {
+		return err
+	}
+	seconds, err := compute.CheckSweep(ctx, task, grid)
+	if err != nil || seconds == 0 {
+		return err
+	}
+	var params sweepParams
+	err = decode(r.Params, &params)
+	params.DeviceSeconds = seconds
+	r.Params = mustEncode(params)
+	return err
 }
 
 // freezeSweep makes the record of a sweep from that of the call which it repeats.
@@ -122,6 +138,9 @@ func (l *Lab) sweepTask(r *store.Record) (compute.Task, *compute.Grid, error) {
 	task := l.task(r)
 	task.Experiment, task.Params = params.ExperimentName, params.Arguments
 	grid, err := compute.NewGrid(params.Sweep)
+	if err == nil {
+		task.PointSeconds = params.DeviceSeconds / float64(grid.Points)
+	}
 	return task, grid, err
 }
 
@@ -136,7 +155,8 @@ func (l *Lab) prepareSweep(r *store.Record) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &job{memory: sample.Memory, heavy: true, distribute: func(ctx context.Context, to executor, progress func(float64)) (*runResult, error) {
+	j := &job{memory: sample.Memory, deviceSeconds: task.PointSeconds * float64(grid.Points), heavy: true}
+	j.distribute = func(ctx context.Context, to executor, progress func(float64)) (*runResult, error) {
 		runner := &sweep.Runner{
 			Store: l.store, Seq: r.Seq, Task: task, Grid: grid, Width: to.width, Progress: progress, Recover: recoverInto,
 			Compute: func(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error) {
@@ -152,7 +172,8 @@ func (l *Lab) prepareSweep(r *store.Record) (*job, error) {
 			return nil, err
 		}
 		return l.tabulate(ctx, r)
-	}}, nil
+	}
+	return j, nil
 }
 
 // tabulate makes the results of a sweep from the points that it has saved.

@@ -31,7 +31,7 @@ func (l *Lab) prepareTask(r *store.Record) (*job, error) {
 		return nil, err
 	}
 	return &job{
-		memory: prepared.Memory, heavy: compute.Wide(prepared.Memory),
+		memory: prepared.Memory, deviceSeconds: prepared.DeviceSeconds, heavy: compute.Wide(prepared.Memory),
 		run: func(ctx context.Context, progress func(float64)) (*runResult, error) {
 			return resultOf(prepared.Run(ctx, progress))
 		},

@@ -72,12 +72,19 @@ func (s *server) device(ctx context.Context, version string) (*device, error) {
 		return nil, err
 	}
 	d := &device{CalibrationReport: report}
-	d.QubitTable, d.PairTable = d.table(report.Qubits, false), d.table(report.Pairs, true)
+	d.QubitTable, d.PairTable = d.table(report.Qubits), d.table(report.Pairs)
 	return d, nil
 }
 
-func (d *device) table(standings map[string]map[string]experiments.Standing, ofPairs bool) valueTable {
-	t := valueTable{Quantities: slices.DeleteFunc(experiments.Quantities(), func(q experiments.Quantity) bool { return q.OnPair != ofPairs })}
+func (d *device) table(standings map[string]map[string]experiments.Standing) valueTable {
+	var t valueTable
+	for _, values := range standings { // any one will do: all hold the same quantities
+		t.Quantities = slices.DeleteFunc(experiments.Quantities(), func(q experiments.Quantity) bool {
+			_, held := values[q.Name]
+			return !held
+		})
+		break
+	}
 	alongTheLine := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 	for _, target := range slices.SortedFunc(maps.Keys(standings), alongTheLine) {
 		p := part{Name: target}

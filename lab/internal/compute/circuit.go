@@ -66,6 +66,7 @@ type circuitJob struct {
 	written, runs *circuit.Circuit
 	options       sim.Options
 	warnings      []string
+	deviceSeconds float64
 }
 
 func prepareCircuit(task Task) (*Job, error) {
@@ -76,7 +77,7 @@ func prepareCircuit(task Task) (*Job, error) {
 	if err := j.compile(task); err != nil {
 		return nil, err
 	}
-	return &Job{Memory: sim.Memory(j.runs, j.options), Run: j.run}, nil
+	return &Job{Memory: sim.Memory(j.runs, j.options), DeviceSeconds: j.deviceSeconds, Run: j.run}, nil
 }
 
 // compile fills in all of the job but its params.
@@ -120,7 +121,11 @@ func (j *circuitJob) chooseBackend(task Task) error {
 	if err != nil {
 		return err
 	}
-	if j.runs, err = setup.Noisy(j.written); err != nil {
+	j.runs, err = setup.Noisy(j.written)
+	if err == nil {
+		j.deviceSeconds, err = setup.CircuitSeconds(j.written, j.params.Shots)
+	}
+	if err != nil {
 		return &Refusal{Code: "INVALID_CIRCUIT", Message: err.Error()}
 	}
 	return nil

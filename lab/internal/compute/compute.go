@@ -27,12 +27,16 @@ type Task struct {
 	MaxQubits int             `json:"max_qubits"`
 	// Points makes the task a batch of a sweep, whose Result holds a part.
 	Points []Point `json:"points,omitempty"`
+	// PointSeconds is how much later on the device's clock each point starts than the one before.
+	PointSeconds float64 `json:"point_seconds,omitempty"`
 }
 
 // A Job is a task that has been checked and is ready to run.
 type Job struct {
 	// Memory is the most that Run will need, in bytes.
 	Memory int64
+	// DeviceSeconds is the time that it takes on a realistic device.
+	DeviceSeconds float64
 	// Run reports progress from 0 to 1.
 	Run func(ctx context.Context, progress func(float64)) (*Result, error)
 }

@@ -19,9 +19,20 @@ type ExperimentResults struct {
 	Warnings  []experiments.Problem
 }
 
+// Verdict is nil for an experiment whose fit was withheld.
+func (r *ExperimentResults) Verdict() *experiments.Verdict {
+	if r.Fit.Quality == "" {
+		return nil
+	}
+	return &r.Fit
+}
+
 // MarshalJSON implements [json.Marshaler].
 func (r ExperimentResults) MarshalJSON() ([]byte, error) {
-	flat := map[string]any{"fit": r.Fit}
+	flat := map[string]any{}
+	if r.Verdict() != nil {
+		flat["fit"] = r.Fit
+	}
 	if len(r.Warnings) > 0 {
 		flat["warnings"] = r.Warnings
 	}
@@ -69,7 +80,7 @@ func prepareExperiment(task Task) (*Job, error) {
 	if len(checked.Errors) > 0 {
 		return nil, &Refusal{Code: "INVALID_PARAMS", Message: Problems(checked.Errors)}
 	}
-	return &Job{Run: func(ctx context.Context, _ func(float64)) (*Result, error) {
+	return &Job{DeviceSeconds: checked.DeviceSeconds, Run: func(ctx context.Context, _ func(float64)) (*Result, error) {
 		outcome, err := setup.Run(ctx, task.Experiment, checked.Params, task.Seed)
 		if err != nil {
 			return nil, err
@@ -83,7 +94,9 @@ func prepareExperiment(task Task) (*Job, error) {
 func Fitted(outcome *experiments.Outcome, warnings []experiments.Problem) (*Result, error) {
 	results, err := json.Marshal(ExperimentResults{outcome.Results, outcome.Fit, warnings})
 	result := &Result{Results: results, Failed: outcome.Fit.Quality != "good", Summary: "bad fit: " + outcome.Fit.Reason}
-	if !result.Failed {
+	if outcome.Fit.Quality == "" {
+		result.Failed, result.Summary = false, "measured; the fit is withheld"
+	} else if !result.Failed {
 		var values []string
 		for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
 			values = append(values, name+" "+outcome.Results[name].String())

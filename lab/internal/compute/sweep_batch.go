@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -20,16 +21,20 @@ import (
 func Ballast(points int) []byte { return make([]byte, min(points<<14, 32<<20)) }
 
 // CheckSweep prepares every point of a sweep and runs none. It returns the
-// refusal of the first that is invalid.
-func CheckSweep(ctx context.Context, task Task, g *Grid) error {
+// device time that they take together, or the refusal of the first that is invalid.
+func CheckSweep(ctx context.Context, task Task, g *Grid) (deviceSeconds float64, err error) {
 	prepare, err := pointMaker(task)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer runtime.KeepAlive(Ballast(g.Points))
+	var milliseconds atomic.Int64 // whole, so that the sum does not depend on the order
 	check := func(p Point) (err error) {
 		defer contain(&err)
-		_, err = prepare(p)
+		point, err := prepare(p)
+		if err == nil {
+			milliseconds.Add(int64(math.Round(1000 * point.seconds())))
+		}
 		return err
 	}
 	var next atomic.Int64
@@ -55,9 +60,9 @@ func CheckSweep(ctx context.Context, task Task, g *Grid) error {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		refusal.Message = "the sweep's " + g.Slice(first, 1)[0].String() + " is invalid: " + refusal.Message
 	} else if err == nil {
-		return ctx.Err()
+		return float64(milliseconds.Load()) / 1000, ctx.Err()
 	}
-	return err
+	return 0, err
 }
 
 // A batch is some points of a sweep, computed one after another.

@@ -16,13 +16,20 @@ import (
 // A pointJob is a point that has been checked and is ready to run.
 type pointJob interface {
 	memory() int64
+	seconds() float64
 	measure(ctx context.Context, progress func(float64)) (row, error)
 }
 
 // pointMaker reads what a sweep's points share, once for all of them.
 func pointMaker(task Task) (func(Point) (pointJob, error), error) {
+	var setup experiments.Setup
+	if len(task.Setup) > 0 {
+		if err := json.Unmarshal(task.Setup, &setup); err != nil {
+			return nil, err
+		}
+	}
 	if task.Experiment != "" {
-		return experimentPoints(task)
+		return experimentPoints(task, setup)
 	}
 	var params CircuitParams
 	err := Decode(task.Params, &params)
@@ -32,6 +39,13 @@ func pointMaker(task Task) (func(Point) (pointJob, error), error) {
 	return func(p Point) (pointJob, error) {
 		j, own := &circuitJob{params: params}, task
 		j.params.Inputs, own.Seed = overlay(params.Inputs, p.Values), pointSeed(task.Seed, p.Index)
+		if task.PointSeconds > 0 {
+			var err error
+			own.Setup, err = json.Marshal(setupAt(setup, task, p))
+			if err != nil {
+				return nil, err
+			}
+		}
 		if err := j.compile(own); err != nil {
 			return nil, err
 		}
@@ -43,6 +57,12 @@ func pointMaker(task Task) (func(Point) (pointJob, error), error) {
 	}, err
 }
 
+// setupAt is the setup when a point starts.
+func setupAt(setup experiments.Setup, task Task, p Point) experiments.Setup {
+	setup.Device = setup.Device.After(float64(p.Index) * task.PointSeconds)
+	return setup
+}
+
 func overlay(fixed, swept map[string]any) map[string]any {
 	all := make(map[string]any, len(fixed)+len(swept))
 	maps.Copy(all, fixed)
@@ -51,6 +71,8 @@ func overlay(fixed, swept map[string]any) map[string]any {
 }
 
 func (j *circuitJob) memory() int64 { return sim.Memory(j.runs, j.options) }
+
+func (j *circuitJob) seconds() float64 { return j.deviceSeconds }
 
 func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, error) {
 	ran, err := j.simulate(ctx, progress)
@@ -70,17 +92,14 @@ func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, 
 }
 
 type experimentPoint struct {
-	setup  *experiments.Setup
-	name   string
-	params map[string]any
-	seed   uint64
+	setup         experiments.Setup
+	name          string
+	params        map[string]any
+	seed          uint64
+	deviceSeconds float64
 }
 
-func experimentPoints(task Task) (func(Point) (pointJob, error), error) {
-	var setup experiments.Setup
-	if err := json.Unmarshal(task.Setup, &setup); err != nil {
-		return nil, err
-	}
+func experimentPoints(task Task, setup experiments.Setup) (func(Point) (pointJob, error), error) {
 	var fixed map[string]any
 	err := Decode(task.Params, &fixed)
 	return func(p Point) (pointJob, error) {
@@ -88,11 +107,12 @@ func experimentPoints(task Task) (func(Point) (pointJob, error), error) {
 		if len(checked.Errors) > 0 {
 			return nil, &Refusal{Code: "INVALID_PARAMS", Message: Problems(checked.Errors)}
 		}
-		return experimentPoint{&setup, task.Experiment, checked.Params, pointSeed(task.Seed, p.Index)}, nil
+		return experimentPoint{setupAt(setup, task, p), task.Experiment, checked.Params, pointSeed(task.Seed, p.Index), checked.DeviceSeconds}, nil
 	}, err
 }
 
-func (experimentPoint) memory() int64 { return 0 }
+func (experimentPoint) memory() int64      { return 0 }
+func (p experimentPoint) seconds() float64 { return p.deviceSeconds }
 
 // measure keeps a bad fit's data but not its values, which a plot would show as
 // if they were measurements.

@@ -27,7 +27,7 @@ func presentFit(stored json.RawMessage) (Results, error) {
 	if err := json.Unmarshal(stored, &results); err != nil {
 		return Results{}, err
 	}
-	shown := Results{JSON: json.RawMessage("{}"), Fit: &results.Fit, Warnings: results.Warnings}
+	shown := Results{JSON: json.RawMessage("{}"), Fit: results.Verdict(), Warnings: results.Warnings}
 	var err error
 	if results.Estimates != nil {
 		shown.JSON, err = json.Marshal(results.Estimates)
@@ -50,7 +50,7 @@ func experimentForm(r Shown) Form {
 // stateFit puts the fitted values and the verdict under a figure's title.
 func stateFit(_ context.Context, r figure.Record, drawn *plot.Figure) error {
 	var results compute.ExperimentResults
-	if err := json.Unmarshal(r.Results, &results); err != nil {
+	if err := json.Unmarshal(r.Results, &results); err != nil || results.Verdict() == nil {
 		return err
 	}
 	var values []string
