@@ -32,6 +32,8 @@ type Value struct {
 	Stderr float64 `json:"stderr,omitempty"`
 	// Source is "design", "factory", "fit" or "manual".
 	Source string `json:"source"`
+	// Origin is [Measured] or [Imported], or else empty: see [Standing].
+	Origin string `json:"origin,omitempty"`
 	// ExperimentID is the record that measured it, if one did.
 	ExperimentID string `json:"experiment_id,omitempty"`
 	// Hours is the device's clock when it was measured.

@@ -14,6 +14,8 @@ type Standing struct {
 	ExperimentID string `json:"experiment_id"`
 	// Source is "design", "factory", "fit" or "manual".
 	Source string `json:"source"`
+	// Origin is [Simulated], [Measured] or [Imported].
+	Origin string `json:"origin"`
 	Stale  bool   `json:"stale"`
 	// Reason is why it is stale.
 	Reason string `json:"reason,omitempty"`
@@ -29,7 +31,7 @@ func (c Calibration) Review(hours float64) map[string]map[string]Standing {
 	for s, v := range c.all {
 		q := findQuantity(s.quantity)
 		reason := c.whyStale(s, hours)
-		review[s.target][s.quantity] = Standing{v.Value, q.Unit, v.Stderr, v.ExperimentID, v.Source, reason != "", reason}
+		review[s.target][s.quantity] = Standing{v.Value, q.Unit, v.Stderr, v.ExperimentID, v.Source, v.origin(), reason != "", reason}
 	}
 	return review
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,6 +84,10 @@ type Imported struct {
 	// KeptDevice is set when the lab kept its own device and calibration,
 	// because the archive's have another history.
 	KeptDevice bool `json:"kept_device"`
+	// KeptInstrument is the same for the instrument's calibration.
+	KeptInstrument bool `json:"kept_instrument,omitempty"`
+	// AuditEntries counts those added to the audit log.
+	AuditEntries int `json:"audit_entries,omitempty"`
 }
 
 // Import adds whatever an archive has and the lab lacks. A damaged archive
@@ -125,12 +130,18 @@ func checkState(state store.State) error {
 	if (state.Device == "") != (len(state.Calibrations) == 0) {
 		return errors.New("it is damaged: its device and its calibration do not come together")
 	}
+	_, err := decodeSetup(store.Setup{Device: store.JSON(cmp.Or(state.Device, "{}")), Calibration: store.JSON("{}")})
+	if err != nil {
+		return errors.New("it is damaged: its device is malformed")
+	}
+	return cmp.Or(checkVersions(state.Calibrations), checkVersions(state.Instrument))
+}
+
+func checkVersions(versions []store.ArchivedCalibration) error {
 	var last int64
-	for _, c := range state.Calibrations {
-		for _, device := range []string{c.Device, state.Device} {
-			if _, err := decodeSetup(store.Setup{Device: store.JSON(device), Calibration: store.JSON(c.Calibration)}); err != nil || c.Version <= last {
-				return fmt.Errorf("it is damaged: its device or its calibration %d is malformed", c.Version)
-			}
+	for _, c := range versions {
+		if _, err := decodeSetup(store.Setup{Device: store.JSON(c.Device), Calibration: store.JSON(c.Calibration)}); err != nil || c.Version <= last {
+			return fmt.Errorf("it is damaged: its device or its calibration %d is malformed", c.Version)
 		}
 		last = c.Version
 	}
@@ -148,7 +159,7 @@ func (l *Lab) merger(ctx context.Context, options ImportOptions, added *Imported
 		for ctx.Err() == nil {
 			entries, err := archive.Next()
 			if errors.Is(err, io.EOF) {
-				return l.mergeState(state, options, added)
+				return l.mergeState(ctx, state, options, added)
 			} else if err != nil {
 				return err
 			}
@@ -173,7 +184,7 @@ func incoming(entries []export.Entry) []store.Incoming {
 			},
 			ParentID: e.ParentID, Replay: e.Replay, Tool: e.Tool, Client: e.Client, Engine: e.Engine, Seed: e.Seed,
 			CalibrationVersion: e.CalibrationVersion, Source: e.Source, Setup: e.Setup, ErrorCode: e.ErrorCode, Error: e.Error,
-			Notes: e.Notes, Params: store.JSON(e.Params), Results: store.JSON(e.Results),
+			Author: e.Author, Notes: e.Notes, Params: store.JSON(e.Params), Results: store.JSON(e.Results),
 		}}
 	}
 	return records

@@ -15,7 +15,8 @@ import (
 // notArchived says why a table or a column does not travel. Everything else must.
 var notArchived = map[string]string{
 	"records.owner": "only finished records travel", "arrays.owner": "only finished arrays travel",
-	"queue": "unfinished work", "sweep_parts": "unfinished work",
+	"tokens": "secrets of one lab", "sessions": "secrets of one lab", "audit.imported": "says that it was archived",
+	"approvals": "unfinished work", "queue": "unfinished work", "sweep_parts": "unfinished work",
 	"goose_db_version": "each lab migrates itself", "sqlite_sequence": "SQLite's own", "sqlite_schema": "SQLite's own",
 }
 
@@ -70,7 +71,11 @@ func (l archiveLab) contents() map[string][]string {
 	for _, name := range l.column(`SELECT t.name || '.' || c.name FROM pragma_table_list t, pragma_table_info(t.name) c
 		WHERE t.schema = 'main' AND t.type = 'table'`) {
 		if table, column, _ := strings.Cut(name, "."); notArchived[table]+notArchived[name] == "" {
-			contents[name] = l.column(fmt.Sprintf(`SELECT quote("%s") FROM "%s"`, column, table))
+			query := fmt.Sprintf(`SELECT quote("%s") FROM "%s"`, column, table)
+			if table == "audit" {
+				query += " WHERE detail NOT LIKE '%imported from an archive'" // the import's own entries
+			}
+			contents[name] = l.column(query)
 		}
 	}
 	return contents
@@ -80,13 +85,14 @@ func (l archiveLab) contents() map[string][]string {
 func (l archiveLab) fillEveryColumn() {
 	l.must(l.ResetDevice(7, 2, true))
 	l.must(l.DriftDevice(3))
+	ask[object](l.t, l.Lab, "set_calibration", object{"device": "instrument", "values": object{"Q7.t1_time": 40}})
 	for i, status := range []string{store.Failed, store.Success} {
 		r := &store.Record{
 			Header: store.Header{
 				ID: fmt.Sprint("r", i), Created: int64(1e15 + i), Kind: kindExercise, Type: "1-1-a", Target: "ada", Status: status,
 				Progress: 0.5, Summary: "summary", Tags: store.Tags{"a", "<b>"},
 			},
-			ParentID: "parent", Replay: true, Tool: "tool", Client: "client", Engine: "0", Seed: new(int64(1<<53 - 1)),
+			ParentID: "parent", Replay: true, Tool: "tool", Client: "client", Author: "ada", Engine: "0", Seed: new(int64(1<<53 - 1)),
 			CalibrationVersion: new(int64(1)), Source: "x q;\r\n// é", Setup: `{"a": 1}`, ErrorCode: "CODE", Error: "error", Notes: "notes\x00",
 			Params: store.JSON(`{"x": 1.0}`), Results: store.JSON(`{"b":"<","a":1e400}`),
 		}
@@ -129,9 +135,9 @@ func TestImportDecidesWhoseDeviceIsInForce(t *testing.T) {
 		want        Imported
 		seed, hours float64
 	}{
-		"used but never changed": {used, false, Imported{Calibrations: 1}, 7, 3},
-		"with its own":           {own, false, Imported{KeptDevice: true}, 8, 0},
-		"told to take":           {own, true, Imported{Calibrations: 2}, 7, 3},
+		"used but never changed": {used, false, Imported{Calibrations: 1, AuditEntries: 1}, 7, 3},
+		"with its own":           {own, false, Imported{KeptDevice: true, AuditEntries: 1}, 8, 0},
+		"told to take":           {own, true, Imported{Calibrations: 2, AuditEntries: 1}, 7, 3},
 		"drifted since":          {func(l archiveLab) { l.take(archive, ImportOptions{}); used(l) }, false, Imported{}, 7, 12},
 		"reset since":            {func(l archiveLab) { l.take(archive, ImportOptions{}); own(l) }, false, Imported{}, 8, 0},
 	} {

@@ -13,6 +13,11 @@ import (
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
+const (
+	fitDataTool = "fit_data"
+	measureTool = "run_experiment"
+)
+
 func calibrationTools() []Tool {
 	return []Tool{{
 		Name: "get_calibration", Title: "Get the calibration", ReadOnly: true, Idempotent: true,
@@ -31,7 +36,7 @@ func calibrationTools() []Tool {
 			"retry each bad fit as it suggests, and store the good fits as one new version. Each step is a record. It takes a few seconds.",
 		method: typed((*Lab).tuneUp), prepare: (*Lab).prepareTuneUp,
 	}, {
-		Name: "fit_data", Title: "Fit measured data", kind: kindExperiment,
+		Name: fitDataTool, Title: "Fit measured data", kind: kindExperiment,
 		Description: "Fit data measured elsewhere, such as on real hardware, with an experiment's model, and keep it as a record. " +
 			"Give csv, or x and y. Check fit.quality, and warnings for the units that were assumed.",
 		method: typed((*Lab).fitData), prepare: (*Lab).prepareFit,
@@ -43,6 +48,8 @@ type CalibrationQuery struct {
 	Qubit   string `json:"qubit" help:"Only this qubit, such as Q0, and its pairs."`
 	Version *int64 `json:"version" min:"1" help:"An earlier version, judged as of when it was made. By default the one in force."`
 	Limit   *int   `json:"limit" min:"0" help:"Most values in the reply. By default as many as fit in 20 KB, the main ones first."`
+	// Device is "simulated", which is the default, or "instrument".
+	Device string `json:"device" enum:"simulated,instrument"`
 }
 
 // A CalibrationVersion says when and why a version was made.
@@ -50,10 +57,12 @@ type CalibrationVersion struct {
 	Version   int64     `json:"version"`
 	Timestamp time.Time `json:"timestamp"`
 	Reason    string    `json:"reason"`
+	// Author made it. A new lab's first version has none, and nor have older ones.
+	Author string `json:"author,omitempty"`
 }
 
 func versionOf(v store.Version) CalibrationVersion {
-	return CalibrationVersion{v.Version, time.UnixMicro(v.Created).UTC(), v.Reason}
+	return CalibrationVersion{v.Version, time.UnixMicro(v.Created).UTC(), v.Reason, v.Author}
 }
 
 // A CalibrationReport is the reply of get_calibration.
@@ -70,7 +79,8 @@ type CalibrationReport struct {
 
 // Calibration is get_calibration.
 func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*CalibrationReport, error) {
-	current, err := l.setup(ctx)
+	device := deviceName(query.Device)
+	current, err := l.setupOf(ctx, device)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +88,23 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 	if query.Version != nil {
 		number = *query.Version
 	}
-	version, shown, err := l.version(ctx, number)
-	if err != nil {
-		return nil, err
+	version, shown := CalibrationVersion{Timestamp: l.now().UTC(), Reason: "nothing has been measured yet"}, current
+	if number != 0 || device != instrumentDevice {
+		if version, shown, err = l.version(ctx, device, number); err != nil {
+			return nil, err
+		}
 	}
 	if number == current.version {
 		shown = current
+	}
+	review := shown.Calibration.Review(shown.Device.Hours)
+	if err := l.markImported(ctx, review); err != nil {
+		return nil, err
+	}
+	if query.Qubit != "" && device == instrumentDevice { // it may have no values yet
+		if shown.Calibration, err = asArgumentError(shown.Calibration.Extended(query.Qubit)); err != nil {
+			return nil, err
+		}
 	}
 	chosen := ""
 	if query.Qubit != "" {
@@ -95,7 +116,7 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 		CalibrationVersion: version, LatestVersion: current.version, Hours: shown.Device.Hours,
 		Qubits: map[string]map[string]experiments.Standing{}, Pairs: map[string]map[string]experiments.Standing{},
 	}
-	for target, values := range shown.Calibration.Review(shown.Device.Hours) {
+	for target, values := range review {
 		switch qubits := strings.Split(target, "-"); {
 		case chosen != "" && target != chosen && !slices.Contains(qubits, chosen):
 		case len(qubits) == 1:
@@ -109,8 +130,8 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 }
 
 // version reads a calibration, with the device as it was then.
-func (l *Lab) version(ctx context.Context, number int64) (CalibrationVersion, setup, error) {
-	stored, err := l.store.Version(ctx, number)
+func (l *Lab) version(ctx context.Context, device deviceName, number int64) (CalibrationVersion, setup, error) {
+	stored, err := l.store.Version(ctx, device.calibrations(), number)
 	if errors.Is(err, store.ErrNotFound) {
 		err = refuse(codeNotFound, "calibration version %d not found: get_calibration gives the latest, and they count from 1", number)
 	}
@@ -143,53 +164,4 @@ func (r *CalibrationReport) shorten(limit *int) {
 		}
 		r.Truncation = Truncation{true, "qubit, or a larger limit, gives what was left out: " + strings.Join(dropOrder[:n+1], ", ")}
 	}
-}
-
-// A CalibrationHistory is how the calibration came to be.
-type CalibrationHistory struct {
-	// Versions are newest first.
-	Versions []CalibrationVersion
-	// Trends are keyed by a qubit or a pair, then by the value's name. Each runs
-	// from old to new, and holds only what was found for the present device.
-	Trends map[string]map[string][]TrendPoint
-}
-
-// A TrendPoint is a value, and the version that brought it.
-type TrendPoint struct {
-	CalibrationVersion
-	experiments.Value
-}
-
-// CalibrationHistory looks back over at most that many versions.
-func (l *Lab) CalibrationHistory(ctx context.Context, versions int) (*CalibrationHistory, error) {
-	current, err := l.setup(ctx)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := l.store.Versions(ctx, versions)
-	if err != nil {
-		return nil, err
-	}
-	history := &CalibrationHistory{Trends: map[string]map[string][]TrendPoint{}}
-	var before experiments.Calibration
-	for _, v := range slices.Backward(stored) {
-		history.Versions = append(history.Versions, versionOf(v))
-		then, err := decodeSetup(v.Setup)
-		if err != nil {
-			return nil, err
-		}
-		if !current.Device.Follows(then.Device) {
-			continue
-		}
-		for _, change := range then.Calibration.Since(before) {
-			if history.Trends[change.Target] == nil {
-				history.Trends[change.Target] = map[string][]TrendPoint{}
-			}
-			trends := history.Trends[change.Target]
-			trends[change.Name] = append(trends[change.Name], TrendPoint{versionOf(v), then.Calibration.Values[change.Target][change.Name]})
-		}
-		before = then.Calibration
-	}
-	slices.Reverse(history.Versions)
-	return history, nil
 }

@@ -2,12 +2,10 @@ package lab
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/qlab/qlab/experiments"
-	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/wording"
 )
@@ -20,6 +18,7 @@ type setCalibrationArgs struct {
 	RestoreVersion *int64         `json:"restore_version" min:"1" help:"An earlier version to put back in force, as a new one."`
 	Force          bool           `json:"force" help:"Take a fit that is bad, or was measured before the device was reset. Its values are marked stale."`
 	Notes          string         `json:"notes" help:"A few words on why, kept with the version."`
+	deviceArg
 }
 
 type setCalibrationReply struct {
@@ -36,6 +35,16 @@ type setCalibrationReply struct {
 type revision struct {
 	reason string
 	update func(current setup) (experiments.Calibration, error)
+	// skipIfSame makes no new version if no value would change.
+	skipIfSame bool
+	// targets are the qubits and pairs that it names, and whole says that its
+	// update is the entire calibration. Only the instrument needs these.
+	targets []string
+	whole   bool
+}
+
+func (r revision) repeats(before, after setup) bool {
+	return r.skipIfSame && len(after.Calibration.Since(before.Calibration)) == 0
 }
 
 func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*setCalibrationReply, error) {
@@ -48,7 +57,7 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 	}
 	var before, after setup
 	err = l.store.Write(func(tx *store.Tx) (err error) {
-		before, after, err = l.revise(tx, change)
+		before, after, err = l.revise(tx, args.Device, PersonOf(ctx).Name, change)
 		return err
 	})
 	if err != nil {
@@ -66,7 +75,10 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 	})
 }
 
-func (l *Lab) revise(tx *store.Tx, change revision) (before, after setup, err error) {
+func (l *Lab) revise(tx *store.Tx, device deviceName, author string, change revision) (before, after setup, err error) {
+	if device == instrumentDevice {
+		return l.reviseInstrument(tx, author, change)
+	}
 	if before, err = l.setupIn(tx); err != nil {
 		return before, after, err
 	}
@@ -75,7 +87,10 @@ func (l *Lab) revise(tx *store.Tx, change revision) (before, after setup, err er
 		return before, after, err
 	}
 	after.Device, after.Calibration = before.Device, before.Calibration.With(update)
-	after.version, err = l.addCalibration(tx, after.Calibration, change.reason)
+	if change.repeats(before, after) {
+		return before, before, nil
+	}
+	after.version, err = l.addCalibration(tx, device, after.Setup, author, change.reason)
 	return before, after, err
 }
 
@@ -95,13 +110,13 @@ func (l *Lab) revisionOf(ctx context.Context, args setCalibrationArgs) (revision
 	fit, hand, restore := args.ExperimentID != "", len(args.Values) > 0, args.RestoreVersion != nil
 	switch {
 	case fit && !hand && !restore:
-		return l.revisionFromFit(ctx, args.ExperimentID, args.Force)
+		return l.revisionFromFit(ctx, args.Device, args.ExperimentID, args.Force)
 	case hand && !fit && !restore:
-		return revision{"set by hand", func(current setup) (experiments.Calibration, error) {
+		return revision{reason: "set by hand", targets: targetsIn(args.Values), update: func(current setup) (experiments.Calibration, error) {
 			return asArgumentError(current.Calibration.ByHand(args.Values, current.Device.Hours))
 		}}, nil
 	case restore && !fit && !hand:
-		return l.revisionFromVersion(ctx, *args.RestoreVersion)
+		return l.revisionFromVersion(ctx, args.Device, *args.RestoreVersion)
 	}
 	return revision{}, refuse(codeInvalidArgument, "give exactly one of experiment_id, values and restore_version")
 }
@@ -115,70 +130,15 @@ func asArgumentError(update experiments.Calibration, err error) (experiments.Cal
 
 const beforeReset = "from before the device was reset"
 
-func (l *Lab) revisionFromVersion(ctx context.Context, number int64) (revision, error) {
+func (l *Lab) revisionFromVersion(ctx context.Context, device deviceName, number int64) (revision, error) {
 	if _, err := l.setup(ctx); err != nil { // a new lab has no version yet
 		return revision{}, err
 	}
-	_, then, err := l.version(ctx, number)
-	return revision{fmt.Sprintf("restored version %d", number), func(current setup) (experiments.Calibration, error) {
-		if !current.Device.Follows(then.Device) {
+	_, then, err := l.version(ctx, device, number)
+	return revision{reason: fmt.Sprintf("restored version %d", number), whole: true, update: func(current setup) (experiments.Calibration, error) {
+		if device != instrumentDevice && !current.Device.Follows(then.Device) {
 			return then.Calibration.Doubted(beforeReset), nil
 		}
 		return then.Calibration, nil
 	}}, err
-}
-
-func (l *Lab) revisionFromFit(ctx context.Context, id string, force bool) (revision, error) {
-	r, err := l.record(ctx, id)
-	if err != nil {
-		return revision{}, err
-	}
-	m, err := measurementOf(r)
-	if err != nil {
-		return revision{}, err
-	}
-	if !m.Fit.Good() && !force {
-		return revision{}, refuse(codeBadFit, "the fit of %s is bad, so it was not applied: %s. Measure again, or pass force", r.ID, m.Fit.Reason)
-	}
-	reason := fmt.Sprintf("%s on %s, record %s", r.Type, r.Target, r.ID)
-	return revision{reason, func(current setup) (update experiments.Calibration, err error) {
-		under := current.Setup // for data from elsewhere, which counts as measured now
-		if r.Setup != "" {
-			if under, err = frozenSetup(r); err != nil {
-				return update, err
-			}
-		}
-		if _, err := current.Calibration.Target(m.Target); err != nil {
-			return asArgumentError(update, err)
-		}
-		update, err = asArgumentError(under.Calibration.Measured(m, under.Device.Hours))
-		switch sameDevice := current.Device.Follows(under.Device); {
-		case !sameDevice && !force:
-			return update, refuse(codeConflict, "record %s is %s, so it was not applied. Measure again, or pass force", r.ID, beforeReset)
-		case !sameDevice:
-			update = update.Doubted(beforeReset)
-		case !m.Fit.Good():
-			update = update.Doubted("taken by force from a bad fit")
-		}
-		return update, err
-	}}, nil
-}
-
-// measurementOf reads the fit in a record.
-func measurementOf(r *store.Record) (experiments.Measurement, error) {
-	m := experiments.Measurement{ID: r.ID, Experiment: r.Type, Target: r.Target}
-	switch {
-	case r.Kind != kindExperiment:
-		return m, refuse(codeInvalidArgument, "record %s is a %s and has no fit: give a record of %s or fit_data", r.ID, r.Kind, dryRunTool)
-	case !r.Finished():
-		return m, refuse(codeConflict, "record %s is still %s: apply it when it has finished", r.ID, r.Status)
-	case r.ErrorCode != "":
-		return m, refuse(codeInvalidArgument, "record %s has no fit: %s", r.ID, r.Error)
-	}
-	var results compute.ExperimentResults
-	if err := json.Unmarshal(r.Results, &results); err != nil {
-		return m, err
-	}
-	m.Results, m.Fit = results.Estimates, results.Fit
-	return m, decode(r.Params, &m.Params)
 }

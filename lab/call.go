@@ -93,6 +93,10 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 		return Reply{}, refuse(codeUnknownTool, "unknown tool '%.60s'%s", c.Tool,
 			schema.Suggest(c.Tool, slices.Sorted(maps.Keys(l.tools))))
 	}
+	// A viewer writes nothing, so this refusal leaves no record.
+	if err := authorize(ctx, c.tool.role(), c.Tool); err != nil {
+		return Reply{}, err
+	}
 	if len(c.Arguments) > MaxRequestSize {
 		return Reply{}, TooLarge()
 	}

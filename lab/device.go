@@ -32,7 +32,7 @@ func (l *Lab) ResetDevice(seed uint64, qubits int, calibrated bool) (version int
 		reason = "device reset, calibrated at the factory"
 	}
 	err = l.store.Write(func(tx *store.Tx) (err error) {
-		version, err = l.install(tx, fresh, reason)
+		version, err = l.install(tx, fresh, localPerson().Name, reason)
 		return err
 	})
 	return version, err

@@ -78,7 +78,7 @@ func exported(r *store.Record) *export.Record {
 		ID: r.ID, Created: time.UnixMicro(r.Created).UTC(), Kind: r.Kind, Type: r.Type, Target: r.Target, Status: r.Status,
 		Summary: r.Summary, Tags: r.Tags, Notes: r.Notes, Error: r.Error, ErrorCode: r.ErrorCode,
 		Params: string(r.Params), Results: string(r.Results), Seed: r.Seed, CalibrationVersion: r.CalibrationVersion,
-		ParentID: r.ParentID, Replay: r.Replay, Tool: r.Tool, Client: r.Client, Engine: r.Engine, Source: r.Source,
+		ParentID: r.ParentID, Replay: r.Replay, Tool: r.Tool, Client: r.Client, Author: r.Author, Engine: r.Engine, Source: r.Source,
 	}
 }
 

@@ -27,12 +27,16 @@ type fitDataArgs struct {
 	Columns     []string       `json:"columns" help:"Which columns of csv to fit, the swept one first, by heading or by position from 1."`
 	ErrorColumn string         `json:"error_column" help:"The column of csv that holds standard errors."`
 	Decimal     string         `json:"decimal" help:"The decimal mark, a point or a comma, where csv leaves it in doubt."`
+	deviceArg
 	runOptions
 	ignoredLimit
 }
 
 // readingKey holds, among a record's params, how its source is to be read.
 const readingKey = "reading"
+
+// deviceKey is among the params of data from the instrument.
+const deviceKey = "device"
 
 // fitData keeps the data as the record's source, however it came.
 func (l *Lab) fitData(ctx context.Context, args fitDataArgs) (*ExperimentReply, error) {
@@ -55,6 +59,9 @@ func (l *Lab) fitData(ctx context.Context, args fitDataArgs) (*ExperimentReply, 
 	}
 	if reading := mustEncode(data); string(reading) != "{}" {
 		checked.Params[readingKey] = data
+	}
+	if args.Device == instrumentDevice {
+		checked.Params[deviceKey] = args.Device
 	}
 	r := l.newRecord(ctx, experiment.Name, checked.Target, args.labels)
 	r.Source, r.Params, r.Seed = data.CSV, mustEncode(checked.Params), args.Seed
@@ -106,6 +113,7 @@ func (*Lab) prepareFit(r *store.Record) (*job, error) {
 		return nil, err
 	}
 	delete(params, readingKey)
+	delete(params, deviceKey)
 	frozen.Reading.CSV = r.Source
 	return &job{run: func(context.Context, func(float64)) (*runResult, error) {
 		fitted, warnings, err := experiments.Fit(r.Type, frozen.Reading, params)

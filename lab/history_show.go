@@ -33,8 +33,10 @@ type Record struct {
 	Seed      *int64           `json:"seed"`
 	// Tool made the record for Client. ParentID names the workflow that it is
 	// a step of or, with Replay, the record that it repeats.
-	Tool          string `json:"tool"`
-	Client        string `json:"client"`
+	Tool   string `json:"tool"`
+	Client string `json:"client"`
+	// Author is the person who asked for it. Older records have none.
+	Author        string `json:"author,omitempty"`
 	ParentID      string `json:"parent_id,omitempty"`
 	Replay        bool   `json:"replay,omitempty"`
 	EngineVersion string `json:"engine_version"`
@@ -105,7 +107,7 @@ func (l *Lab) showRecord(ctx context.Context, args showArgs) (*Record, error) {
 func (l *Lab) describe(r *store.Record, arrays []store.Stored) (*Record, error) {
 	record := &Record{
 		Entry: entryOf(r.Header), URL: l.receipt(r).URL, Params: json.RawMessage(r.Params),
-		ArrayInfo: describeArrays(arrays), Seed: r.Seed, Tool: r.Tool, Client: r.Client, ParentID: r.ParentID, Replay: r.Replay,
+		ArrayInfo: describeArrays(arrays), Seed: r.Seed, Tool: r.Tool, Client: r.Client, Author: r.Author, ParentID: r.ParentID, Replay: r.Replay,
 		EngineVersion: r.Engine, CalibrationVersion: r.CalibrationVersion,
 	}
 	if r.ErrorCode != "" {

@@ -83,7 +83,7 @@ func (l *Lab) newRecordOf(ctx context.Context, tool, recordType, target string, 
 			Created: now.UnixMicro(), Kind: l.tools[tool].kind, Type: recordType, Target: target, Tags: b.Tags,
 		},
 		Tool: tool, Client: wording.Clip(cmp.Or(c.Client, "go"), 120), Engine: compute.Engine, Notes: b.Notes,
-		ParentID: c.replayOf, Replay: c.replayOf != "",
+		Author: PersonOf(ctx).Name, ParentID: c.replayOf, Replay: c.replayOf != "",
 	}
 }
 

@@ -50,21 +50,17 @@ func (l *Lab) installDevice(tx *store.Tx) error {
 	}
 	first, err := experiments.NewSetup(firstDeviceSeed, firstDeviceQubits, true)
 	if err == nil {
-		_, err = l.install(tx, first, newLabReason)
+		_, err = l.install(tx, first, "", newLabReason)
 	}
 	return err
 }
 
 // install puts a device and its calibration in force, and returns the version.
-func (l *Lab) install(tx *store.Tx, s experiments.Setup, reason string) (int64, error) {
+func (l *Lab) install(tx *store.Tx, s experiments.Setup, author, reason string) (int64, error) {
 	if err := tx.SetDevice(mustEncode(s.Device)); err != nil {
 		return 0, err
 	}
-	return l.addCalibration(tx, s.Calibration, reason)
-}
-
-func (l *Lab) addCalibration(tx *store.Tx, c experiments.Calibration, reason string) (int64, error) {
-	return tx.AddCalibration(l.now().UnixMicro(), reason, mustEncode(c))
+	return l.addCalibration(tx, simulatedDevice, s, author, reason)
 }
 
 // setupIn reads the setup inside the transaction that will change it, so that

@@ -20,6 +20,7 @@ type tuneUpParams struct {
 
 type tuneUpArgs struct {
 	Qubits []string `json:"qubits" help:"The qubits to tune, such as [\"Q0\", \"Q1\"]. By default all."`
+	deviceArg
 	runOptions
 	Limit *int `json:"limit" min:"0" help:"Most steps in the reply. By default as many as fit in 20 KB."`
 }
@@ -55,6 +56,9 @@ type TuneUpReply struct {
 }
 
 func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error) {
+	if args.Device == instrumentDevice {
+		return nil, refuse(codeInvalidArgument, "tune_up drives only the simulated device: on the instrument each measurement needs approval, so call run_experiment for each step")
+	}
 	current, err := l.setup(ctx)
 	if err != nil {
 		return nil, err
@@ -149,6 +153,7 @@ func (t *tuneUpRun) measure(ctx context.Context, under experiments.Calibration, 
 	if err != nil {
 		return experiments.Measurement{}, err
 	}
+	step.Author = t.record.Author
 	step.ParentID, step.CalibrationVersion = t.record.ID, nil // what it runs under is no stored version
 	if err := t.lab.run(ctx, step, deliveryOptions{}); err != nil {
 		return experiments.Measurement{}, err
@@ -172,12 +177,13 @@ func (t *tuneUpRun) summary(targets []string) string {
 }
 
 func (t *tuneUpRun) apply(tx *store.Tx, update experiments.Calibration) error {
-	_, after, err := t.lab.revise(tx, revision{"tune_up, record " + t.record.ID, func(current setup) (experiments.Calibration, error) {
+	change := revision{reason: "tune_up, record " + t.record.ID, update: func(current setup) (experiments.Calibration, error) {
 		if !current.Device.Follows(t.device) {
 			return update, refuse(codeConflict, "the device was reset during this tune-up, so nothing was applied: run it again")
 		}
 		return update, nil
-	}})
+	}}
+	_, after, err := t.lab.revise(tx, simulatedDevice, t.record.Author, change)
 	results := t.results
 	results.AppliedVersion = after.version
 	t.record.Results = mustEncode(results)

@@ -58,7 +58,11 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	if err != nil {
 		return nil, err
 	}
-	s, err := l.learnerState(ctx, args.Learner)
+	learner, err := learnerFor(ctx, args.Learner, true)
+	if err != nil {
+		return nil, err
+	}
+	s, err := l.learnerState(ctx, learner)
 	if err != nil {
 		return nil, err
 	}

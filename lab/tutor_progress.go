@@ -55,6 +55,10 @@ func newLearnerState(name string, course *tutor.Course, standings []store.Standi
 }
 
 func (l *Lab) learnerState(ctx context.Context, learner string) (*learnerState, error) {
+	learner, err := learnerFor(ctx, learner, false)
+	if err != nil {
+		return nil, err
+	}
 	name, err := learnerName(learner)
 	if err != nil {
 		return nil, err

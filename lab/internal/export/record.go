@@ -46,6 +46,7 @@ type Record struct {
 	Replay             bool      `json:"replay,omitempty"`
 	Tool               string    `json:"tool"`
 	Client             string    `json:"client,omitempty"`
+	Author             string    `json:"author,omitempty"`
 	Engine             string    `json:"engine_version"`
 	Source             string    `json:"-"`
 }
@@ -98,6 +99,7 @@ var fields = []field{
 	{"client", text, func(r *Record) string { return r.Client }},
 	{"engine_version", text, func(r *Record) string { return r.Engine }},
 	{"source", text, func(r *Record) string { return r.Source }},
+	{"author", text, func(r *Record) string { return r.Author }},
 }
 
 func optional(n *int64) string {

@@ -66,6 +66,9 @@ func (row *recordRow) computeChecksum() *checksum {
 	for _, tag := range r.Tags {
 		c.add(string([]rune(tag))) // replaces invalid UTF-8, as storing it in JSON does
 	}
+	if r.Author != "" {
+		c.add(r.Author)
+	}
 	return &c
 }
 

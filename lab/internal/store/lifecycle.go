@@ -132,7 +132,7 @@ func reserveFor(r *Record, arrays []array.Array) reserve {
 // that it was given meanwhile.
 func (tx *Tx) updateOutcome(r *Record, owner string) error {
 	err := tx.update(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
-		WHERE seq = ? AND status IN ('queued', 'running') AND ? IN (owner, '') RETURNING notes, tags`,
+		WHERE seq = ? AND status IN ('queued', 'running', 'awaiting_approval') AND ? IN (owner, '') RETURNING notes, tags`,
 		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)
 	if errors.Is(err, ErrNotFound) {
 		return ErrTaken

@@ -2,7 +2,10 @@ package store
 
 // calibrationSources lists the ids of the records that the lab's state refers to: those
 // that measured a value in any version of the calibration, since any can be restored.
-const calibrationSources = `SELECT DISTINCT atom FROM calibrations, json_tree(calibration) WHERE key = 'experiment_id' AND type = 'text'`
+const calibrationSources = `SELECT DISTINCT atom FROM (SELECT calibration FROM calibrations UNION ALL SELECT calibration FROM instrument_calibrations),
+	json_tree(calibration) WHERE key = 'experiment_id' AND type = 'text'`
+
+const versionCount = "SELECT (SELECT count(*) FROM calibrations) + (SELECT count(*) FROM instrument_calibrations)"
 
 // Pruned says what a prune removed, or would remove.
 type Pruned struct {
@@ -55,7 +58,7 @@ type keptRecords struct {
 
 func (p *keptRecords) refresh(tx *Tx) error {
 	var version int64
-	if err := tx.get(&version, "SELECT coalesce(max(version), 0) FROM calibrations"); err != nil || version == p.version {
+	if err := tx.get(&version, versionCount); err != nil || version == p.version {
 		return err
 	}
 	var ids Tags

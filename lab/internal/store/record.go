@@ -10,6 +10,8 @@ import (
 
 // The statuses of a record.
 const (
+	AwaitingApproval = "awaiting_approval"
+
 	Queued      = "queued"
 	Running     = "running"
 	Success     = "success"
@@ -43,6 +45,7 @@ type Record struct {
 	Replay             bool   `db:"replay"`
 	Tool               string `db:"tool"`
 	Client             string `db:"client"`
+	Author             string `db:"author"`
 	Engine             string `db:"engine"`
 	Seed               *int64 `db:"seed"`
 	CalibrationVersion *int64 `db:"calibration_version"`
@@ -61,7 +64,9 @@ type Record struct {
 }
 
 // Finished reports whether the record has reached its last status.
-func (h *Header) Finished() bool { return h.Status != Queued && h.Status != Running }
+func (h *Header) Finished() bool {
+	return h.Status != Queued && h.Status != Running && h.Status != AwaitingApproval
+}
 
 // JSON is an encoded object, stored as text. Empty stands for {}.
 type JSON []byte
@@ -107,7 +112,7 @@ func (t *Tags) Scan(value any) error {
 const (
 	headerColumns = "seq, id, created, kind, type, target, status, progress, summary, tags"
 	rowColumns    = headerColumns + `, parent_id, replay, tool, client, engine, seed, calibration_version,
-		error_code, error, notes, params, results, checksum,
+		error_code, error, notes, params, results, author, checksum,
 		(SELECT sha256 FROM texts WHERE texts.id = source_id) AS source_sum,
 		(SELECT sha256 FROM texts WHERE texts.id = setup_id) AS setup_sum`
 	openColumns   = rowColumns + ", coalesce((SELECT body FROM texts WHERE texts.id = source_id), '') AS source"
@@ -153,12 +158,12 @@ func (tx *Tx) Insert(r *Record, owner string) error {
 	for r.Seq = r.Created; ; r.Seq++ {
 		added, err := tx.changed(`INSERT INTO records (seq, id, created, kind, type, target, status, progress, owner,
 				parent_id, replay, tool, client, engine, seed, calibration_version, source_id, setup_id,
-				summary, error_code, error, tags, notes, params, results, checksum)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+				summary, error_code, error, tags, notes, params, results, author, checksum)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (seq) DO NOTHING`,
 			r.Seq, r.ID, r.Created, r.Kind, r.Type, r.Target, r.Status, r.Progress, owner,
 			r.ParentID, r.Replay, r.Tool, r.Client, r.Engine, r.Seed, r.CalibrationVersion, source, setup,
-			r.Summary, r.ErrorCode, r.Error, r.Tags, r.Notes, r.Params, r.Results, row.computeChecksum())
+			r.Summary, r.ErrorCode, r.Error, r.Tags, r.Notes, r.Params, r.Results, r.Author, row.computeChecksum())
 		if err != nil {
 			return err
 		}

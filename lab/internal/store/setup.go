@@ -29,29 +29,54 @@ func (tx *Tx) SetDevice(state JSON) error {
 	return err
 }
 
-// AddCalibration puts a calibration in force and returns its version.
-func (tx *Tx) AddCalibration(created int64, reason string, calibration JSON) (int64, error) {
-	return tx.insert("INSERT INTO calibrations (created, reason, device, calibration) VALUES (?, ?, (SELECT state FROM device), ?)",
-		created, reason, calibration)
-}
+// Calibrations is the table of one device's calibration versions.
+type Calibrations string
+
+// Each device has a calibration of its own.
+const (
+	Simulated  Calibrations = "calibrations"
+	Instrument Calibrations = "instrument_calibrations"
+)
 
 // A Version is a calibration, with the device as it was when that was made.
 type Version struct {
 	Setup
 	Created int64  `db:"created"`
 	Reason  string `db:"reason"`
+	Author  string `db:"author"`
 }
 
-const selectVersions = "SELECT version, created, reason, device AS state, calibration FROM calibrations"
+// AddCalibration puts a version in force and returns its number.
+func (tx *Tx) AddCalibration(of Calibrations, v Version) (int64, error) {
+	return tx.insert("INSERT INTO "+string(of)+" (created, reason, author, device, calibration) VALUES (?, ?, ?, ?, ?)",
+		v.Created, v.Reason, v.Author, v.Device, v.Calibration)
+}
 
-// Version reads one version of the calibration.
-func (s *Store) Version(ctx context.Context, number int64) (v Version, err error) {
-	err = s.get(ctx, &v, selectVersions+" WHERE version = ?", number)
+const (
+	selectVersions = "SELECT version, created, reason, author, device AS state, calibration FROM "
+	newestVersions = " ORDER BY version DESC LIMIT ?"
+)
+
+// Version reads one version of a calibration.
+func (s *Store) Version(ctx context.Context, of Calibrations, number int64) (v Version, err error) {
+	err = s.get(ctx, &v, selectVersions+string(of)+" WHERE version = ?", number)
 	return v, err
 }
 
-// Versions reads the latest versions of the calibration, newest first.
-func (s *Store) Versions(ctx context.Context, limit int) (versions []Version, err error) {
-	err = s.all(ctx, &versions, selectVersions+" ORDER BY version DESC LIMIT ?", limit)
+// Versions reads the latest versions of a calibration, newest first.
+func (s *Store) Versions(ctx context.Context, of Calibrations, limit int) (versions []Version, err error) {
+	err = s.all(ctx, &versions, selectVersions+string(of)+newestVersions, limit)
 	return versions, err
+}
+
+// LatestVersion reads the version in force inside the transaction.
+func (tx *Tx) LatestVersion(of Calibrations) (v Version, err error) {
+	err = tx.get(&v, selectVersions+string(of)+newestVersions, 1)
+	return v, err
+}
+
+// MadeBy returns those of the ids whose records a tool made.
+func (s *Store) MadeBy(ctx context.Context, tool string, ids []string) (made []string, err error) {
+	err = s.all(ctx, &made, "SELECT records.id FROM json_each(?) CROSS JOIN records ON records.id = value WHERE tool = ?", jsonList(ids), tool)
+	return made, err
 }

@@ -12,6 +12,9 @@ type State struct {
 	Device       string                `json:"device"`
 	Calibrations []ArchivedCalibration `json:"calibrations"`
 	Progress     []Standing            `json:"progress"`
+	// Instrument holds the versions of the instrument's calibration.
+	Instrument []ArchivedCalibration `json:"instrument_calibrations,omitempty"`
+	Audit      []AuditEntry          `json:"audit,omitempty"`
 }
 
 // An ArchivedCalibration is a version of the calibration, exactly as stored.
@@ -21,11 +24,13 @@ type ArchivedCalibration struct {
 	Reason      string `db:"reason" json:"reason"`
 	Device      string `db:"device" json:"device"`
 	Calibration string `db:"calibration" json:"calibration"`
+	Author      string `db:"author" json:"author,omitempty"`
 }
 
 const (
-	deviceState     = "SELECT coalesce((SELECT state FROM device), '')"
-	allCalibrations = "SELECT * FROM calibrations ORDER BY version"
+	deviceState               = "SELECT coalesce((SELECT state FROM device), '')"
+	allCalibrations           = "SELECT * FROM calibrations ORDER BY version"
+	allInstrumentCalibrations = "SELECT * FROM instrument_calibrations ORDER BY version"
 )
 
 // State reads the state as it is at one moment.
@@ -36,6 +41,8 @@ func (s *Store) State(ctx context.Context) (state State, err error) {
 			snapshot.GetContext(ctx, &state.Device, deviceState),
 			snapshot.SelectContext(ctx, &state.Calibrations, allCalibrations),
 			snapshot.SelectContext(ctx, &state.Progress, "SELECT * FROM progress"),
+			snapshot.SelectContext(ctx, &state.Instrument, allInstrumentCalibrations),
+			snapshot.SelectContext(ctx, &state.Audit, "SELECT * FROM audit ORDER BY seq"),
 			snapshot.Rollback())
 	}
 	return state, s.explain(err)
@@ -47,11 +54,17 @@ func (tx *Tx) DeviceHistory() (device string, versions []ArchivedCalibration, er
 	return device, versions, err
 }
 
+// InstrumentHistory reads every version of the instrument's calibration.
+func (tx *Tx) InstrumentHistory() (versions []ArchivedCalibration, err error) {
+	err = tx.conn.SelectContext(context.Background(), &versions, allInstrumentCalibrations)
+	return versions, err
+}
+
 // RestoreCalibrations adds versions under their own numbers.
-func (tx *Tx) RestoreCalibrations(versions []ArchivedCalibration) error {
+func (tx *Tx) RestoreCalibrations(of Calibrations, versions []ArchivedCalibration) error {
 	for _, c := range versions {
-		_, err := tx.exec("INSERT INTO calibrations (version, created, reason, device, calibration) VALUES (?, ?, ?, ?, ?)",
-			c.Version, c.Created, c.Reason, c.Device, c.Calibration)
+		_, err := tx.exec("INSERT INTO "+string(of)+" (version, created, reason, device, calibration, author) VALUES (?, ?, ?, ?, ?, ?)",
+			c.Version, c.Created, c.Reason, c.Device, c.Calibration, c.Author)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func TestPruneReturnsSpaceAndKeepsWhatIsNeeded(t *testing.T) {
 		if err := tx.SetDevice(nil); err != nil {
 			return err
 		}
-		_, err := tx.AddCalibration(1, "fit", JSON(`{"values":{"Q0":{"t1_time":{"experiment_id":"fitted"}}}}`))
+		_, err := tx.AddCalibration(Simulated, Version{Setup: Setup{Calibration: JSON(`{"values":{"Q0":{"t1_time":{"experiment_id":"fitted"}}}}`)}})
 		return err
 	}))
 	for _, c := range []struct {

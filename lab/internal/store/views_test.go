@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -15,15 +16,17 @@ func TestViews(t *testing.T) {
 	r.Results = JSON(`{"t1":{"value":52.5,"stderr":0.5,"unit":"µs"},"fit":{"quality":"good"},"note":"{","counts":{"01":3}}`)
 	add(t, s, r, noise(32))
 	must(t, s.Write(func(tx *Tx) error {
-		_, err := tx.CountAttempt(r)
-		return err
+		_, counting := tx.CountAttempt(r)
+		_, logging := tx.Audit(AuditEntry{Created: r.Created, Actor: "ada", Action: "approved", Subject: "r", Detail: "d"})
+		return errors.Join(counting, logging)
 	}))
 	execute(t, s, `INSERT INTO calibrations (created, reason, device, calibration) VALUES (0, 'fit', '{"seed":77}',
 		'{"values":{"Q0":{"t1":{"value":52.5,"stderr":0.5,"source":"fit","experiment_id":"r"}}}}')`)
 
 	const at = "2023-11-14T22:13:20.000042Z"
 	want := map[string]string{
-		"history": "calibration_version:<nil> client: engine_version: error: error_code: experiment_id:r kind:experiment notes: " +
+		"audit_log": "action:approved actor:ada detail:d imported:0 subject:r timestamp:" + at,
+		"history": "author: calibration_version:<nil> client: engine_version: error: error_code: experiment_id:r kind:experiment notes: " +
 			"params:" + string(r.Params) + " parent_id: replay:0 results:" + string(r.Results) + " seed:<nil> source:source of r " +
 			`status:success summary: tags:["a"] target:Q0 timestamp:` + at + " tool: type:t1",
 		"history_tags":     "experiment_id:r tag:a",
