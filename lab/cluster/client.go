@@ -94,6 +94,9 @@ func (c *client) maintain(ctx context.Context) {
 		} else if err == nil {
 			c.set(s, "")
 		} else if conn.IsConnected() {
+			if last := conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) && errors.Is(err, context.DeadlineExceeded) {
+				err = last // a request that is not permitted only times out
+			}
 			c.setError(err)
 			again = time.After(2 * retryEvery)
 		}
@@ -120,39 +123,6 @@ func (c *client) dial() (*nats.Conn, error) {
 		c.refusal = errors.New(c.explain(err))
 	}
 	return conn, err
-}
-
-// openSession leaves a stream or a bucket that exists as it is, since its operator
-// may have given it replicas or limits.
-func (c *client) openSession(ctx context.Context, conn *nats.Conn) (_ *session, err error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	s := &session{Conn: conn}
-	s.js, err = jetstream.New(conn)
-	if err != nil {
-		return nil, err
-	}
-	s.stream, err = s.js.Stream(ctx, taskStream)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		s.stream, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: taskStream, Subjects: []string{taskPrefix + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: maxAge,
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	s.objects, err = s.js.ObjectStore(ctx, objectBucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		s.objects, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, TTL: maxAge})
-	}
-	if err != nil {
-		return nil, err
-	}
-	s.consumer, err = s.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: "engine-" + c.engine, FilterSubject: taskPrefix + c.engine + ".*",
-		AckPolicy: jetstream.AckExplicitPolicy, AckWait: c.timing.timeout, MaxDeliver: maxDeliveries, MaxAckPending: -1, MaxWaiting: 1 << 14,
-	})
-	return s, err
 }
 
 func (c *client) recheck() {
@@ -203,6 +173,11 @@ func (c *client) explain(err error) string {
 	switch {
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Sprintf("NATS at %s has no JetStream: start it with nats-server -js", c.address)
+	case isStoreFull(err):
+		return fmt.Sprintf("NATS at %s has no space left in JetStream: raise the limits of its account or of the streams %s and OBJ_%s, or free its disk",
+			c.address, taskStream, objectBucket)
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return fmt.Sprintf("qlab's user lacks a permission on NATS at %s (%v): docs/jobs.md lists those that it needs", c.address, err)
 	case unreachable(err):
 		return fmt.Sprintf("NATS at %s is unreachable: qlab keeps trying to connect", c.address)
 	}

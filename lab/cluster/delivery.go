@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -42,14 +43,10 @@ type delivery struct {
 // the task is delivered again, which does no harm.
 func (d *delivery) handle(ctx context.Context) {
 	err := d.execute(ctx)
-	_, tooLarge := errors.AsType[*memory.Shortage](err)
 	switch {
 	case err == nil:
 		_ = d.message.Ack()
-		log.Printf("task %.8s done in %s", d.ID, time.Since(d.began).Round(100*time.Microsecond))
 		return
-	case tooLarge:
-		_ = d.message.NakWithDelay(retryEvery) // another worker may be larger
 	case ctx.Err() != nil && d.count < maxDeliveries:
 		_ = d.message.Nak()
 	default:
@@ -60,6 +57,11 @@ func (d *delivery) handle(ctx context.Context) {
 
 // execute returns nil once the dispatcher has the task's result or its failure.
 func (d *delivery) execute(ctx context.Context) error {
+	if d.Memory > d.gate.Capacity() {
+		return d.sendResult(ctx, report{Needs: d.Memory, Failure: &compute.Refusal{
+			Code: memory.Code, Message: "no worker that is still connected has the " + humanize.IBytes(uint64(d.Memory)) + " of memory that this run needs",
+		}})
+	}
 	var reporting sync.WaitGroup
 	defer reporting.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -75,17 +77,28 @@ func (d *delivery) execute(ctx context.Context) error {
 	reporting.Go(func() { d.keepAlive(ctx, cancel) })
 
 	result, err := d.compute(ctx)
-	_, tooLarge := errors.AsType[*memory.Shortage](err)
 	switch {
 	case err == nil:
+		log.Printf("task %.8s done in %s", d.ID, time.Since(d.began).Round(100*time.Microsecond))
 		return d.sendResult(ctx, report{Progress: 1, Result: &result})
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, jetstream.ErrObjectNotFound), tooLarge && d.count < maxDeliveries:
+	case errors.Is(err, jetstream.ErrObjectNotFound):
 		return err
 	}
 	log.Printf("task %.8s failed: %q", d.ID, err)
-	return d.sendResult(ctx, report{Failure: refusalOf(err)})
+	return d.sendResult(ctx, report{Failure: refusalOf(err), Needs: d.memoryNeeded(err)})
+}
+
+// memoryNeeded is 0 unless the task failed for want of memory.
+func (d *delivery) memoryNeeded(err error) int64 {
+	if shortage, ok := errors.AsType[*memory.Shortage](err); ok {
+		return shortage.Need()
+	}
+	if refusalOf(err).Code == memory.Code {
+		return d.gate.Capacity() * 5 / 4 // compiling stopped before it knew how much
+	}
+	return 0
 }
 
 // keepAlive reports progress, and keeps JetStream from redelivering the task.

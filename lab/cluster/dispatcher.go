@@ -21,6 +21,8 @@ type Dispatcher struct {
 
 	mu      sync.Mutex
 	workers map[string]knownWorker
+	// idleAt is when a worker last said that the queue had nothing for it.
+	idleAt time.Time
 	// rejected is why NATS last refused a task.
 	rejected   error
 	rejectedAt time.Time
@@ -68,6 +70,9 @@ func (d *Dispatcher) watchWorkers(conn *nats.Conn) error {
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			d.workers[p.ID] = knownWorker{p, time.Now()}
+			if p.Idle && p.Engine == d.client.engine {
+				d.idleAt = time.Now()
+			}
 			if p.Threads <= 0 {
 				delete(d.workers, p.ID)
 			}
@@ -98,7 +103,7 @@ func (d *Dispatcher) Status() lab.ClusterStatus {
 	}
 	switch {
 	case time.Since(d.rejectedAt) < d.client.timing.timeout:
-		status.Problem = fmt.Sprintf("NATS at %s takes no tasks: %v", d.client.address, d.rejected)
+		status.Problem = "no task can be sent: " + d.client.explain(d.rejected)
 	case status.Workers > 0:
 	case otherEngine != "":
 		status.Problem = fmt.Sprintf("the workers have engine version %.20s and refuse tasks of this server's, %s: run the same qlab on all machines",
@@ -107,6 +112,26 @@ func (d *Dispatcher) Status() lab.ClusterStatus {
 		status.Problem = fmt.Sprintf("no worker is connected to NATS at %s: start one with qlab worker --nats URL", d.client.address)
 	}
 	return status
+}
+
+// hasWorkerWith reports whether any worker, busy or not, can give a task that many bytes.
+func (d *Dispatcher) hasWorkerWith(memory int64) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, w := range d.workers {
+		if w.Engine == d.client.engine && w.Memory >= memory && time.Since(w.at) <= d.client.timing.timeout {
+			return true
+		}
+	}
+	return false
+}
+
+// isStalled reports whether a worker has found the queue empty long after a task
+// was last heard of. JetStream should have redelivered the task by then.
+func (d *Dispatcher) isStalled(lastHeard time.Time) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.idleAt.Sub(lastHeard) > 2*d.client.timing.timeout
 }
 
 // recordSendError keeps err for Status to show. A nil err clears it.

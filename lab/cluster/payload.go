@@ -68,6 +68,15 @@ func (c *client) pack(ctx context.Context, data io.Reader, size int64) (payload,
 	return p, err
 }
 
+// storeFull is JetStream's error, reworded for the user.
+type storeFull struct {
+	cause   error
+	message string
+}
+
+func (e storeFull) Error() string { return e.message }
+func (e storeFull) Unwrap() error { return e.cause }
+
 // transfer moves one segment. It waits for as long as NATS is unreachable, but
 // gives up on a reachable server that keeps failing.
 func (c *client) transfer(ctx context.Context, move func(context.Context, jetstream.ObjectStore) ([]byte, error)) ([]byte, error) {
@@ -92,6 +101,9 @@ func (c *client) transfer(ctx context.Context, move func(context.Context, jetstr
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case m := <-done:
+			if isStoreFull(m.err) && try == maxSegmentTries {
+				return nil, storeFull{m.err, c.explain(m.err)}
+			}
 			if m.err == nil || errors.Is(m.err, jetstream.ErrObjectNotFound) || try == maxSegmentTries {
 				return m.data, m.err
 			}
@@ -110,7 +122,21 @@ func (c *client) discard(p payload) {
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
 	for i := 0; i < p.Segments && ctx.Err() == nil; i++ {
-		_ = s.objects.Delete(ctx, p.segment(i))
+		if err := s.objects.Delete(ctx, p.segment(i)); isStoreFull(err) {
+			s.purgeObject(ctx, p.segment(i))
+		}
+	}
+}
+
+// purgeObject removes an object from a full store, where Delete has no space for its marker.
+func (s *session) purgeObject(ctx context.Context, name string) {
+	info, err := s.objects.GetInfo(ctx, name)
+	if err != nil {
+		return
+	}
+	if stream, err := s.js.Stream(ctx, "OBJ_"+objectBucket); err == nil {
+		_ = stream.Purge(ctx, jetstream.WithPurgeSubject("$O."+objectBucket+".C."+info.NUID))
+		_ = s.objects.Delete(ctx, name)
 	}
 }
 

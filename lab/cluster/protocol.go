@@ -43,9 +43,11 @@ var defaultTiming = timing{interval: 500 * time.Millisecond, timeout: 5 * time.S
 
 // A taskMessage is an entry of the work queue. Its payload holds a compute.Task.
 type taskMessage struct {
-	ID     string  `json:"id"`
-	Engine string  `json:"engine"`
-	Wide   bool    `json:"wide,omitempty"`
+	ID     string `json:"id"`
+	Engine string `json:"engine"`
+	Wide   bool   `json:"wide,omitempty"`
+	// Memory is set once a worker has had too little, so that others like it need not compile the task.
+	Memory int64   `json:"memory,omitempty"`
 	Task   payload `json:"task"`
 }
 
@@ -56,6 +58,8 @@ type report struct {
 	Progress float64          `json:"progress"`
 	Result   *payload         `json:"result,omitempty"`
 	Failure  *compute.Refusal `json:"failure,omitempty"`
+	// Needs comes with the Failure of a worker that has too little memory. A worker with this many bytes may succeed.
+	Needs int64 `json:"needs,omitempty"`
 }
 
 // A heartbeat is the status message that a worker sends regularly. A worker that
@@ -64,6 +68,10 @@ type heartbeat struct {
 	ID      string `json:"id"`
 	Engine  string `json:"engine"`
 	Threads int    `json:"threads"`
+	// Memory is the most that the worker can give to one task.
+	Memory int64 `json:"memory,omitempty"`
+	// Idle says that the worker's last request for a task went unanswered.
+	Idle bool `json:"idle,omitempty"`
 }
 
 func workerFailure(message string) *compute.Refusal {

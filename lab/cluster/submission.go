@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -43,8 +45,14 @@ type submission struct {
 	// sent is set once the queue may have the task. sequence is its place there, if known.
 	sent     bool
 	sequence uint64
-	// delivery is the highest that a worker has reported.
-	delivery uint64
+	// delivery is the highest that a worker has reported, and earlier the sum of
+	// those of copies that stalled.
+	delivery, earlier uint64
+	// lastHeard is when the task was last sent, or a worker last reported on it.
+	lastHeard time.Time
+	// stalled is set once a second copy was sent, and declined while one is due
+	// because a worker had too little memory.
+	stalled, declined bool
 }
 
 var errExhausted = workerFailure(fmt.Sprintf(
@@ -80,7 +88,9 @@ func (sub *submission) run(ctx context.Context, progress func(float64)) (answer 
 			if answer, err := sub.receive(m, progress); answer != nil || err != nil {
 				return answer, err
 			}
-			if m.Reply != "" {
+			if sub.declined {
+				check.Reset(retryEvery)
+			} else if m.Reply != "" {
 				check.Reset(sub.client.timing.timeout)
 			}
 		}
@@ -104,6 +114,11 @@ func (sub *submission) receive(m *nats.Msg, progress func(float64)) (*payload, e
 	}
 	_ = m.Respond(nil) // a worker that misses this reports again
 	sub.delivery = max(sub.delivery, r.Delivery)
+	sub.lastHeard = time.Now()
+	if r.Needs > 0 && sub.hasWorkerWith(r.Needs) {
+		sub.declined, sub.message.Memory = true, r.Needs
+		return nil, nil
+	}
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
@@ -117,25 +132,44 @@ func (sub *submission) keepQueued(ctx context.Context) (next time.Duration, _ er
 	if err != nil {
 		return 0, err
 	}
-	if sub.sent {
-		var stored *jetstream.RawStreamMsg
-		stored, err = s.stream.GetLastMsgForSubject(ctx, sub.subject())
-		if err == nil && sub.delivery >= maxDeliveries {
-			return 0, errExhausted // and JetStream's advisory was lost
-		} else if err == nil {
-			sub.sequence = stored.Sequence
-		}
-	}
-	if !sub.sent || errors.Is(err, jetstream.ErrMsgNotFound) {
+	switch {
+	case sub.declined:
+		err = sub.publish(ctx, s)
+	case sub.sent:
+		err = sub.checkQueued(ctx, s)
+	default:
 		err = sub.send(ctx, s)
 	}
-	if ctx.Err() != nil {
-		return 0, ctx.Err()
+	if errors.Is(err, errExhausted) || ctx.Err() != nil {
+		return 0, cmp.Or(ctx.Err(), err)
 	}
-	if sub.recordSendError(err); err != nil {
+	sub.recordSendError(err)
+	if err != nil {
 		return 2 * retryEvery, nil
 	}
 	return sub.client.timing.timeout / 2, nil
+}
+
+// checkQueued sends the task again if the queue has lost it, or never delivers it.
+func (sub *submission) checkQueued(ctx context.Context, s *session) error {
+	stored, err := s.stream.GetLastMsgForSubject(ctx, sub.subject())
+	switch {
+	case errors.Is(err, jetstream.ErrMsgNotFound):
+		return sub.send(ctx, s)
+	case err != nil:
+		return err
+	case sub.earlier+sub.delivery >= maxDeliveries:
+		return errExhausted // JetStream's advisory was lost, or counts only the last copy
+	}
+	sub.sequence = stored.Sequence
+	if !sub.isStalled(sub.lastHeard) {
+		return nil
+	}
+	log.Printf("task %.8s is in the queue but reaches no worker: sending it again", sub.message.ID)
+	_ = s.stream.DeleteMsg(ctx, stored.Sequence) // a second copy does no harm
+	sub.stalled = true
+	sub.earlier += sub.delivery
+	return sub.publish(ctx, s)
 }
 
 func (sub *submission) subject() string {
@@ -148,7 +182,11 @@ func (sub *submission) send(ctx context.Context, s *session) (err error) {
 	if err != nil {
 		return err
 	}
-	sub.sent, sub.sequence, sub.delivery = true, 0, 0
+	return sub.publish(ctx, s)
+}
+
+func (sub *submission) publish(ctx context.Context, s *session) error {
+	sub.sent, sub.declined, sub.sequence, sub.delivery, sub.lastHeard = true, false, 0, 0, time.Now()
 	stored, err := s.js.Publish(ctx, sub.subject(), encode(sub.message))
 	if err == nil {
 		sub.sequence = stored.Sequence
@@ -160,7 +198,7 @@ func (sub *submission) send(ctx context.Context, s *session) (err error) {
 func (sub *submission) cleanUp(answered bool) {
 	sub.client.discard(sub.message.Task)
 	s, _ := sub.client.state()
-	if s == nil || answered && sub.delivery <= 1 {
+	if s == nil || answered && sub.delivery <= 1 && !sub.stalled {
 		return
 	}
 	_ = s.Publish(cancelPrefix+sub.message.ID, nil)

@@ -8,6 +8,7 @@ import (
 	"log"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -35,11 +36,12 @@ type worker struct {
 	client *client
 	gate   *memory.Gate
 	self   heartbeat
+	idle   atomic.Bool
 }
 
-// Work computes tasks on GOMAXPROCS threads until ctx ends, and then returns
-// those under way to the queue. It waits for a NATS server that is not there, and fails on
-// one that refuses its first connection.
+// Work computes tasks on GOMAXPROCS threads until ctx ends, and then returns those
+// under way to the queue. It waits for a NATS server that is not there, and fails
+// on one that refuses its first connection.
 func Work(ctx context.Context, config WorkerConfig) (err error) {
 	w := &worker{gate: memory.NewGate(config.LedgerDir, config.MaxMemory)}
 	w.client, err = newClient(config.Config, w.answerDiscovery)
@@ -60,25 +62,34 @@ func Work(ctx context.Context, config WorkerConfig) (err error) {
 	}
 	defer runtime.KeepAlive(compute.Ballast(compute.MaxPoints))
 	var working sync.WaitGroup
-	working.Go(func() {
-		for w.sendHeartbeat(w.self); pause.For(ctx, w.client.timing.interval); {
-			w.sendHeartbeat(w.self)
-		}
-		w.sendHeartbeat(heartbeat{ID: w.self.ID})
-	})
+	working.Go(func() { w.sendHeartbeats(ctx) })
 	w.takeTasks(ctx, &working)
 	working.Wait()
 	return nil
 }
 
 func (w *worker) answerDiscovery(conn *nats.Conn) error {
-	_, err := conn.Subscribe(discoverySubject, func(*nats.Msg) { w.sendHeartbeat(w.self) })
+	_, err := conn.Subscribe(discoverySubject, func(*nats.Msg) { w.publish(w.status()) })
 	return err
 }
 
-func (w *worker) sendHeartbeat(p heartbeat) {
+func (w *worker) sendHeartbeats(ctx context.Context) {
+	w.publish(w.status())
+	for pause.For(ctx, w.client.timing.interval) {
+		w.publish(w.status())
+	}
+	w.publish(heartbeat{ID: w.self.ID})
+}
+
+func (w *worker) status() heartbeat {
+	status := w.self
+	status.Memory, status.Idle = w.gate.Capacity(), w.idle.Load()
+	return status
+}
+
+func (w *worker) publish(status heartbeat) {
 	if s, _ := w.client.state(); s != nil {
-		_ = s.Publish(heartbeatSubject, encode(p)) // the next heartbeat repeats it
+		_ = s.Publish(heartbeatSubject, encode(status)) // the next heartbeat repeats it
 	}
 }
 
@@ -113,8 +124,10 @@ func (w *worker) next(ctx context.Context) *delivery {
 	pull, cancel := context.WithTimeout(ctx, pullTime)
 	defer cancel()
 	message, err := s.consumer.Next(jetstream.FetchContext(pull))
+	timedOut := err != nil && (errors.Is(err, nats.ErrTimeout) || pull.Err() != nil)
+	w.idle.Store(timedOut)
 	if err != nil {
-		if !errors.Is(err, nats.ErrTimeout) && pull.Err() == nil {
+		if !timedOut {
 			w.client.recheck()
 			pause.For(ctx, retryEvery)
 		}

@@ -13,14 +13,16 @@ func measure() capacity { return measureIn(os.DirFS("/")) }
 
 // A controller is where one version of cgroups keeps its figures.
 type controller struct {
-	mount, limit, usage string
+	mount, usage string
+	// limits are the files that bound a group. Past memory.high it is throttled almost to a stop.
+	limits []string
 	// cachePrefix begins the names of the figures that include child groups.
 	cachePrefix string
 }
 
 var (
-	cgroup1 = controller{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"}
-	cgroup2 = controller{"sys/fs/cgroup", "memory.max", "memory.current", ""}
+	cgroup1 = controller{"sys/fs/cgroup/memory", "memory.usage_in_bytes", []string{"memory.limit_in_bytes"}, "total_"}
+	cgroup2 = controller{"sys/fs/cgroup", "memory.current", []string{"memory.max", "memory.high"}, ""}
 )
 
 func measureIn(root fs.FS) capacity {
@@ -45,7 +47,7 @@ func measureIn(root fs.FS) capacity {
 func (c controller) tighten(root fs.FS, group string, tightest capacity) capacity {
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
 		dir := path.Join(c.mount, group)
-		if limit, err := strconv.ParseInt(text(root, dir+"/"+c.limit), 10, 64); err == nil && limit < unbounded.total {
+		if limit := c.limit(root, dir); limit < unbounded.total {
 			used, _ := strconv.ParseInt(text(root, dir+"/"+c.usage), 10, 64)
 			// Cached files count as used, but the kernel drops them when memory is needed.
 			stat := figures(root, dir+"/memory.stat")
@@ -58,6 +60,16 @@ func (c controller) tighten(root fs.FS, group string, tightest capacity) capacit
 			return tightest
 		}
 	}
+}
+
+func (c controller) limit(root fs.FS, dir string) int64 {
+	lowest := unbounded.total
+	for _, name := range c.limits {
+		if limit, err := strconv.ParseInt(text(root, dir+"/"+name), 10, 64); err == nil {
+			lowest = min(lowest, limit)
+		}
+	}
+	return lowest
 }
 
 // text is empty for a file that cannot be read.

@@ -16,6 +16,9 @@ func TestTightestLimitCounts(t *testing.T) {
 			"proc/self/cgroup": "0::/a\n", v2 + "a/memory.max": "2000\n", v2 + "a/memory.current": "900\n",
 			v2 + "a/memory.stat": "anon 600\ninactive_file 200\nactive_file 100\n",
 		}, capacity{1400, 2000, cgroup}},
+		"memory.high": {map[string]string{
+			"proc/self/cgroup": "0::/a\n", v2 + "a/memory.max": "max\n", v2 + "a/memory.high": "1500\n", v2 + "a/memory.current": "500\n",
+		}, capacity{1000, 1500, cgroup}},
 		"a tighter parent": {map[string]string{
 			"proc/self/cgroup": "0::/a/b\n", v2 + "a/b/memory.max": "2000", v2 + "a/memory.max": "3000", v2 + "a/memory.current": "2500",
 		}, capacity{500, 2000, cgroup}},

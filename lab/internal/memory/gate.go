@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -28,6 +29,11 @@ type Gate struct {
 	ledger  ledger
 	limit   int64
 	measure func() capacity
+
+	mu sync.Mutex
+	// largest is the last result of Capacity, and measured when that was.
+	largest  int64
+	measured time.Time
 }
 
 // NewGate returns a gate that keeps its ledger in dir. Its runs together take
@@ -52,6 +58,31 @@ func (s *Shortage) Error() string {
 	}
 	return fmt.Sprintf("this run needs %s of memory, which exceeds %s: each qubit fewer halves that, and so does precision f32",
 		size(s.need), limit)
+}
+
+// Need is the number of bytes that the run was refused.
+func (s *Shortage) Need() int64 { return s.need }
+
+// Capacity is the most that one run may take once it is alone. The figure may be a second old.
+func (g *Gate) Capacity() int64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if time.Since(g.measured) < time.Second {
+		return g.largest
+	}
+	have := g.measure()
+	if g.limit == 0 || have.free < g.limit {
+		// Without the ledger, what other runs hold is counted as lost.
+		_ = g.ledger.read(func(entries []entry) error {
+			have.free = min(have.free+held(entries), have.total)
+			return nil
+		})
+	}
+	g.largest, g.measured = max(have.free, minTracked), time.Now()
+	if g.limit > 0 {
+		g.largest = min(g.largest, g.limit)
+	}
+	return g.largest
 }
 
 // Check returns a [*Shortage] if a run would not fit even once it is alone.
