@@ -9,13 +9,18 @@ import (
 // Cast converts v to a type. Integers wrap around, and floats lose their
 // fraction.
 func Cast(v Value, to Type) (Value, error) {
-	if v.Known() {
+	switch {
+	case v.trace() != nil && v.Type == to:
+		return v, nil
+	case v.trace() != nil:
+		return record(func(a, _ Value) (Value, error) { return cast(a, to) }, constantSlope(1), v, Value{})
+	case v.Known():
 		return cast(v, to)
 	}
 	if v.Type == to && v.formula().stored {
 		return v, nil
 	}
-	return deferCall(to.String()+"(%s)", func(a, _ Value) (Value, error) { return cast(a, to) }, v)
+	return deferCall(to.String()+"(%s)", func(a, _ Value) (Value, error) { return Cast(a, to) }, v)
 }
 
 // Convert is the cast that an assignment implies. It refuses one that is

@@ -13,6 +13,8 @@ import (
 type Env struct {
 	Bits   circuit.Bits
 	Params []float64
+	// Traced, unless nil, has the Params as values, some of which are traced.
+	Traced []Value
 }
 
 // A formula is a computation that waits for an Env.
@@ -22,6 +24,8 @@ type formula struct {
 	// format has a %s for each operand, and op is its operator if it is one.
 	format, op string
 	size       int
+	// traced says that some operand, at any depth, is traced.
+	traced bool
 	// stored marks a read of the storage from offset up to end.
 	stored      bool
 	offset, end int
@@ -31,6 +35,7 @@ func pending(t Type, format string, eval func(Env) (Value, error), operands ...V
 	f := &formula{eval: eval, operands: operands, format: format, size: 1 + t.Bits()/64}
 	for _, v := range operands {
 		f.size += v.Cost()
+		f.traced = f.traced || v.Traced()
 	}
 	return Value{Type: t, extra: &extra{formula: f}}
 }
@@ -79,7 +84,12 @@ func (f *formula) String() string {
 
 // Param returns a gate's parameter.
 func Param(i int, name string) Value {
-	return pending(Type{Kind: Float}, name, func(env Env) (Value, error) { return OfFloat(env.Params[i]), nil })
+	return pending(Type{Kind: Float}, name, func(env Env) (Value, error) {
+		if env.Traced != nil {
+			return env.Traced[i], nil
+		}
+		return OfFloat(env.Params[i]), nil
+	})
 }
 
 // deferCall makes a formula of a function of one or two values. Trying the
@@ -109,7 +119,7 @@ func deferCall(format string, apply func(a, b Value) (Value, error), operands ..
 func (v Value) placeholder() Value {
 	switch {
 	case v.Known():
-		return v
+		return v.Untraced()
 	case v.Kind > Angle:
 		return Value{Type: v.Type, number: 1}
 	case v.Kind == Angle: // half a turn is not zero at any width

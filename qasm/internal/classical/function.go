@@ -35,12 +35,14 @@ var Functions = map[string]Function{
 func Call(name string, args ...Value) (Value, error) {
 	f, first, last := Functions[name], args[0], args[len(args)-1]
 	switch {
+	case first.Known() && last.Known() && (first.Traced() || last.Traced()):
+		return record(f.apply, slopesOf[name], first, last)
 	case first.Known() && last.Known():
 		return f.apply(first, last)
 	case f.Arity == 1:
-		return deferCall(name+"(%s)", f.apply, first)
+		return deferCall(name+"(%s)", func(a, _ Value) (Value, error) { return Call(name, a) }, first)
 	}
-	return deferCall(name+"(%s, %s)", f.apply, first, last)
+	return deferCall(name+"(%s, %s)", func(a, b Value) (Value, error) { return Call(name, a, b) }, first, last)
 }
 
 func analytic(onReal func(float64) float64, onComplex func(complex128) complex128) Function {

@@ -99,5 +99,6 @@ func (v Value) unsigned() *big.Int { return wrap(v, Type{Uint, int32(v.Bits())})
 
 // WithBit returns a known pattern with one bit changed.
 func (v Value) WithBit(i int, set bool) Value {
+	v = v.read()
 	return wrap(ofBig(v.Type, new(big.Int).SetBit(v.big(), i, uint(OfBool(set).small))), v.Type)
 }

@@ -17,6 +17,10 @@ func Unary(op string, v Value) (Value, error) {
 		return v, nil
 	case !v.Known():
 		return deferCall(op+"%s", func(a, _ Value) (Value, error) { return Unary(op, a) }, v)
+	case v.Traced() && op == "-":
+		return record(func(a, _ Value) (Value, error) { return Unary(op, a) }, constantSlope(-1), v, Value{})
+	case v.Traced():
+		return Unary(op, v.read())
 	case op == "!":
 		return OfBool(!v.True()), nil
 	case op == "-" && v.Kind > Angle:
@@ -54,6 +58,8 @@ func Binary(op string, a, b Value) (Value, error) {
 		return logical(op, a, b), nil
 	case !a.Known() || !b.Known():
 		return deferOperator(op, a, b)
+	case a.Traced() || b.Traced():
+		return record(func(x, y Value) (Value, error) { return Binary(op, x, y) }, slopesOf[op], a, b)
 	}
 	switch op {
 	case "==", "!=", "<", "<=", ">", ">=":

@@ -19,12 +19,13 @@ type Value struct {
 	extra *extra
 }
 
-// extra is one of: a formula, a pattern that does not fit small, or an imaginary
-// part that is not 0.
+// extra is one of: a formula, a pattern that does not fit small, an imaginary
+// part that is not 0, or a trace, which then holds the whole value.
 type extra struct {
 	formula   *formula
 	wide      *big.Int
 	imaginary float64
+	trace     *trace
 }
 
 func (v Value) formula() *formula {
@@ -78,14 +79,19 @@ func (v Value) Known() bool { return v.formula() == nil }
 
 // True reports whether v is known and is not zero.
 func (v Value) True() bool {
+	v = v.read()
 	return v.small != 0 || v.number != 0 || v.extra != nil && v.extra.formula == nil
 }
 
 // False reports whether v is known and is zero.
-func (v Value) False() bool { return v.small == 0 && v.number == 0 && v.extra == nil }
+func (v Value) False() bool {
+	v = v.read()
+	return v.small == 0 && v.number == 0 && v.extra == nil
+}
 
 // Int returns a known whole number that fits in 64 bits.
 func (v Value) Int() (int64, bool) {
+	v = v.read()
 	if x := v.number; v.Kind == Float {
 		return int64(x), v.Known() && x == math.Trunc(x) && math.Abs(x) < 1<<63
 	}
@@ -94,6 +100,7 @@ func (v Value) Int() (int64, bool) {
 
 // Float returns a known value as a real number, and an angle in radians.
 func (v Value) Float() float64 {
+	v = v.read()
 	switch {
 	case v.Kind > Angle:
 		return v.number
@@ -110,6 +117,7 @@ func (v Value) Float() float64 {
 
 // Complex returns a known value as a complex number.
 func (v Value) Complex() complex128 {
+	v = v.read()
 	if v.Kind == Complex && v.extra != nil {
 		return complex(v.number, v.extra.imaginary)
 	}
@@ -128,6 +136,7 @@ func (v Value) negative() bool { return v.small < 0 || v.wide() != nil && v.wide
 
 // bit reads a known pattern in two's complement.
 func (v Value) bit(i int) bool {
+	v = v.read()
 	if v.wide() != nil {
 		return v.wide().Bit(i) == 1
 	}
@@ -156,6 +165,7 @@ func (r *extra) cost() int {
 // Plain writes a known value for a reader: bits without quotes, and an angle
 // in radians.
 func (v Value) Plain() string {
+	v = v.read()
 	switch v.Kind {
 	case Bool:
 		return strconv.FormatBool(v.True())
@@ -174,6 +184,7 @@ func (v Value) Plain() string {
 
 // String writes v as an OpenQASM 3 expression.
 func (v Value) String() string {
+	v = v.read()
 	if v.formula() != nil {
 		return v.formula().String()
 	}

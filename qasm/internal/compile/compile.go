@@ -7,12 +7,11 @@
 package compile
 
 import (
-	"cmp"
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/qlab/qlab/qasm/internal/budget"
+	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 	"github.com/qlab/qlab/sim/circuit"
@@ -43,6 +42,9 @@ type Options struct {
 	MaxBytes int64
 	// OpenInputs lets an input have no value.
 	OpenInputs bool
+	// NoImplicitOutputs leaves out the global variables, and trace records the
+	// arithmetic on real inputs.
+	NoImplicitOutputs, trace bool
 }
 
 // A plan holds what one pass found out and the next pass needs from its start.
@@ -83,9 +85,11 @@ type compiler struct {
 	hasResults bool
 	// template is the gate whose body is being compiled.
 	template *expand.Gate
-	// inputs has the names of the inputs, and openInput one that has no value.
-	inputs    []string
-	openInput string
+	// inputNames includes the inputs whose declarations failed, and openInput is
+	// one that has no value.
+	inputs     []Input
+	inputNames []string
+	openInput  string
 	// wholeNumbers says that the value being computed is assigned to bits.
 	wholeNumbers bool
 	// wantReal says that the value being computed is meant as a real number.
@@ -100,15 +104,17 @@ type compiler struct {
 	scratch gateScratch
 }
 
-// The compiler panics with abandon to leave a statement, and with halt to leave
-// the program, once the error is reported.
-type (
-	abandon struct{}
-	halt    struct{}
-)
-
 // Program compiles a source. The circuit is nil if the report has an error.
 func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Report) {
+	c := runPasses(source, opts)
+	if len(c.Errors) > 0 {
+		return nil, c.Report
+	}
+	return c.circuit, c.Report
+}
+
+// runPasses returns the compiler of the last pass.
+func runPasses(source *syntax.Source, opts Options) *compiler {
 	statements := min(strings.Count(source.Text, ";"), len(source.Text)/len("h q;"))
 	p := &plan{dynamicLoops: map[int32]bool{}, registerNames: map[string]bool{}}
 	p.keep, p.capacity = firstPassOps(statements, opts.MaxBytes)
@@ -136,10 +142,7 @@ func Program(source *syntax.Source, opts Options) (*circuit.Circuit, *syntax.Rep
 		if len(c.Errors) == 0 {
 			c.finish()
 		}
-		if len(c.Errors) > 0 {
-			return nil, c.Report
-		}
-		return c.circuit, c.Report
+		return c
 	}
 }
 
@@ -149,6 +152,9 @@ func newCompiler(source *syntax.Source, opts Options, p *plan) *compiler {
 	c := &compiler{Report: report, plan: p, opts: opts, parser: syntax.NewParser(report, limits), circuit: &circuit.Circuit{}}
 	c.names = newResolver(report, c.parser)
 	c.out.Budget, c.out.Out = limits, make([]circuit.Op, 0, p.capacity)
+	if opts.trace {
+		c.out.Tape = &classical.Tape{MaxNodes: maxTapeNodes(opts.MaxBytes)}
+	}
 	c.frame, c.endAt = &frame{}, -1
 	c.slots, c.slotNames = map[slotKey]*slot{}, map[string]bool{}
 	return c
@@ -168,12 +174,6 @@ func (c *compiler) run() {
 	c.checkInputs()
 	c.renumberPhysical()
 	c.returnGlobals()
-}
-
-func recoverHalt() {
-	if r := recover(); r != nil && r != (halt{}) {
-		panic(r)
-	}
 }
 
 // next parses and resolves a statement of the program, or of a streamed gate's
@@ -212,81 +212,4 @@ func (c *compiler) finish() {
 	case !c.measures && !c.hasResults:
 		c.Warnf(c.firstQubit, syntax.NoMeasurement, "the program never measures, so all its qubits are measured at the end")
 	}
-}
-
-// try runs a part of a statement, and reports whether that was not abandoned.
-func (c *compiler) try(part func()) (ok bool) {
-	recursion, wantReal := c.recursion, c.wantReal
-	defer func() {
-		if ok {
-			return
-		}
-		if r := recover(); r != (abandon{}) {
-			panic(r)
-		}
-		c.recursion, c.wantReal, c.wholeNumbers = recursion, wantReal, false
-		c.failures++
-		if c.Full() {
-			panic(halt{})
-		}
-	}()
-	part()
-	return true
-}
-
-func (c *compiler) failf(at syntax.Span, format string, args ...any) {
-	c.Errorf(at, format, args...)
-	panic(abandon{})
-}
-
-func (c *compiler) haltf(at syntax.Span, format string, args ...any) {
-	c.Errorf(at, format, args...)
-	panic(halt{})
-}
-
-// check reports an error at a place. One about a limit ends the program.
-func (c *compiler) check(at syntax.Span, err error) {
-	if err != nil {
-		c.refuse(at, err)
-	}
-}
-
-func (c *compiler) refuse(at syntax.Span, err error) {
-	if exceeded := budget.Exceeded(err); exceeded != nil {
-		c.stopped = exceeded.Code != ""
-		c.CodedErrorf(at, cmp.Or(exceeded.Code, syntax.InvalidCircuit), "%v", err)
-		panic(halt{})
-	}
-	c.failf(at, "%v", err)
-}
-
-func (c *compiler) addWork(work int) {
-	if err := c.out.AddWork(work); err != nil {
-		c.refuse(c.at, err)
-	}
-}
-
-func (c *compiler) step(at syntax.Span) {
-	c.steps++
-	if c.steps > maxSteps {
-		c.exceedSteps(at)
-	}
-}
-
-func (c *compiler) exceedSteps(at syntax.Span) {
-	c.haltf(at, "the program exceeds the limit of %d classical steps (10 million) here: shorten the loop, and check that it ends", maxSteps)
-}
-
-func (c *compiler) descend(at syntax.Span) {
-	c.recursion++
-	if c.recursion > maxRecursion {
-		c.haltf(at, "the nesting of calls, blocks and expressions together exceeds the limit of %d levels", maxRecursion)
-	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

@@ -23,7 +23,7 @@ func (c *compiler) declaration(s *syntax.Declare) {
 		return
 	}
 	if s.Qualifier == "input" {
-		c.inputs = append(c.inputs, sym.name)
+		c.inputNames = append(c.inputNames, sym.name)
 	}
 	p := c.newPlace(sym, s.Type)
 	if sym.level == 0 && s.Qualifier != "const" && len(p.dims) == 0 && p.cells[0].value.Kind == classical.Bit {

@@ -74,6 +74,7 @@ func (c *compiler) region(body func()) (ops []circuit.Op) {
 
 func (c *compiler) emitIf(condition classical.Value, then, otherwise []circuit.Op) {
 	if len(then)+len(otherwise) > 0 || c.template != nil || c.out.Counting() {
+		c.leftToShot(condition.Traced())
 		c.addWork(workPerBlock)
 		c.reserveMemory(bytesPerBlock)
 		c.emit(circuit.Op{Kind: circuit.If, Block: &circuit.Block{Condition: condition, Body: then, Else: otherwise}})

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,74 +13,91 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
+// An Input is a declared input.
+type Input struct {
+	Name string
+	Type classical.Type
+	Dims []int
+	// Values has its elements in row-major order, or is nil if it was given none.
+	Values []classical.Value
+}
+
 func (c *compiler) declareInput(name *syntax.Expr, p place) {
+	input := Input{Name: name.Text, Type: p.cells[0].value.Type, Dims: p.dims}
+	defer func() { c.inputs = append(c.inputs, input) }()
 	given, ok := c.opts.Inputs[name.Text]
-	switch {
-	case ok:
-		if err := c.fill(p, given); err != nil {
-			c.failf(name.Span, "input '%s': %v", name.Text, err)
-		}
-		return
-	case !c.opts.OpenInputs:
+	if !ok && !c.opts.OpenInputs {
 		c.failf(name.Span, `input '%s' has no value: give it in inputs, as in {"%[1]s": 1}`, name.Text)
 	}
-	c.openInput = name.Text
-	for _, v := range p.cells {
-		c.spill(v, true)
+	if !ok {
+		c.openInput = name.Text
+		for _, v := range p.cells {
+			c.spill(v, true)
+		}
+		return
+	}
+	var err error
+	input.Values, err = appendInput(nil, given, input.Type, input.Dims)
+	if err != nil {
+		c.failf(name.Span, "input '%s': %v", name.Text, err)
+	}
+	for i, value := range input.Values {
+		if c.out.Tape != nil && value.Real() {
+			value = c.out.Tape.Input(value)
+		}
+		c.set(p.cells[i], value, c.at)
 	}
 }
 
 // checkInputs refuses a value that the program has no input for.
 func (c *compiler) checkInputs() {
 	for _, name := range slices.Sorted(maps.Keys(c.opts.Inputs)) {
-		if slices.Contains(c.inputs, name) || c.names.maybeDeclared[name] {
+		if slices.Contains(c.inputNames, name) || c.names.maybeDeclared[name] {
 			continue
 		}
 		advice := fmt.Sprintf("declare it, as in input float %s;", syntax.Clip(name))
-		if near := circuit.Nearest(name, c.inputs); near != "" {
+		if near := circuit.Nearest(name, c.inputNames); near != "" {
 			advice = fmt.Sprintf("did you mean '%s'?", near)
-		} else if len(c.inputs) > 0 {
-			advice = "its inputs are " + syntax.Clip(strings.Join(c.inputs, ", "))
+		} else if len(c.inputNames) > 0 {
+			advice = "its inputs are " + syntax.Clip(strings.Join(c.inputNames, ", "))
 		}
 		c.Errorf(syntax.Span{}, "inputs has '%s', which is not an input of the program; %s", syntax.Clip(name), advice)
 	}
 }
 
-// fill gives a variable or an array its value from outside the program.
-func (c *compiler) fill(p place, given any) error {
+// appendInput appends the elements of a value from outside the program.
+func appendInput(values []classical.Value, given any, t classical.Type, dims []int) ([]classical.Value, error) {
 	if text, ok := given.(string); ok && strings.HasPrefix(text, "[") {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
 		if err := decoder.Decode(&given); err != nil {
-			return fmt.Errorf("%q is not a list: %w", syntax.Clip(text), err)
+			return nil, fmt.Errorf("%q is not a list: %w", syntax.Clip(text), err)
 		}
 	}
-	if len(p.dims) == 0 {
-		value, err := inputValue(given, p.cells[0].value.Type)
-		if err == nil {
-			c.set(p.cells[0], value, c.at)
-		}
-		return err
+	if len(dims) == 0 {
+		value, err := inputValue(given, t)
+		return append(values, value), err
 	}
 	list, _ := given.([]any)
-	if len(list) != p.dims[0] {
-		return fmt.Errorf("expected a list of %s", count(p.dims[0], "value"))
+	if len(list) != dims[0] {
+		return nil, fmt.Errorf("expected a list of %s", count(dims[0], "value"))
 	}
-	for i, item := range list {
-		if err := c.fill(p.at(i), item); err != nil {
-			return err
+	for _, item := range list {
+		var err error
+		values, err = appendInput(values, item, t, dims[1:])
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return values, nil
 }
 
 func inputValue(given any, t classical.Type) (classical.Value, error) {
+	if x, ok := finiteNumber(given); ok && t.Kind >= classical.Angle { // the fast path, for a sweep's many angles
+		return classical.Convert(classical.OfFloat(x), t)
+	}
 	text := fmt.Sprint(given)
 	switch given := given.(type) {
-	case json.Number: // the fast path, for a sweep's many angles
-		if x, err := given.Float64(); err == nil && t.Kind >= classical.Angle {
-			return classical.Convert(classical.OfFloat(x), t)
-		}
 	case []any:
 		if t.Kind == classical.Complex && len(given) == 2 {
 			text = fmt.Sprintf("(%v) + (%v)*1im", given[0], given[1])
@@ -104,6 +122,15 @@ func inputValue(given any, t classical.Type) (classical.Value, error) {
 		return value, fmt.Errorf("%s does not fit the type %s", syntax.Clip(text), t)
 	}
 	return converted, nil
+}
+
+func finiteNumber(given any) (float64, bool) {
+	if number, ok := given.(json.Number); ok {
+		x, err := number.Float64()
+		return x, err == nil
+	}
+	x, ok := given.(float64)
+	return x + 0, ok && !math.IsNaN(x) && !math.IsInf(x, 0)
 }
 
 // constant computes an expression that stands alone, such as "pi/2".

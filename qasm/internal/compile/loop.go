@@ -57,7 +57,9 @@ func (c *compiler) repeat(test func() classical.Value, body func()) {
 		problems, block := len(c.Errors), &circuit.Block{}
 		lowest, c.lowestSpilled, c.left = min(lowest, c.lowestSpilled), math.MaxInt, noExit
 		block.Body = c.region(func() {
-			block.Condition = c.loopCondition(test)
+			condition := c.loopCondition(test)
+			c.leftToShot(condition.Traced())
+			block.Condition = condition
 			body()
 		})
 		if c.lowestSpilled > c.depth() {

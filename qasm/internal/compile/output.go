@@ -79,7 +79,7 @@ func (c *compiler) declareGlobal(sym *symbol, p place) {
 // returnGlobals makes the global variables the outputs, if none is declared.
 // Their values are read as they stand at the end, which costs a shot nothing.
 func (c *compiler) returnGlobals() {
-	if len(c.circuit.Outputs) > 0 || len(c.Errors) > 0 {
+	if len(c.circuit.Outputs) > 0 || len(c.Errors) > 0 || c.opts.NoImplicitOutputs {
 		return
 	}
 	if len(c.implicit) > 0 && !c.pinGlobals && (c.ends > 0 || c.endAt >= 0) {

@@ -33,7 +33,7 @@ func (c *compiler) result(s *syntax.Pragma) {
 			r.States = append(r.States, e.Text)
 			continue
 		}
-		if e.Kind != syntax.Name || !slices.Contains(c.inputs, e.Text) {
+		if e.Kind != syntax.Name || !slices.Contains(c.inputNames, e.Text) {
 			c.failf(e.Span, "a gradient is taken with respect to inputs, and '%s' is not one", c.Quote(e.Span))
 		}
 		r.Inputs = append(r.Inputs, e.Text)

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"github.com/qlab/qlab/qasm/internal/classical"
+	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -71,6 +72,12 @@ func (c *compiler) emit(op circuit.Op) {
 }
 
 func (c *compiler) emitStep(step circuit.Step, gates int) {
+	switch step := step.(type) {
+	case *classical.Assignment:
+		c.leftToShot(step.Value.Traced())
+	case *expand.Step:
+		c.leftToShot(step.Call.Traced())
+	}
 	c.addWork(workPerBlock)
 	c.reserveMemory(bytesPerBlock)
 	c.emit(circuit.Op{Kind: circuit.Compute, Block: &circuit.Block{Step: step, Gates: gates}})

@@ -18,6 +18,10 @@ type Expander struct {
 	Out []circuit.Op
 	// Line is given to every operation.
 	Line int32
+	// Tape is set if inputs are traced. Angles then has the traced angles of each
+	// operation that has any, by the address of its first one.
+	Tape   *classical.Tape
+	Angles map[*float64][]classical.Value
 
 	ints   slab[int]
 	floats slab[float64]
@@ -74,19 +78,20 @@ func (e *Expander) call(call *Call, f frame) error {
 		}
 	}
 	f.wires = qubits[len(call.Controls):]
-	params, err := e.numbers(call.Params, f.env)
+	env, err := e.evaluate(call.Params, f.env)
 	if err != nil {
 		return err
 	}
-	powers, err := e.numbers(call.Powers, f.env)
+	powers, err := e.evaluate(call.Powers, f.env)
 	if err != nil {
 		return err
 	}
+	e.untraceable(powers.Traced != nil)
+	f.env = env
 	if g := call.Gate.Builtin; g != nil {
-		return e.apply(g, params, powers, f)
+		return e.apply(g, powers.Params, f)
 	}
-	f.env = classical.Env{Params: params}
-	return e.defined(call.Gate, powers, f)
+	return e.defined(call.Gate, powers.Params, f)
 }
 
 // control adds a call's controls, which are its first qubits, to a frame.
@@ -110,22 +115,31 @@ func (e *Expander) control(f *frame, values []bool, qubits []int) error {
 	return e.Allocate(int64(unsafe.Sizeof(circuit.Block{})) + 16*int64(count))
 }
 
-func (e *Expander) numbers(values []classical.Value, env classical.Env) ([]float64, error) {
-	if len(values) == 0 {
-		return nil, nil
-	}
-	numbers := e.floats.take(len(values))
+// evaluate computes angles, as the Env of the gate that they are given to.
+func (e *Expander) evaluate(values []classical.Value, env classical.Env) (result classical.Env, err error) {
+	result.Params = e.floats.take(len(values))
 	for i := range values {
 		v, err := values[i].Eval(env)
 		if err == nil {
 			err = e.AddWork(values[i].Cost())
 		}
 		if err != nil {
-			return nil, err
+			return result, err
 		}
-		numbers[i] = v.Float()
+		result.Params[i] = v.Untraced().Float()
+		if v.Traced() && result.Traced == nil {
+			result.Traced = make([]classical.Value, len(values))
+		}
+		if v.Traced() {
+			result.Traced[i], _ = classical.Cast(v, classical.Type{Kind: classical.Float}) // a real number always converts
+		}
 	}
-	return numbers, checkFinite(numbers)
+	for i, v := range result.Traced {
+		if !v.Traced() {
+			result.Traced[i] = classical.OfFloat(result.Params[i])
+		}
+	}
+	return result, checkFinite(result.Params)
 }
 
 func checkFinite(angles []float64) error {
@@ -135,16 +149,24 @@ func checkFinite(angles []float64) error {
 	return nil
 }
 
-// apply appends one gate under the frame's controls.
-func (e *Expander) apply(g *circuit.Gate, params, powers []float64, f frame) (err error) {
+// apply appends one gate, with the frame's angles and under its controls.
+func (e *Expander) apply(g *circuit.Gate, powers []float64, f frame) error {
 	if f.inverted {
 		powers = append(slices.Clip(powers), -1)
 	}
+	params, traced := f.env.Params, f.env.Traced
 	for _, k := range powers {
-		g, params, err = e.power(g, params, k)
+		raised, angles, err := e.power(g, params, k)
 		if err != nil {
 			return err
 		}
+		if traced != nil {
+			traced = e.tracePower(g, raised, k, traced, angles)
+		}
+		g, params = raised, angles
+	}
+	if traced != nil && !e.Counting() {
+		e.noteAngles(params, traced)
 	}
 	return e.build(circuit.Op{Gate: g, Params: params, Controls: f.ones, NegControls: f.zeros, Block: f.block}, f.wires)
 }
@@ -169,11 +191,13 @@ func (e *Expander) defined(g *Gate, powers []float64, f frame) error {
 	case g.size == 0:
 		return nil
 	case !repeats:
+		e.untraceable(g.traced || f.env.Traced != nil)
 		whole, err := e.matrixOf(g, f.env.Params)
 		if err != nil {
 			return err
 		}
-		return e.apply(whole, nil, powers, f)
+		f.env = classical.Env{}
+		return e.apply(whole, powers, f)
 	}
 	if size := int(min(math.Abs(times)*float64(g.size), budget.MaxOps+1)); e.Ops+size > e.Keep {
 		return e.AddOps(size)

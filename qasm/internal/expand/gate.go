@@ -5,6 +5,7 @@ package expand
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ type Gate struct {
 	Depth int
 	// UsesU marks version 3's U and the gates made of it. Tools differ on its phase.
 	UsesU bool
+	// traced says that the body uses a traced value other than through its parameters.
+	traced bool
 	// size is a lower bound on the operations that the body expands to.
 	size int
 }
@@ -39,6 +42,7 @@ func Builtin(g *circuit.Gate) *Gate {
 // Append adds a call to the body.
 func (g *Gate) Append(call Call) {
 	g.Body = append(g.Body, call)
+	g.traced = g.traced || call.Traced()
 	g.size = min(g.size+call.Size(), budget.MaxOps+1)
 	if call.Gate != nil {
 		g.Depth = max(g.Depth, call.Gate.Depth+1)
@@ -67,6 +71,11 @@ func (c *Call) Known() bool {
 		}
 	}
 	return true
+}
+
+// Traced reports whether the call depends on a traced value.
+func (c *Call) Traced() bool {
+	return c.Gate != nil && c.Gate.traced || slices.ContainsFunc(c.Params, classical.Value.Traced) || slices.ContainsFunc(c.Powers, classical.Value.Traced)
 }
 
 // Size returns a lower bound on the operations that the call expands to.
