@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"io"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/export"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/wording"
 )
@@ -49,6 +53,29 @@ func (l *Lab) Audit(ctx context.Context, before int64, limit int) ([]AuditEntry,
 		entries[i] = AuditEntry{e.Seq, time.UnixMicro(e.Created).UTC(), e.Actor, e.Action, e.Subject, e.Detail, e.Imported}
 	}
 	return entries, err
+}
+
+// ExportAudit writes the whole audit log, oldest first, as csv or jsonl.
+func (l *Lab) ExportAudit(ctx context.Context, w io.Writer, format string) error {
+	if format != formatCSV && format != formatJSONL {
+		return refuse(codeInvalidArgument, "'%.30s' is not a format for the audit log: choose csv or jsonl", format)
+	}
+	entries, err := l.Audit(ctx, 0, math.MaxInt)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"timestamp", "actor", "action", "subject", "detail", "imported"}}
+	for _, e := range slices.Backward(entries) {
+		if format == formatCSV {
+			rows = append(rows, []string{e.Timestamp.Format(time.RFC3339Nano), e.Actor, e.Action, e.Subject, e.Detail, strconv.FormatBool(e.Imported)})
+		} else if _, err := w.Write(append(mustEncode(e), '\n')); err != nil {
+			return err
+		}
+	}
+	if format == formatCSV {
+		return export.TextCSV(w, rows)
+	}
+	return nil
 }
 
 // mergeAudit appends the entries of an archive that the log lacks.

@@ -68,12 +68,16 @@ var localPerson = sync.OnceValue(func() Person {
 	return Person{localPrefix + name, Operator}
 })
 
-// authorize is the one check of the caller's role.
-func authorize(ctx context.Context, needed Role, action string) error {
-	if p := PersonOf(ctx); !p.May(needed) {
-		return refuse(codeForbidden, "%s needs the role %s, and %s has the role %s: ask an operator", action, needed, p.Name, p.Role)
+// Require is the one check of a caller's role. The action is for its message.
+func (p Person) Require(role Role, action string) error {
+	if !p.May(role) {
+		return refuse(codeForbidden, "%s needs the role %s, and %s has the role %s: ask an operator", action, role, p.Name, p.Role)
 	}
 	return nil
+}
+
+func authorize(ctx context.Context, role Role, action string) error {
+	return PersonOf(ctx).Require(role, action)
 }
 
 // role is the least that may call the tool.

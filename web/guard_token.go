@@ -1,14 +1,12 @@
 package web
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,10 +17,9 @@ const (
 	healthPath  = "/health"
 	signInPath  = "/sign-in"
 	signOutPath = "/sign-out"
-	signedInFor = 30 * 24 * time.Hour
 )
 
-// A token lets in programs that bear it, and browsers that have signed in with it.
+// A token is the one that the server was started with, which is an operator's.
 type token struct {
 	secret string
 	// cookie is named for the port, since browsers share cookies among ports.
@@ -32,82 +29,88 @@ type token struct {
 // matches compares digests, so that its time tells not even the token's length.
 func (t token) matches(given string) bool {
 	want, got := sha256.Sum256([]byte(strings.TrimSpace(t.secret))), sha256.Sum256([]byte(strings.TrimSpace(given)))
-	return hmac.Equal(want[:], got[:])
+	return strings.TrimSpace(t.secret) != "" && hmac.Equal(want[:], got[:])
 }
 
-// pass is a cookie's value: its expiry, signed. The token itself never goes to
-// a browser, and a new token signs everyone out.
-func (t token) pass(expiry int64) string {
-	signed := strconv.FormatInt(expiry, 10)
-	mac := hmac.New(sha256.New, []byte(t.secret))
-	mac.Write([]byte("qlab sign-in " + signed))
-	return signed + "." + hex.EncodeToString(mac.Sum(nil))
+var (
+	sharedOperator = lab.Person{Name: lab.SharedToken, Role: lab.Operator}
+
+	errUnauthorized = &lab.Error{Code: "UNAUTHORIZED", Message: "this server needs a token that is in use: " +
+		"send the header 'Authorization: Bearer TOKEN', set QLAB_TOKEN for the qlab command, or sign in at " + signInPath}
+)
+
+func isUnauthorized(err error) bool {
+	return err != nil && lab.AsError(err).Code == errUnauthorized.Code
 }
 
-func (t token) admits(r *http.Request) bool {
+// needsToken is asked at each request, since another process may make the first named token.
+func (s *server) needsToken(ctx context.Context) (bool, error) {
+	if s.token.secret != "" || s.lab == nil {
+		return s.token.secret != "", nil
+	}
+	return s.lab.HasTokens(ctx)
+}
+
+// bearerOf returns the person whose token that is.
+func (s *server) bearerOf(ctx context.Context, secret string) (lab.Person, error) {
+	switch {
+	case s.token.matches(secret):
+		return sharedOperator, nil
+	case s.lab == nil:
+		return lab.Person{}, errUnauthorized
+	}
+	return s.lab.Authenticate(ctx, secret)
+}
+
+func (s *server) identify(r *http.Request) (lab.Person, error) {
+	if needed, err := s.needsToken(r.Context()); err != nil || !needed {
+		return lab.Person{Name: lab.Anonymous, Role: lab.Operator}, err
+	}
 	if scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return t.matches(given)
+		return s.bearerOf(r.Context(), given)
 	}
-	cookie, err := r.Cookie(t.cookie)
-	if err != nil {
-		return false
-	}
-	signed, _, _ := strings.Cut(cookie.Value, ".")
-	expiry, err := strconv.ParseInt(signed, 10, 64)
-	return err == nil && time.Now().Unix() < expiry && hmac.Equal([]byte(cookie.Value), []byte(t.pass(expiry)))
+	return s.signedIn(r)
 }
 
+// roleFor is the least role that may make a request. A route that may change
+// something is an operator's unless it is listed here, so a new one is never left open.
+func roleFor(method, path string) lab.Role {
+	tool, inAPI := strings.CutPrefix(path, apiPath)
+	switch {
+	case method == http.MethodGet, method == http.MethodHead:
+	case path == "/mcp", inAPI && !strings.Contains(tool, "/"): // the lab checks each tool's role
+	case path == signOutPath, path == "/learn", path == "/workbench/preview":
+	default:
+		return lab.Operator
+	}
+	return lab.Viewer
+}
+
+// checkToken finds out who is calling, and puts that in the request's context.
 func (s *server) checkToken(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		path := echo.GetPath(r) // as the router will see it
-		signingIn := path == signInPath && r.Method == http.MethodPost
-		if s.token.secret == "" || path == healthPath || signingIn || s.token.admits(r) {
+		if path == healthPath || path == signInPath && r.Method == http.MethodPost {
+			c.SetRequest(r.WithContext(lab.WithPerson(r.Context(), lab.Person{Name: lab.Anonymous})))
 			return next(c)
 		}
-		c.Response().Header().Set("WWW-Authenticate", `Bearer realm="qlab"`)
-		if wantsPage(c) || path == signInPath {
-			return s.renderSignIn(c, http.StatusUnauthorized, "")
+		person, err := s.identify(r)
+		if isUnauthorized(err) {
+			c.Response().Header().Set("WWW-Authenticate", `Bearer realm="qlab"`)
+			if wantsPage(c) || path == signInPath {
+				return s.renderSignIn(c, http.StatusUnauthorized, "")
+			}
+			return errUnauthorized
+		} else if err != nil {
+			return sendRefusal(c, lab.AsError(err))
 		}
-		return &lab.Error{Code: "UNAUTHORIZED", Message: "this server needs its token: send the header 'Authorization: Bearer TOKEN', " +
-			"set QLAB_TOKEN for the qlab command, or sign in at " + signInPath}
-	}
-}
-
-func (s *server) addSignIn(e *echo.Echo) {
-	e.GET(signInPath, func(c echo.Context) error { return c.Redirect(http.StatusSeeOther, "/") })
-	e.POST(signInPath, s.signIn)
-	e.POST(signOutPath, func(c echo.Context) error {
-		s.setCookie(c, "", -1)
-		return c.Redirect(http.StatusSeeOther, "/")
-	})
-}
-
-func (s *server) signIn(c echo.Context) error {
-	r := c.Request()
-	r.Body = http.MaxBytesReader(c.Response(), r.Body, 64<<10)
-	if s.token.secret != "" {
-		if !s.token.matches(r.PostFormValue("token")) {
-			return s.renderSignIn(c, http.StatusUnauthorized, "That is not this lab's token.")
+		c.SetRequest(r.WithContext(lab.WithPerson(r.Context(), person)))
+		if err := person.Require(roleFor(r.Method, path), fmt.Sprintf("%.20s %.100s", r.Method, path)); err != nil {
+			return err
 		}
-		s.setCookie(c, s.token.pass(time.Now().Add(signedInFor).Unix()), int(signedInFor.Seconds()))
+		return next(c)
 	}
-	return c.Redirect(http.StatusSeeOther, localPath(r.PostFormValue("next")))
 }
 
-func (s *server) setCookie(c echo.Context, value string, seconds int) {
-	c.SetCookie(&http.Cookie{
-		Name: s.token.cookie, Value: value, Path: "/", MaxAge: seconds,
-		HttpOnly: true, Secure: c.Scheme() == "https", SameSite: http.SameSiteLaxMode,
-	})
-}
-
-// localPath returns path if a browser would take it for one on this server,
-// and otherwise the home page.
-func localPath(path string) string {
-	odd := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
-	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsFunc(path, odd) {
-		return "/"
-	}
-	return path
-}
+func personIn(c echo.Context) lab.Person { return lab.PersonOf(c.Request().Context()) }

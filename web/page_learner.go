@@ -21,6 +21,9 @@ const (
 // ownLearner is the name that this browser has given. It is a cookie and not
 // part of links, so that every link leads to the reader's own progress.
 func ownLearner(c echo.Context) string {
+	if person := personIn(c); person.Named() {
+		return person.Name
+	}
 	cookie, err := c.Cookie(learnerCookie)
 	if err != nil {
 		return unnamed

@@ -44,7 +44,7 @@ func (s *server) overviewPage(c echo.Context) (page, error) {
 // agentSettings connect an MCP client to this server. They never hold the token.
 func (s *server) agentSettings(c echo.Context) string {
 	entry := map[string]any{"type": "http", "url": c.Scheme() + "://" + c.Request().Host + "/mcp"}
-	if s.token.secret != "" {
+	if personIn(c).Name != lab.Anonymous {
 		entry["headers"] = map[string]string{"Authorization": "Bearer TOKEN"}
 	}
 	text, _ := json.MarshalIndent(map[string]any{"mcpServers": map[string]any{"qlab": entry}}, "", " ") // only strings

@@ -60,8 +60,10 @@ type page struct {
 // A frame is what surrounds every page.
 type frame struct {
 	Title, Section, Pulse string
-	SignedIn              bool
-	Content               template.HTML
+	// Person has signed in, unless the server asks for no token.
+	Person   lab.Person
+	SignedIn bool
+	Content  template.HTML
 }
 
 func (s *server) page(section string, build func(echo.Context) (page, error)) echo.HandlerFunc {
@@ -92,7 +94,8 @@ func (s *server) renderPage(c echo.Context, status int, f frame, p page) error {
 	if err := templates().ExecuteTemplate(&content, p.template, p.data); err != nil {
 		return err
 	}
-	f.Title, f.SignedIn, f.Content = p.title, s.token.secret != "", template.HTML(content.String())
+	f.Person = personIn(c)
+	f.Title, f.SignedIn, f.Content = p.title, f.Person.Name != lab.Anonymous, template.HTML(content.String())
 	return render(c, status, "frame", f)
 }
 

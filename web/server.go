@@ -27,8 +27,8 @@ const gracePeriod = 3 * time.Second
 type Config struct {
 	// Addr is a host and a port. Port 0 takes any free one.
 	Addr string
-	// Token must come with every request but /health. It may be empty only on
-	// a loopback address.
+	// Token is an operator's. It, or one of the lab's named tokens, must come with
+	// every request but /health. Only a loopback address may do without any.
 	Token string
 	// TLSCert and TLSKey name PEM files. With them the server speaks HTTPS.
 	TLSCert, TLSKey string
@@ -48,6 +48,8 @@ type server struct {
 	hosts hosts
 	token token
 	pulse changeCounter
+	// forwardedSessions is used only when lab is nil.
+	forwardedSessions memorySessions
 	// stopping ends when the server begins to shut down.
 	stopping context.Context
 }
@@ -56,16 +58,20 @@ type server struct {
 // is a [*lab.Lab]. If calls still run a few seconds later, it closes that lab,
 // which records them as interrupted.
 func Serve(ctx context.Context, caller lab.Caller, config Config) error {
-	listener, certificate, err := listen(ctx, config)
+	s := &server{caller: caller, mcp: config.MCP, stopping: ctx, token: token{secret: strings.TrimSpace(config.Token)}}
+	s.lab, _ = caller.(*lab.Lab)
+	guarded, err := s.needsToken(ctx)
+	if err != nil {
+		return err
+	}
+	listener, certificate, err := listen(ctx, config, guarded)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
-	s := &server{caller: caller, mcp: config.MCP, stopping: ctx, hosts: knownHosts(config, address, certificate)}
-	s.token = token{secret: config.Token, cookie: "qlab_" + strconv.Itoa(address.Port)}
+	s.hosts, s.token.cookie = knownHosts(config, address, certificate), "qlab_"+strconv.Itoa(address.Port)
 	url := s.hosts.url(address, certificate != nil)
-	s.lab, _ = caller.(*lab.Lab)
 	if s.lab != nil {
 		if err := s.lab.Announce(url); err != nil {
 			return err
@@ -88,13 +94,13 @@ func Serve(ctx context.Context, caller lab.Caller, config Config) error {
 	}
 }
 
-func listen(ctx context.Context, config Config) (net.Listener, *tls.Certificate, error) {
+func listen(ctx context.Context, config Config, guarded bool) (net.Listener, *tls.Certificate, error) {
 	address, err := net.ResolveTCPAddr("tcp", config.Addr)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot listen on '%s': write a host and a port, such as 127.0.0.1:8000 (%w)", config.Addr, err)
 	}
-	if !address.IP.IsLoopback() && strings.TrimSpace(config.Token) == "" {
-		return nil, nil, fmt.Errorf("other machines can reach %s, so it needs a token: give --token or set QLAB_TOKEN", config.Addr)
+	if !address.IP.IsLoopback() && !guarded {
+		return nil, nil, fmt.Errorf("other machines can reach %s, so it needs a token: make one with qlab token create, give --token or set QLAB_TOKEN", config.Addr)
 	}
 	var certificate *tls.Certificate
 	if config.TLSCert != "" || config.TLSKey != "" {

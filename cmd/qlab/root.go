@@ -55,6 +55,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pruneCommand(),
 		a.doctorCommand(),
 	)
+	group("People",
+		a.tokenCommand(),
+		a.auditCommand(),
+	)
 	group("Servers and agents",
 		a.serveCommand(),
 		a.mcpCommand(),
