@@ -1,0 +1,104 @@
+// Package frames samples many shots of a Clifford circuit with Pauli noise at once.
+//
+// One noiseless run on a tableau gives a reference result for each measurement. Every shot
+// then differs from that run by a Pauli string, its frame, which gates change by exclusive
+// ors: 64 shots to a word. A frame starts as a random stabilizer, which changes nothing and
+// makes the uncertain results random. Feedback that applies only Paulis changes only frames.
+package frames
+
+import (
+	"math"
+
+	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/clifford"
+)
+
+type opcode uint8
+
+const (
+	gate      opcode = iota
+	measure          // qubit A into bit index
+	reset            // qubit A
+	noise            // channels[B] on the qubits from operands[index] on
+	misread          // readouts[B] on bit index
+	branch           // branches[index]
+	classical        // computations[index]
+)
+
+// An instruction is one operation on frames, with qubits numbered as in the tableau.
+type instruction struct {
+	clifford.Gate
+	index int32
+	op    opcode
+	// one and uncertain describe the reference run's result.
+	one, uncertain bool
+}
+
+// A program is a circuit ready for frames.
+type program struct {
+	qubits, bits int
+	// body ends where observables are taken. tail has the final measurements, with their noise.
+	body, tail   []instruction
+	operands     []int32
+	channels     []channel
+	readouts     []readout
+	branches     []conditional
+	computations []computation
+}
+
+// A rate is a chance in the form that skipping to the next error needs.
+type rate struct{ hazard, inverse float64 }
+
+func rateOf(chance float64) rate {
+	const certain = 50 // e^-50 is less than any draw can tell from 0
+	hazard := min(-math.Log1p(-min(chance, 1)), certain)
+	return rate{hazard, 1 / hazard}
+}
+
+// A channel is a Pauli channel ready for sampling.
+type channel struct {
+	*clifford.Channel
+	qubits int
+	rate   rate
+	// errors lists the strings that may occur, and bounds their summed shares of all errors.
+	errors []int
+	bounds []float64
+}
+
+func newChannel(source *clifford.Channel, qubits int) channel {
+	c, total := channel{Channel: source, qubits: qubits}, 0.0
+	for index, chance := range source.Chances {
+		if index > 0 && chance > 0 {
+			total += chance
+			c.errors, c.bounds = append(c.errors, index), append(c.bounds, total)
+		}
+	}
+	for i := range c.bounds {
+		c.bounds[i] /= total
+	}
+	c.rate = rateOf(total / (total + source.Chances[0]))
+	return c
+}
+
+// A readout has the rates at which a 0 and a 1 are recorded wrongly.
+type readout struct {
+	circuit.Readout
+	zero, one rate
+}
+
+// A conditional is an If whose branches apply only Paulis.
+type conditional struct {
+	condition circuit.Condition
+	// bits lists those that the condition may read.
+	bits []int
+	// truth, unless nil, says whether it holds for each value of the bits.
+	truth           []bool
+	body, otherwise []instruction
+}
+
+// A computation is classical work that each shot does by itself.
+type computation struct {
+	ops []circuit.Op
+	// bits lists those that it may read or write.
+	bits []int
+}
