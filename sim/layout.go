@@ -1,81 +1,148 @@
 package sim
 
 import (
+	"math"
 	"math/bits"
 
-	"github.com/qlab/qlab/sim/internal/vector"
+	"github.com/qlab/qlab/sim/internal/branch"
+	"github.com/qlab/qlab/sim/internal/method"
+	"github.com/qlab/qlab/sim/internal/statevector"
 )
 
-// snapshotBytes bounds the copies of the state kept at open forks. A fork without
-// one is reached again by running the circuit from its start.
+// A task's layout says how it holds its states. It depends on the circuit and the
+// options alone, so that Memory can tell what Run will do.
+
+// snapshotBytes bounds the copies of a statevector kept at open forks.
 var snapshotBytes int64 = 1 << 30
 
 const (
-	// maxMixedQubits bounds a density matrix, which is a state of twice as many.
-	maxMixedQubits = 12
-	// alwaysMixedQubits is the size up to which a density matrix costs less than
+	// maxDensityQubits bounds a density matrix, which is a state of twice as many,
+	// and maxDensityChannel the qubits of a channel on one.
+	maxDensityQubits, maxDensityChannel = 12, 3
+	// alwaysDensityQubits is the size up to which a density matrix costs less than
 	// the bookkeeping of trajectories.
-	alwaysMixedQubits = 4
+	alwaysDensityQubits = 4
 	// Up to maxWalkers threads follow separate branches of a state no larger than
-	// maxCrewBytes. A larger one keeps them all busy by itself.
-	maxWalkers, maxCrewBytes = 16, 4 << 20
+	// maxSharedBytes. A larger one keeps them all busy by itself.
+	maxWalkers, maxSharedBytes = 16, 4 << 20
+	// A backend whose states grow as they need to may take so many bytes in all, and
+	// keeps at most maxSnapshots for each walker.
+	maxAutoBytes, maxNamedBytes = 1 << 30, 4 << 30
+	maxSnapshots                = 6
+	// opOverhead is about the nanoseconds that an operation costs on the smallest state.
+	opOverhead = 300
 )
 
-// A layout says how a walk holds its state. It depends on the circuit and the
-// options alone, so that Memory can tell what Run will do.
-type layout struct {
-	// mixed chooses a density matrix over a statevector.
-	mixed     bool
-	config    vector.Config
-	snapshots int
-	// replays says that there may be more open forks than snapshots.
-	replays bool
-	// walkers is how many may follow branches at once, each with its own snapshots.
-	walkers int
-}
-
-// newLayout plans for a walk with at most depth forks open at once.
-func (p *program) newLayout(opts Options, mixed bool, depth int) layout {
-	config := vector.Config{Qubits: p.NumQubits, Capacity: p.active(), Single: opts.Precision == F32, Threads: opts.Threads}
-	if mixed {
-		config.Qubits, config.Capacity = 2*p.active(), 2*p.active()
+func (t *task) job(maxBytes int64) *method.Job {
+	return &method.Job{
+		Circuit: t.rewritten.Circuit, Finals: t.rewritten.Finals, Observables: t.observables,
+		Shots: t.opts.Shots, Seed: t.opts.Seed, Threads: t.opts.Threads,
+		MaxBond: t.opts.MaxBond, MaxBytes: maxBytes, MaxWork: t.maxWork, Progress: func(float64) {},
 	}
-	if !p.loops {
-		depth = min(depth, p.splits)
+}
+
+// allowed lowers a number of bytes to the share of MaxMemory that states may take.
+func (o Options) allowed(bytes int64) int64 {
+	if o.MaxMemory > 0 {
+		return min(bytes, o.MaxMemory/4*3)
 	}
-	affordable := int(snapshotBytes / vector.Bytes(config.Capacity, config.Single))
-	return layout{mixed: mixed, config: config, snapshots: min(depth, affordable), replays: affordable < depth, walkers: 1}
+	return bytes
 }
 
-// shotLayout takes a density matrix for noise when its 4^n entries, once for
-// each branch of the measurements, are fewer than 2^n for each shot.
-func (p *program) shotLayout(opts Options) layout {
-	n, depth := p.active(), bits.Len(uint(opts.Shots))
-	cheaper := n <= alwaysMixedQubits || n <= maxMixedQubits && n+p.measures <= depth && !p.loops
-	l := p.newLayout(opts, p.noisy && cheaper, depth)
-	if l.snapshots > 0 && !l.replays && vector.Bytes(l.config.Capacity, l.config.Single) <= maxCrewBytes {
-		l.walkers = min(l.config.Workers(), maxWalkers, 1+opts.Shots/minHandOver)
+func (in input) stateBudget() int64 {
+	if in.opts.Backend == Auto {
+		return in.opts.allowed(maxAutoBytes)
 	}
-	return l
+	return in.opts.allowed(maxNamedBytes)
 }
 
-func (p *program) exactLayout(opts Options) layout {
-	return p.newLayout(opts, p.noisy && p.active() <= maxMixedQubits, exactDepth)
+func (in input) statevector(density bool) statevector.Method {
+	return statevector.Method{Used: in.program.Used, Single: in.opts.Precision == F32, Density: density}
 }
 
-func (l layout) bytes() int64 {
-	each := int64(1+l.snapshots)*vector.Bytes(l.config.Capacity, l.config.Single) + vector.Overhead(l.config)
-	return int64(l.walkers) * each
-}
-
-// start returns a register in |0…0⟩.
-func (l layout) start(space *vector.Space, p *program) (register, error) {
-	v, err := space.New()
-	switch {
-	case err != nil:
-		return nil, err
-	case l.mixed:
-		return &mixed{Vector: v, touched: p.touched}, nil
+// fitsDensity reports whether a density matrix is possible.
+func (in input) fitsDensity() bool {
+	if len(in.program.Used) > maxDensityQubits || in.program.WidestChannel > maxDensityChannel {
+		return false
 	}
-	return &pure{v}, nil
+	bytes := in.statevector(true).StateBytes()
+	return in.opts.allowed(bytes) == bytes
+}
+
+// usesDensity takes a density matrix for noise when its 4^n entries, once for each
+// branch of the measurements, are fewer than 2^n for each shot, or when it gives
+// exact expectations at no further cost.
+func (t *task) usesDensity() bool {
+	p, n := t.program, len(t.program.Used)
+	if t.backend.method != nil || p.Channels == 0 || !t.fitsDensity() {
+		return false
+	}
+	if n <= alwaysDensityQubits || t.cone != nil && p.Measures == 0 && !p.Loops && len(t.cone.program.Used) == n {
+		return true
+	}
+	return n+p.Measures <= bits.Len(uint(t.opts.Shots)) && !p.Loops
+}
+
+// shotPlan is the plan for walking the shots.
+func (t *task) shotPlan() branch.Plan {
+	depth := bits.Len(uint(t.opts.Shots))
+	walkers := min(t.opts.Threads, maxWalkers, 1+t.opts.Shots/branch.MinShotsPerWalker)
+	if t.backend.method != nil {
+		return t.methodPlan(depth, walkers)
+	}
+	plan := t.statevectorPlan(t.usesDensity(), depth)
+	if plan.Snapshots > 0 && !plan.Replays && plan.Method.(statevector.Method).StateBytes() <= maxSharedBytes {
+		plan.Walkers = walkers
+	}
+	return plan
+}
+
+// openForks lowers the number of forks that a walk may have open to what the
+// circuit can give.
+func (t *task) openForks(depth int) int {
+	if t.rewritten.Loops {
+		return depth
+	}
+	return min(depth, t.rewritten.Splits)
+}
+
+// statevectorPlan plans for a walk with at most depth forks open at once.
+func (t *task) statevectorPlan(density bool, depth int) branch.Plan {
+	m := t.statevector(density)
+	depth = t.openForks(depth)
+	affordable := int(min(snapshotBytes, t.opts.allowed(math.MaxInt64)-m.StateBytes()) / m.StateBytes())
+	return branch.Plan{
+		Program: t.rewritten, Method: m, Job: t.job(0), Snapshots: max(min(depth, affordable), 0), Replays: affordable < depth,
+		Walkers: 1, OpWork: opOverhead + statevectorOpWork(m.Bits()),
+	}
+}
+
+// statevectorOpWork is about the nanoseconds that a gate takes on 2^bits amplitudes.
+func statevectorOpWork(bits int) float64 { return math.Ldexp(0.2, bits) }
+
+// methodPlan divides the budget among the states that a walk may hold. Their share
+// does not depend on the threads, so that whether a state fits does not either.
+func (t *task) methodPlan(depth, walkers int) branch.Plan {
+	depth = t.openForks(depth)
+	budget, m := t.stateBudget(), t.backend.method
+	plan := branch.Plan{Program: t.rewritten, Method: m, Job: t.job(budget), Snapshots: depth, Walkers: 1, OpWork: 10 * opOverhead}
+	if depth > 0 && m.Memory(plan.Job) >= budget { // the size is not known
+		plan.Job.MaxBytes = budget / int64(1+min(depth, maxSnapshots))
+	}
+	states := int(budget / max(m.Memory(plan.Job), 1))
+	if states <= depth {
+		plan.Snapshots, plan.Replays = max(states-1, 0), true
+	} else if depth > 0 {
+		plan.Walkers = min(walkers, states/(1+depth))
+	}
+	return plan
+}
+
+func planBytes(plan branch.Plan) int64 {
+	first := plan.Method.Memory(plan.Job)
+	snapshot := first
+	if m, ok := plan.Method.(statevector.Method); ok {
+		snapshot = m.StateBytes()
+	}
+	return int64(plan.Walkers) * (first + int64(plan.Snapshots)*snapshot)
 }

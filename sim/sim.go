@@ -1,9 +1,10 @@
-// Package sim runs circuits on a statevector.
+// Package sim runs circuits: on a statevector or a density matrix, a stabilizer
+// tableau, a list of amplitudes, or a matrix product state.
 //
 // A run simulates once and samples many times. Where a circuit measures midway
-// or is noisy, its shots travel together and part only where their results
-// differ. Every random draw is a function of the seed, the shot and the event,
-// so counts depend on neither the thread count nor the memory at hand.
+// or is noisy, its shots share a state until their results differ. Every random
+// draw is a function of the seed, the shot and the event, so counts depend on
+// neither the thread count nor the free memory.
 package sim
 
 import (
@@ -11,10 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/branch"
 	"github.com/qlab/qlab/sim/internal/kernel"
-	"github.com/qlab/qlab/sim/internal/vector"
+	"github.com/qlab/qlab/sim/internal/pauli"
 )
 
 // Precision is the width of an amplitude's real and imaginary parts.
@@ -29,8 +32,9 @@ const (
 // Options says how to run a circuit.
 type Options struct {
 	// Shots may be 0 when only the state or expectations are wanted.
-	Shots     int
-	Seed      uint64
+	Shots int
+	Seed  uint64
+	// Precision applies to statevectors and density matrices. The rest use F64.
 	Precision Precision
 	// Threads limits the threads in use; 0 means GOMAXPROCS.
 	Threads     int
@@ -40,89 +44,126 @@ type Options struct {
 	// Progress, if set, is told the share of the work that is done, at most
 	// about 20 times a second and never from two goroutines at once.
 	Progress func(done float64)
-}
 
-// A Result is what a run measured.
-type Result struct {
-	// Outcomes are sorted, with the first declared bit rightmost in each.
-	Outcomes []string
-	Counts   []int
-	// Outputs counts the shots by value for each of the circuit's outputs.
-	Outputs map[string]map[string]int
-	// Expectations are those of Options.Observables before the final
-	// measurements, weighted over every branch of the circuit.
-	Expectations []float64
-	// ExpectationsSampled says that the circuit has too many branches to follow
-	// them all, so that Expectations are means over the shots and not exact.
-	ExpectationsSampled bool
-	// State is the state before the final measurements, if Options.KeepState
-	// asked for it. The caller releases it.
-	State *State
-	// FirstShot says that the circuit measures midway or is noisy, so that
-	// State is that of its first shot.
-	FirstShot bool
+	// Backend is Auto or one of [Backends]. The empty name means Statevector.
+	Backend string
+	// MaxBond lets the backend mps truncate its bonds to that dimension.
+	MaxBond int
+	// MaxQubits is the widest statevector that Auto may choose; 0 means 28.
+	MaxQubits int
+	// MaxMemory, unless 0, is the most bytes that the caller can give. It bounds the
+	// states whose size is not known before the run.
+	MaxMemory int64
+	// KeepShots asks for Result.Shots, and Packed for Result.Packed in place of
+	// Result.Outcomes.
+	KeepShots, Packed bool
 }
 
 // Run simulates a circuit. It returns the context's error soon after that is
 // cancelled.
 func Run(ctx context.Context, c *circuit.Circuit, opts Options) (*Result, error) {
-	if err := opts.check(c); err != nil {
-		return nil, err
-	}
-	p, err := analyse(ctx, c)
+	plan, err := Prepare(ctx, c, opts)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{}
-	if len(opts.Observables) > 0 && p.branches {
-		result.Expectations, err = exactExpectations(ctx, p, opts)
-		result.ExpectationsSampled = errors.Is(err, errTooManyBranches)
-		if err != nil && !result.ExpectationsSampled {
-			return nil, err
-		}
+	return plan.Run(ctx, opts.Progress)
+}
+
+// Memory returns an upper bound on the bytes that Run needs at its peak, the
+// result included.
+func Memory(c *circuit.Circuit, opts Options) int64 {
+	plan, err := Prepare(context.Background(), c, opts)
+	if err != nil {
+		return math.MaxInt64
 	}
-	if err := runShots(ctx, p, opts, result); err != nil {
-		result.State.Release()
+	return plan.Memory()
+}
+
+// A Plan is a run that has been checked and has not begun.
+type Plan struct {
+	program *branch.Program
+	opts    Options
+	runner  runner
+}
+
+// A runner simulates a circuit, or a part of one.
+type runner interface {
+	// memory bounds the bytes of the states. The shots' bits come on top.
+	memory() int64
+	run(ctx context.Context, progress func(float64)) (*output, error)
+}
+
+// Prepare does the part of [Run] that needs no state, so that a caller can wait
+// for the memory in between.
+func Prepare(ctx context.Context, c *circuit.Circuit, opts Options) (*Plan, error) {
+	if err := opts.check(c); err != nil {
 		return nil, err
 	}
-	return result, nil
+	if opts.Threads <= 0 {
+		opts.Threads = runtime.GOMAXPROCS(0)
+	}
+	program, err := branch.Analyse(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	in := input{program: program, opts: opts, observables: make([]pauli.Sum, len(opts.Observables))}
+	for i, observable := range opts.Observables {
+		in.observables[i] = observable.terms
+	}
+	plan := &Plan{program: program, opts: opts}
+	if opts.Backend == Auto {
+		plan.runner, err = chooseRunner(ctx, in)
+	} else {
+		plan.runner, err = newTask(ctx, in, opts.Backend, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan, nil
+}
+
+// Memory is [Memory] for the plan's circuit and options.
+func (p *Plan) Memory() int64 { return p.runner.memory() + resultBytes(p.program, p.opts) }
+
+// Run is [Run] for the plan's circuit and options, with its own progress function.
+func (p *Plan) Run(ctx context.Context, progress func(done float64)) (*Result, error) {
+	if err := refuseEndlessLoop(ctx, p.program, p.opts); err != nil {
+		return nil, err
+	}
+	out, err := p.runner.run(ctx, throttle(progress))
+	if err != nil {
+		return nil, err
+	}
+	return out.result(p.program, p.opts), nil
 }
 
 func (o Options) check(c *circuit.Circuit) error {
 	switch {
+	case c.NumQubits < 0:
+		return fmt.Errorf("%d qubits is out of range", c.NumQubits)
 	case o.Shots < 0 || o.Shots > math.MaxInt32:
 		return fmt.Errorf("%d shots is out of range", o.Shots)
 	case o.Precision != "" && o.Precision != F64 && o.Precision != F32:
 		return fmt.Errorf("unknown precision %q: use f64 or f32", o.Precision)
+	case o.MaxBond < 0:
+		return fmt.Errorf("max_bond %d is out of range", o.MaxBond)
+	case o.MaxBond > 0 && o.Backend != mpsName:
+		return errors.New("max_bond allows an approximate result, which only the backend mps gives: name that backend, or leave max_bond out")
+	}
+	if widest := widestBackend(); c.NumQubits > widest {
+		return fmt.Errorf("a circuit of %d qubits exceeds the limit of %d, which is the most that any backend takes", c.NumQubits, widest)
 	}
 	for _, observable := range o.Observables {
 		if observable.qubits() > c.NumQubits {
-			return fmt.Errorf("observable %q acts on qubit %d, which is out of range for %d qubits",
+			return fmt.Errorf("observable %.60q acts on qubit %d, which is out of range for %d qubits",
 				observable, observable.qubits()-1, c.NumQubits)
 		}
 	}
 	return nil
 }
 
-// Memory returns an upper bound on the bytes that Run needs at its peak, the
-// result included.
-func Memory(c *circuit.Circuit, opts Options) int64 {
-	p, err := analyse(context.Background(), c)
-	if err != nil {
-		return math.MaxInt64
-	}
-	states := p.shotLayout(opts).bytes()
-	if opts.KeepState && p.branches {
-		states += vector.Bytes(p.active(), opts.Precision == F32)
-	}
-	if len(opts.Observables) > 0 && p.branches {
-		states = max(states, p.exactLayout(opts).bytes())
-	}
-	return states + tallyBytes(p, opts.Shots)
-}
-
-// Kernel names the arithmetic in use: "avx512", "avx2" or "portable". It is the
-// best that the processor has, unless the variable QLAB_KERNEL names another;
+// Kernel names the arithmetic in use, such as "avx512", "avx2" or "portable". It is
+// the best that the processor has, unless the variable QLAB_KERNEL names another;
 // it is an error to name one that the processor lacks.
 func Kernel() (string, error) {
 	path, err := kernel.Choose()

@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -8,11 +9,22 @@ import (
 // maxSteps limits a shot's classical steps, and the operations in its blocks.
 const maxSteps = 10_000_000
 
+// ErrEndless is the cause of every error about a loop that does not end.
+var ErrEndless = errors.New("does this loop end?")
+
 var (
-	errSteps   = fmt.Errorf("a shot exceeds the limit of %d classical steps (10 million); does this loop end?", maxSteps)
-	errOps     = fmt.Errorf("a shot exceeds the limit of %d operations (10 million); does this loop end?", maxSteps)
-	errEndless = fmt.Errorf("this loop never ends, since it neither measures nor assigns: it exceeds the limit of %d classical steps", maxSteps)
+	errSteps   = fmt.Errorf("a shot exceeds the limit of %d classical steps (10 million); %w", maxSteps, ErrEndless)
+	errOps     = fmt.Errorf("a shot exceeds the limit of %d operations (10 million); %w", maxSteps, ErrEndless)
+	errEndless = unchangingLoop{}
 )
+
+type unchangingLoop struct{}
+
+func (unchangingLoop) Unwrap() error { return ErrEndless }
+
+func (unchangingLoop) Error() string {
+	return fmt.Sprintf("this loop never ends, since it neither measures nor assigns: it exceeds the limit of %d classical steps", maxSteps)
+}
 
 // A Shot follows a circuit's classical control and yields the operations that
 // act on qubits. Shots that have measured the same values can share one.

@@ -126,3 +126,19 @@ type Chain interface {
 	// Fidelity estimates the squared overlap with the state that was not truncated.
 	Fidelity() float64
 }
+
+// A Mixer is a state that can hold a mixture.
+type Mixer interface {
+	// Mix makes another state of the same workspace that share of this one.
+	Mix(other State, share float64)
+}
+
+// An Enumerator is a state of at most 64 qubits that can list its probabilities.
+type Enumerator interface {
+	Distribution(visit func(index uint64, weight float64))
+}
+
+// A FlushReporter is a workspace that tells how much of each Flush is done.
+type FlushReporter interface {
+	OnFlush(report func(done float64))
+}

@@ -51,3 +51,37 @@ type Term struct {
 
 // A Sum is an observable.
 type Sum []Term
+
+// Range bounds the expectation: it is within radius of centre.
+func (s Sum) Range() (centre, radius float64) {
+	for _, term := range s {
+		if len(term.String) == 0 {
+			centre += term.Weight
+		} else {
+			radius += max(term.Weight, -term.Weight)
+		}
+	}
+	return centre, radius
+}
+
+// Qubits lists the qubits that s acts on, some perhaps more than once.
+func (s Sum) Qubits() (qubits []int) {
+	for _, term := range s {
+		for _, f := range term.String {
+			qubits = append(qubits, f.Qubit)
+		}
+	}
+	return qubits
+}
+
+// Renumber returns s on other qubits, which must keep their order.
+func (s Sum) Renumber(to func(qubit int) int) Sum {
+	moved := make(Sum, len(s))
+	for i, term := range s {
+		moved[i] = Term{term.Weight, make(String, len(term.String))}
+		for j, f := range term.String {
+			moved[i].String[j] = Factor{to(f.Qubit), f.Letter}
+		}
+	}
+	return moved
+}

@@ -127,9 +127,13 @@ func (v *Vector) Project(qubit, value int) {
 	}
 }
 
-// Load replaces a new vector's amplitudes.
+// Load replaces a flushed vector's amplitudes.
 func (v *Vector) Load(amplitudes []complex128) {
-	if v.moveIn(mask.Below(v.Qubits()), nil); v.err != nil {
+	for qubit := range v.names {
+		v.names[qubit] = uint8(qubit)
+	}
+	v.moveIn(mask.Below(v.Qubits()), nil)
+	if v.err != nil {
 		return
 	}
 	for i, amplitude := range amplitudes {

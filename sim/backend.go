@@ -1,0 +1,60 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qlab/qlab/sim/internal/method"
+	"github.com/qlab/qlab/sim/internal/statevector"
+)
+
+// The backends that this package's own choices name.
+const (
+	// Auto is the statevector for a circuit without noise that is within
+	// Options.MaxQubits, and otherwise the fastest backend that is exact.
+	Auto = "auto"
+	// Statevector is what the empty name means.
+	Statevector = "local_simulator"
+
+	stabilizerName, sparseName, mpsName = "stabilizer", "sparse", "mps"
+)
+
+// A Backend is one way to simulate.
+type Backend struct {
+	Name, Description, SimulationType, Notes string
+	MaxQubits                                int
+	// Version rises whenever a circuit and a seed may give other numbers.
+	Version int
+
+	// method is nil for the statevector, whose form depends on the run.
+	method method.Method
+}
+
+var backends = []Backend{{
+	Name: Statevector, SimulationType: "statevector", MaxQubits: statevector.MaxQubits, Version: 1,
+	Description: "A statevector simulator, for any circuit.",
+	Notes: "Mid-circuit measurement, reset and classical control are exact. Noise runs as a density matrix or as trajectories. " +
+		"A state takes 16 × 2^qubits bytes in f64, and half that in f32.",
+}}
+
+// Backends lists the backends, the statevector first. Auto is not among them.
+func Backends() []Backend { return slices.Clone(backends) }
+
+func lookupBackend(name string) (*Backend, error) {
+	names := []string{Auto}
+	for i := range backends {
+		if backends[i].Name == name || name == "" {
+			return &backends[i], nil
+		}
+		names = append(names, backends[i].Name)
+	}
+	return nil, fmt.Errorf("unknown backend %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+func widestBackend() (qubits int) {
+	for _, b := range backends {
+		qubits = max(qubits, b.MaxQubits)
+	}
+	return qubits
+}

@@ -1,0 +1,51 @@
+package branch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qlab/qlab/sim/circuit"
+)
+
+const (
+	// maxCycleWork is about the nanoseconds that a loop may spend without progress.
+	maxCycleWork = 2e9
+	// minRandomRounds applies where a reset or noise is random: that may decide a
+	// later measurement, and so end the loop.
+	minRandomRounds = 256
+)
+
+// A cycle notices a loop that comes back to the same measurement with the same
+// bits, while every measurement is certain. Repeat-until-success never does so,
+// since each round has a chance to succeed. It follows Brent's algorithm.
+type cycle struct {
+	// op, bits and steps are those of the measurement that is watched for.
+	op    *circuit.Op
+	bits  circuit.Bits
+	steps int
+	// rounds counts its returns, and since the measurements after the last of those.
+	// Another one is watched for once since passes span.
+	rounds, since, span int
+	random              bool
+}
+
+// observe is told of each event, and whether that could have gone another way.
+func (c *cycle) observe(p *path, op *circuit.Op, random bool, opWork float64) error {
+	switch {
+	case op.Kind != circuit.Measure:
+		c.random = c.random || random
+	case random:
+		*c = cycle{}
+	case op == c.op && slices.Equal(c.bits, p.shot.Bits):
+		c.rounds, c.since = c.rounds+1, 0
+		if float64(p.steps-c.steps)*opWork > maxCycleWork && c.rounds > 1 && (!c.random || c.rounds >= minRandomRounds) {
+			return fmt.Errorf("line %d: a loop exceeds the limit of work without progress: in %d rounds every measurement "+
+				"was certain and no bit changed; %w", op.Line, c.rounds, circuit.ErrEndless)
+		}
+	case c.since >= c.span:
+		*c = cycle{op: op, bits: slices.Clone(p.shot.Bits), steps: p.steps, span: 2*c.span + 1}
+	default:
+		c.since++
+	}
+	return nil
+}
