@@ -46,7 +46,7 @@ func (s Setup) schedule(c *circuit.Circuit) (t *timeline, final []circuit.Op, er
 	}
 	if c.NumQubits > s.Device.Qubits {
 		return nil, nil, fmt.Errorf("a circuit of %d qubits exceeds the device's %d; "+
-			"use the backend local_simulator, or reset the device with more qubits", c.NumQubits, s.Device.Qubits)
+			"use fewer qubits, or the backend local_simulator", c.NumQubits, s.Device.Qubits)
 	}
 	t = newTimeline(s, c, 0)
 	body, final := splitFinalMeasurements(c)

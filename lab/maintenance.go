@@ -46,7 +46,7 @@ func (l *Lab) Prune(ctx context.Context, request PruneRequest) (*Pruned, error) 
 		return nil, err
 	}
 	defer leave()
-	pages, err := l.chosenPages(ctx, request.Filter, request.IDs, false)
+	pages, err := l.pagesToPrune(ctx, request.Filter, request.IDs)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,16 @@ func (l *Lab) chosenPages(ctx context.Context, f Filter, ids []string, frozen bo
 	return l.store.Pages(ctx, filter), err
 }
 
+// pagesToPrune is [Lab.chosenPages] with a filter that matches strictly.
+func (l *Lab) pagesToPrune(ctx context.Context, f Filter, ids []string) (store.Pages, error) {
+	if len(ids) > 0 {
+		return l.chosenPages(ctx, f, ids, false)
+	}
+	filter, err := l.checkedFilter(f)
+	filter.Strict = true
+	return l.store.Pages(ctx, filter), err
+}
+
 // namedPages refuses an unknown id before anything is read.
 func (l *Lab) namedPages(ctx context.Context, ids []string) (store.Pages, error) {
 	bySeq := map[int64]string{}

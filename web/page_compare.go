@@ -60,9 +60,25 @@ func (s *server) comparePage(c echo.Context) (page, error) {
 		for _, value := range overlay.Differences[name] {
 			setting.Cells = append(setting.Cells, brief(json.RawMessage(jsonText(value))))
 		}
+		if len(slices.Compact(slices.Clone(setting.Cells))) == 1 { // lists that differ only in the middle
+			for i, value := range overlay.Differences[name] {
+				setting.Cells[i] = jsonText(value)
+			}
+		}
 		view.Settings = append(view.Settings, setting)
 	}
 	return page{"Compare", "compare", view}, nil
+}
+
+// FirstURL is this comparison with another of its records as A.
+func (c comparison) FirstURL(index int) string {
+	ids := []string{c.Records[index].ExperimentID}
+	for i, r := range c.Records {
+		if i != index {
+			ids = append(ids, r.ExperimentID)
+		}
+	}
+	return "/compare?" + url.Values{"id": ids}.Encode()
 }
 
 func fittedValues(records []*lab.Record) []row {
@@ -90,23 +106,44 @@ func changeBetween(before, after string, index int) sourceChange {
 	change := sourceChange{Index: index, Partial: max(len(before), len(after)) > maxBytes}
 	if change.Partial {
 		// Only the stretch from the first difference is compared.
-		same := 0
-		for same < min(len(before), len(after)) && before[same] == after[same] {
-			same++
-		}
-		same = strings.LastIndexByte(before[:same], '\n') + 1
+		same := commonPrefix(before, after)
+		same = max(strings.LastIndexByte(before[:same], '\n')+1, same-maxBytes/2)
 		before, after = clip(maxBytes, before[same:]), clip(maxBytes, after[same:])
 	}
 	lines := strings.Split(strings.TrimSuffix(string(diff.Diff("", []byte(before), "", []byte(after))), "\n"), "\n")[header:]
 	change.Partial = change.Partial || len(lines) > maxLines
-	for _, line := range firstOf(lines, maxLines) {
+	lines = firstOf(lines, maxLines)
+	for _, line := range lines {
 		class := map[byte]string{'+': "added", '-': "removed", ' ': "kept"}[line[0]]
 		if class == "" {
 			line = "⋯"
 		}
-		change.Lines = append(change.Lines, changedLine{class, clip(160, line)})
+		change.Lines = append(change.Lines, changedLine{class, excerptOfChange(line, lines)})
 	}
 	return change
+}
+
+// excerptOfChange shortens a long line of a diff to the part where it first
+// differs from the most similar line of the other side.
+func excerptOfChange(line string, lines []string) string {
+	const maxWidth, before = 160, 40
+	start := 0
+	for _, other := range lines {
+		if line[0] == '+' && other[0] == '-' || line[0] == '-' && other[0] == '+' {
+			start = max(start, 1+commonPrefix(line[1:], other[1:])-before)
+		}
+	}
+	if start <= 1 || len(line) < maxWidth-before {
+		return clip(maxWidth, line)
+	}
+	return line[:1] + "…" + clip(maxWidth, strings.ToValidUTF8(line[start:], ""))
+}
+
+func commonPrefix(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
 }
 
 func (s *server) measures(c echo.Context) (*lab.Comparison, error) {

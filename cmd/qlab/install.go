@@ -71,9 +71,13 @@ func (a *app) install(cmd *cobra.Command, in installation) error {
 		return err
 	case !change.Needed():
 		a.printf("qlab is already installed in %s.\n", change.Path)
-		return nil
+	default:
+		err = a.apply(in, change, "Installed qlab in")
 	}
-	return a.apply(in, change, "Installed qlab in")
+	if err == nil && change.Note != "" {
+		a.printf("%s\n", change.Note)
+	}
+	return err
 }
 
 func (a *app) uninstall(_ *cobra.Command, in installation) error {

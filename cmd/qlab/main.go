@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/qlab/qlab/lab"
 )
 
 const (
@@ -74,8 +76,18 @@ func (a *app) main(ctx context.Context, args []string) (status int) {
 		return exitUsage
 	case !errors.Is(failure.error, errReported):
 		a.notef("qlab: %v\n", err)
+		a.printUnsentRefusal(cmd, failure.error)
 	}
 	return exitFailure
+}
+
+// printUnsentRefusal gives --json its reply when the command was refused before it called its tool.
+func (a *app) printUnsentRefusal(cmd *cobra.Command, err error) {
+	asJSON, _ := cmd.Flags().GetBool("json") // false for a command without the flag
+	refusal, refused := errors.AsType[*lab.Error](err)
+	if asJSON && refused {
+		_ = a.printJSON(refusal.JSON()) // the command has failed already
+	}
 }
 
 func markRunErrors(cmd *cobra.Command) {

@@ -43,5 +43,6 @@ func (a *app) mcpCommand() *cobra.Command {
 }
 
 func addToolsFlag(cmd *cobra.Command) *[]string {
-	return cmd.Flags().StringSlice("tools", nil, "offer only these `groups` over MCP: qca, circuits, tutor, history, calibration, jobs")
+	return cmd.Flags().StringSlice("tools", nil,
+		"offer only these `groups` (qca, circuits, tutor, history, calibration, jobs) and single tools over MCP; -NAME withholds one")
 }

@@ -13,12 +13,17 @@ type program struct{ name, source string }
 
 // readProgram reads a file with its local includes, or standard input for "-".
 func (a *app) readProgram(ctx context.Context, path string) (program, error) {
+	p, err := program{name: path}, error(nil)
 	if path == "-" {
-		source, err := a.readInput(ctx)
-		return program{"<stdin>", source}, err
+		p.name = "<stdin>"
+		p.source, err = a.readInput(ctx)
+	} else {
+		p.source, err = qasm.ReadFile(path)
 	}
-	source, err := qasm.ReadFile(path)
-	return program{path, source}, err
+	if err != nil && ctx.Err() == nil {
+		err = &lab.Error{Code: "INVALID_CIRCUIT", Message: err.Error()}
+	}
+	return p, err
 }
 
 func (a *app) readInput(ctx context.Context) (string, error) { return readText(ctx, a.stdin) }

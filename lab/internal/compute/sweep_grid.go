@@ -69,6 +69,10 @@ func expand(name string, given []any) ([]any, error) {
 			return nil, badSweep("sweep.%.60s has a null among its values", name)
 		case map[string]any:
 			var span interval
+			item = maps.Clone(item)
+			for key, value := range item {
+				item[key] = evaluatePi(value)
+			}
 			if err := schema.Decode(item, &span); err != nil {
 				return nil, badSweep("sweep.%.60s: an interval is {start, stop, points}: %v", name, err)
 			}

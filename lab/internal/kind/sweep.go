@@ -12,7 +12,7 @@ import (
 func init() {
 	register(Kind{
 		Name: Workflow, Type: "sweep", HasProgram: true, Partial: true,
-		summarise: typed(summariseSweep), form: sweepForm, draw: figure.Sweep,
+		summarise: typed(summariseSweep), form: sweepForm, draw: figure.Sweep, overlay: (*figure.Overlay).AddSweep,
 	})
 	// The type of a refused call's record is its tool.
 	register(Kind{Name: Workflow, Type: "run_sweep", HasProgram: true})

@@ -25,8 +25,8 @@ var (
 )
 
 // palette follows Okabe and Ito's hues, which readers with any common colour
-// blindness can tell apart.
-var palette = []uint32{0x2a6fdb, 0xe07b00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xb8430a, 0xb5a300, 0x6b7280}
+// blindness can tell apart. The last four are for comparisons of up to twelve records.
+var palette = []uint32{0x2a6fdb, 0xe07b00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xb8430a, 0xb5a300, 0x6b7280, 0x7c3aed, 0x7a4a21, 0xe11d74, 0x0b4f6c}
 
 func seriesInk(index int) ink {
 	index %= len(palette)

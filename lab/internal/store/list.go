@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 )
 
@@ -15,6 +16,9 @@ type Filter struct {
 	Since, Until int64
 	// Before continues a list after the record with that Seq.
 	Before int64
+	// Strict is for deleting. A tag's letter case must then match, and a word is
+	// the start of others only if no record has it whole.
+	Strict bool
 }
 
 // List returns up to limit records that match, newest first.
@@ -40,8 +44,8 @@ type query struct {
 	args      []any
 }
 
-func (q *query) require(condition string, arg any) {
-	q.where, q.args = append(q.where, condition+" AND "), append(q.args, arg)
+func (q *query) require(condition string, args ...any) {
+	q.where, q.args = append(q.where, condition+" AND "), append(q.args, args...)
 }
 
 // sql takes three arguments after q.args: the first Seq, the end, and the limit.
@@ -67,24 +71,47 @@ func (s *Store) plan(ctx context.Context, f Filter) (*query, error) {
 		q.require("parent_id != '' AND parent_id = ?", f.ParentID)
 	}
 	searching := strings.TrimSpace(f.Text) != ""
-	if f.Tag != "" && columns == 0 && !searching && f.ParentID == "" {
+	tags, err := Tags{f.Tag}, error(nil)
+	if f.Tag != "" && !f.Strict {
+		if tags, err = s.tagSpellings(ctx, f.Tag); len(tags) == 0 {
+			return nil, err
+		}
+	}
+	if f.Tag != "" && len(tags) == 1 && columns == 0 && !searching && f.ParentID == "" {
 		q.from, q.seq = "record_tags CROSS JOIN records ON seq = record", "record"
-		q.require("tag = ?", f.Tag)
+		q.require("tag = ?", tags[0])
 		return q, nil
 	}
 	if f.Tag != "" {
-		q.require("EXISTS (SELECT 1 FROM record_tags WHERE tag = ? AND record = seq)", f.Tag)
+		q.require("EXISTS (SELECT 1 FROM record_tags WHERE tag IN (SELECT value FROM json_each(?)) AND record = seq)", tags)
 	}
-	if !searching && (len(q.where) < 2 || f.ParentID != "") {
+	if !searching && (len(q.where) < 2 && f.Tag == "" || f.ParentID != "") {
 		return q, nil
 	}
-	match, err := s.match(ctx, f)
-	if match == "" {
+	match, err := s.match(ctx, f, tags)
+	switch {
+	case err != nil:
 		return nil, err
+	case !f.Strict && startOfID.MatchString(strings.TrimSpace(f.Text)):
+		q.requireID(strings.ToLower(strings.TrimSpace(f.Text)), match)
+	case match == "":
+		return nil, nil
+	default:
+		q.from, q.seq = "record_words CROSS JOIN records ON seq = record_words.rowid", "record_words.rowid"
+		q.require("record_words MATCH ?", match)
 	}
-	q.from, q.seq = "record_words CROSS JOIN records ON seq = record_words.rowid", "record_words.rowid"
-	q.require("record_words MATCH ?", match)
 	return q, nil
+}
+
+var startOfID = regexp.MustCompile(`^\d{8}-\d{6}(-\w*)?$`)
+
+// requireID allows the records whose id has that start, and those that mention it.
+func (q *query) requireID(start, match string) {
+	// The word index refuses an empty query, and no record has this word.
+	match = cmp.Or(match, anyOf([]string{label("")}))
+	q.from = "records NOT INDEXED"
+	q.require(`seq IN (SELECT seq FROM records WHERE id >= ? AND id < ?
+		UNION SELECT rowid FROM record_words WHERE record_words MATCH ?)`, start, start+"~", match)
 }
 
 // A Tally counts the records of one kind, type, target and status.

@@ -14,7 +14,8 @@ const maxAlternatives = 16
 const matchingTallies = "FROM tallies WHERE n > 0 AND ?1 IN ('', kind) AND ?2 IN ('', type) AND ?3 IN ('', target) AND ?4 IN ('', status)"
 
 // match turns a filter into a query of the word index, or "" if nothing can match.
-func (s *Store) match(ctx context.Context, f Filter) (string, error) {
+// tags are the spellings of its tag.
+func (s *Store) match(ctx context.Context, f Filter, tags []string) (string, error) {
 	var words, kinds, alternatives []string
 	eachWord(strings.ToLower(f.Text), func(word string) { words = append(words, word) })
 	if len(words) == 0 && strings.TrimSpace(f.Text) != "" {
@@ -26,7 +27,7 @@ func (s *Store) match(ctx context.Context, f Filter) (string, error) {
 		return "", err
 	}
 	for _, f.Kind = range kinds {
-		terms, err := s.termsInKind(ctx, f, words)
+		terms, err := s.termsInKind(ctx, f, tags, words)
 		if err != nil {
 			return "", err
 		}
@@ -38,16 +39,21 @@ func (s *Store) match(ctx context.Context, f Filter) (string, error) {
 }
 
 // termsInKind lists what a record of f's kind must have, or nil if none can match.
-func (s *Store) termsInKind(ctx context.Context, f Filter, words []string) ([]string, error) {
+func (s *Store) termsInKind(ctx context.Context, f Filter, tags, words []string) ([]string, error) {
 	terms, err := s.columnTerms(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	if f.Tag != "" {
-		terms = append(terms, label(f.Kind, "tag", f.Tag))
+		var labels []string
+		for _, tag := range tags {
+			labels = append(labels, label(f.Kind, "tag", tag))
+		}
+		terms = append(terms, anyOf(labels))
 	}
 	for _, word := range words {
-		term, err := s.wordTerm(ctx, scope(f.Kind)+word)
+		isNumber := strings.Trim(word, "0123456789") == ""
+		term, err := s.wordTerm(ctx, scope(f.Kind)+word, f.Strict, isNumber)
 		if term == "" {
 			return nil, err
 		}
@@ -83,10 +89,10 @@ func (s *Store) columnTerms(ctx context.Context, f Filter) (terms []string, err 
 	return []string{anyOf(alternatives)}, nil
 }
 
-// wordTerm treats a word that no record has as a prefix. It lists
-// the completions itself, because the index answers a prefix by reading every
-// record of every word that has it.
-func (s *Store) wordTerm(ctx context.Context, word string) (string, error) {
+// wordTerm matches the words that start with word, or a number only whole. It
+// lists the completions itself, because the index answers a prefix by reading
+// every record of every word that has it.
+func (s *Store) wordTerm(ctx context.Context, word string, strict, isNumber bool) (string, error) {
 	var completions []string
 	for from := word; len(completions) <= maxAlternatives; {
 		var next string
@@ -94,10 +100,10 @@ func (s *Store) wordTerm(ctx context.Context, word string) (string, error) {
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return "", err
 		}
-		if next == word {
+		if next == word && (strict || isNumber) {
 			return anyOf([]string{word}), nil
 		}
-		if !strings.HasPrefix(next, word) {
+		if isNumber || !strings.HasPrefix(next, word) {
 			return anyOf(completions), nil
 		}
 		completions, from = append(completions, next), next+"\x01"

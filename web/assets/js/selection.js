@@ -4,6 +4,7 @@ import { on } from "./dom.js";
 import { tab, visit } from "./memory.js";
 
 const form = document.querySelector("form[data-selection]");
+const maxCompared = 12;
 const boxes = () => [...form.querySelectorAll("[name=id]")];
 const fromSameList = document.referrer.split("?")[0] === location.origin + location.pathname;
 const ticked = new Set(visit.get("ticked") ?? (fromSameList ? tab.get("ticked") : []));
@@ -15,6 +16,7 @@ function show() {
   const elsewhere = ticked.size > here ? `, ${ticked.size - here} not on this page` : "";
   form.querySelector("[data-ticked]").textContent = ticked.size ? `${ticked.size} selected${elsewhere}` : "Select records to compare or export";
   form.querySelector("[data-tick-all]").checked = here > 0 && here === boxes().length;
+  form.querySelector("[data-first]").hidden = ticked.size <= maxCompared;
   for (const button of form.querySelectorAll("[data-needs]")) button.disabled = ticked.size < button.dataset.needs;
   for (const memory of [visit, tab]) memory.set("ticked", [...ticked]);
 }
@@ -32,7 +34,7 @@ if (form) {
   addEventListener("pageshow", show);
   form.addEventListener("formdata", ({ formData }) => {
     formData.delete("id");
-    for (const id of ticked) formData.append("id", id);
+    for (const id of [...ticked].slice(0, formData.has("format") ? Infinity : maxCompared)) formData.append("id", id);
   });
   show();
 }
