@@ -13,18 +13,6 @@ import (
 	"github.com/qlab/qlab/experiments/internal/device"
 )
 
-// A table is an experiment's data, with a row for each point.
-type table struct {
-	columns [][]float64
-	// errors, or else shots, give the noise of the measured columns. Users'
-	// data may have neither.
-	errors []float64
-	shots  int
-	// imported says that it was measured elsewhere, so that neither this chip's
-	// design nor its calibration says anything about it.
-	imported bool
-}
-
 // A drivenQubit is the real qubit together with the settings that the lab uses
 // for it, right or wrong.
 type drivenQubit struct {

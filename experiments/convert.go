@@ -8,16 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/qlab/qlab/experiments/internal/sheet"
 )
 
 // Users' columns, brought into the units of the experiments.
 
 // Beyond these sizes, the squares in a fit leave the range of a float.
-const smallestValue, largestValue = 1e-60, 1e60
+const minValue, maxValue = 1e-60, 1e60
 
 // otherUnits are those that measured columns come in. Fits take them as they
 // are, but for percent and a resonator's decibels.
@@ -56,9 +53,10 @@ func (r *reading) convert(c sheet.Column, wanted column) ([]float64, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%v: %w", c, err)
 		}
-		if size := math.Abs(n.Value); size > largestValue {
+		if math.Abs(n.Value) > maxValue {
 			return nil, fmt.Errorf("line %d, %v: %g is too large to be a measurement", r.file.Line(i), c, n.Value)
-		} else if size < smallestValue {
+		}
+		if math.Abs(n.Value) < minValue {
 			n.Value = 0
 		}
 		values[i] = n.Value
@@ -94,12 +92,14 @@ func (r *reading) statedUnit(c sheet.Column, wanted column, numbers []sheet.Numb
 	}
 	if given != "" {
 		a, _ := findUnit(stated)
-		if b, _ := findUnit(given); stated != "" && a != b {
+		b, _ := findUnit(given)
+		if stated != "" && a != b {
 			return "", fmt.Errorf("x_unit is %s, but the heading of %v says %s", quote(given), c, stated)
 		}
 		return given, nil
 	}
-	if inner := bracketed.FindStringSubmatch(c.Heading); inner != nil && inner[1] != "" && !isUnit(strings.TrimPrefix(inner[1], "in ")) {
+	inner := bracketed.FindStringSubmatch(c.Heading)
+	if inner != nil && inner[1] != "" && !isUnit(strings.TrimPrefix(inner[1], "in ")) {
 		return "", fmt.Errorf("the unit of %v is unknown; give it in x_unit, such as %s", c, wanted.unit)
 	}
 	largest := 0.0
@@ -131,38 +131,4 @@ func likelyUnit(largest float64, usual string) string {
 		return "deg"
 	}
 	return usual
-}
-
-// undoDecibels makes a magnitude linear, as the resonator's model is.
-func (r *reading) undoDecibels(t table, c sheet.Column) {
-	levels := t.columns[1]
-	if !strings.HasPrefix(unitIn(c.Heading), "db") {
-		if stat.Mean(levels, nil) >= 0 {
-			return
-		}
-		r.note("the magnitudes are negative, and were taken as dB")
-	}
-	for i, level := range levels {
-		levels[i] = round(math.Pow(10, min(max(level, -300), 300)/20), 10)
-		if t.errors != nil {
-			t.errors[i] *= levels[i] * math.Ln10 / 20
-		}
-	}
-}
-
-func magnitudes(is, qs []float64) []float64 {
-	sizes := make([]float64, len(is))
-	for n := range sizes {
-		sizes[n] = round(math.Hypot(is[n], qs[n]), 10)
-	}
-	return sizes
-}
-
-// alongPrincipalAxis projects points onto the line on which they spread most,
-// which is the one from |0⟩ to |1⟩.
-func alongPrincipalAxis(is, qs []float64) []float64 {
-	sin, cos := math.Sincos(math.Atan2(2*stat.Covariance(is, qs, nil), stat.Variance(is, nil)-stat.Variance(qs, nil)) / 2)
-	along := floats.ScaleTo(make([]float64, len(is)), cos, is)
-	floats.AddScaled(along, sin, qs)
-	return along
 }

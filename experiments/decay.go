@@ -30,17 +30,18 @@ func warnOfDelays(p params, k known, quantity string) []Problem {
 }
 
 // judgeRate checks that a window, set by that parameter, suits a fitted rate of
-// decay, and holds at least the fewest lifetimes.
-func judgeRate(rate fit.Value, d fit.Data, p params, window string, fewest float64) *fault {
+// decay, and holds at least that many lifetimes.
+func judgeRate(rate fit.Value, d fit.Data, p params, window string, least float64) *fault {
 	lifetimes := rate.Value * d.Span()
 	better := params{window: round(d.Span()*min(3/max(lifetimes, 0.01), 10), 2)}
 	switch {
-	case lifetimes < fewest || lifetimes < 1.5 && !rate.Within(0.15):
+	case lifetimes < least || lifetimes < 1.5 && !rate.Within(0.15):
 		return faulty(better, "the window is too short: the signal has barely decayed by its end; raise %s", window)
 	case rate.Value*d.FirstStep() > 1:
 		return faulty(better, "the window is too long: the decay is over within a step or two; lower %s", window)
 	case !rate.Within(0.15):
-		return faulty(moreAverages(p), "the decay is too weak to measure; average more, or %s", needsPulses)
+		return faulty(moreAverages(p), "the decay is too weak to measure: its rate is uncertain by %.0f%%; average more",
+			100*rate.Stderr/rate.Value)
 	}
 	return nil
 }
@@ -51,20 +52,28 @@ func judgeDecay(decay fit.Decay, d fit.Data, p params, window string) *fault {
 	case !decay.Detected:
 		changes := moreAverages(p)
 		changes[window] = round(4*d.Span(), 2)
-		return faulty(changes, "no decay stands out of the noise; the window may be too short, or else %s", needsPulses)
+		return noSignal(decay.Result, changes, "decay", "; the window may be too short, or else "+needsPulses)
 	case decay.Misfit:
 		return misfit(decay.Result, nil, "it is not one exponential")
 	}
 	return judgeRate(decay.Rate, d, p, window, fewestLifetimes)
 }
 
-// analyseLifetime fits one exponential, and reports its time constant.
+func decayCurve(d fit.Data) fit.Result { return fit.Exponential(d).Result }
+
+// analyseLifetime fits a decay, and reports its time constant.
 func analyseLifetime(result string) func(table, params, known) analysis {
 	return func(t table, p params, _ known) analysis {
 		d := t.data(1)
-		decay := fit.Exponential(d)
+		decay := fit.Relaxation(d)
 		a := fitted(decay.Result, map[string]Estimate{result: estimate(decay.Rate.Reciprocal(), microseconds)})
-		a.summary = fmt.Sprintf("one exponential, followed for %.2g lifetimes", decay.Rate.Value*d.Span())
+		shape := "one exponential"
+		if decay.Detected && decay.Has(fit.Stretched) {
+			shape = "one decay"
+			a.findStretch(decay.Exponent, result)
+		}
+		a.findDrift(decay.Result, decay.Drift, decay.Height.Value)
+		a.summary = fmt.Sprintf("%s, followed for %.2g lifetimes", shape, decay.Rate.Value*d.Span())
 		a.fault = judgeDecay(decay, d, p, "max_delay")
 		return a
 	}

@@ -10,6 +10,8 @@ package experiments
 import (
 	"fmt"
 	"slices"
+
+	"github.com/qlab/qlab/experiments/internal/fit"
 )
 
 // An experiment is split by what each part may see: only measure has the device.
@@ -30,6 +32,9 @@ type experiment struct {
 	// fromIQ makes the measured column from users' I and Q. It is nil where the
 	// analysis needs true populations.
 	fromIQ func(is, qs []float64) []float64
+	// referenceFit is the model by which reference points are told from the rest
+	// of users' data. It is nil where a sweep has none.
+	referenceFit func(d fit.Data) fit.Result
 	// defaults gives the parameters that come from the calibration. It may be nil.
 	defaults func(k known) params
 	// firstTry holds the parameters in which a tune-up departs from the defaults.
@@ -51,7 +56,7 @@ type column struct {
 	optional bool
 }
 
-const signalWords = "population pop probability prob p p1 pe excited signal response readout counts voltage magnitude mag s21 survival y"
+const signalWords = "population pop probability prob p p1 pe excited signal response readout counts voltage magnitude magn mag msr s21 survival y"
 
 var populationColumn = column{name: "excited_population", words: signalWords}
 

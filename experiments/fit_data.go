@@ -1,20 +1,9 @@
 package experiments
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/qlab/qlab/experiments/internal/sheet"
-)
-
-const (
-	fewestPoints = 6
-	mostPoints   = 100_000
 )
 
 // Data is a measurement made elsewhere, such as on real hardware.
@@ -29,6 +18,11 @@ type Data struct {
 	XUnit string `json:"x_unit,omitempty"`
 	// Decimal is "." or ",", for a file that leaves it in doubt.
 	Decimal string `json:"decimal,omitempty"`
+	// Dataset picks the S-parameter of a Touchstone file.
+	Dataset string `json:"dataset,omitempty"`
+	// ReferencePoints lists the prepared states of the last rows, as in "0,0,1,1",
+	// or is their number, or "none". Without it they are looked for.
+	ReferencePoints string `json:"reference_points,omitempty"`
 }
 
 // ValidateForData is [Schema.Validate] for the settings under which data was
@@ -65,6 +59,9 @@ func (s Schema) unbounded() Schema {
 		if p.Unit == "GHz" {
 			p.Range[1] = 100
 		}
+		if p.Name == "artificial_detuning" { // its sign states the set-up's convention
+			p.Range[0] = -p.Range[1]
+		}
 		s.Parameters[i] = p
 	}
 	return s
@@ -82,157 +79,44 @@ func Fit(name string, data Data, given map[string]any) (*Outcome, []Problem, err
 		return nil, nil, err
 	}
 	r := reading{experiment: e, data: data}
-	t, err := r.table()
+	tables, err := r.tables()
 	if err != nil {
 		return nil, nil, err
 	}
-	measured := t.columns[len(t.columns)-1]
-	if t.errors == nil && floats.Min(measured) >= 0 && floats.Max(measured) <= 1 && slices.Contains(e.columns, populationColumn) {
-		t.shots = params(v.Params).count("num_averages")
-	}
-	return e.outcome(t, v.Params, known{}), r.warnings, nil
-}
-
-// A reading turns a user's file into an experiment's table.
-type reading struct {
-	*experiment
-	data     Data
-	file     *sheet.Table
-	warnings []Problem
-}
-
-func (r *reading) note(format string, args ...any) {
-	r.warnings = append(r.warnings, Problem{"csv", fmt.Sprintf(format, args...)})
-}
-
-func (r *reading) table() (t table, err error) {
-	if !slices.Contains([]string{"", ".", ","}, r.data.Decimal) {
-		return t, fmt.Errorf(`decimal must be "." or ",", not %s`, quote(r.data.Decimal))
-	}
-	if r.file, err = sheet.Read(r.data.CSV, sheet.Options{Decimal: r.data.Decimal, IsUnit: isUnit, IsHeading: r.isHeading}); err != nil {
-		return t, err
-	}
-	for _, note := range r.file.Notes {
-		r.note("%s", note)
-	}
-	chosen, err := r.choose(r.file, r.data)
-	if err != nil {
-		return t, err
-	}
-	columns, err := r.readColumns(chosen)
-	if err != nil {
-		return t, err
-	}
-	t = table{columns: r.arrange(columns), imported: true}
-	last := func() []float64 {
-		values := t.columns[len(t.columns)-1]
-		t.columns = t.columns[:len(t.columns)-1]
-		return values
-	}
-	if chosen.errors.Position > 0 {
-		t.errors = last()
-	}
-	if err := r.checkShape(t); err != nil {
-		return t, err
-	}
-	if chosen.quadrature.Position > 0 {
-		t.columns[1] = r.fromIQ(t.columns[1], last())
-		r.note("%v and %v were combined as I and Q", chosen.columns[1], chosen.quadrature)
-	}
-	if err := r.checkErrors(t.errors); err != nil {
-		return t, err
-	}
-	if r.columns[1] == magnitudeColumn && chosen.quadrature.Position == 0 {
-		r.undoDecibels(t, chosen.columns[1])
-	}
-	return t, nil
-}
-
-// readColumns returns the experiment's columns, then Q and the errors if there are any.
-func (r *reading) readColumns(chosen selection) (columns [][]float64, err error) {
-	wanted := slices.Concat(r.columns, []column{{}, {}})
-	for i, c := range slices.Concat(chosen.columns, []sheet.Column{chosen.quadrature, chosen.errors}) {
-		if c.Position == 0 {
-			continue
+	var best *Outcome
+	for _, t := range tables {
+		measured := t.columns[len(t.columns)-1]
+		if t.errors == nil && floats.Min(measured) >= 0 && floats.Max(measured) <= 1 && slices.Contains(e.columns, populationColumn) {
+			t.shots = params(v.Params).count("num_averages")
 		}
-		if c == chosen.errors && unitIn(c.Heading) == "" { // errors share the unit of what was measured
-			c.Heading += " " + unitIn(chosen.columns[1].Heading)
-		}
-		values, err := r.convert(c, wanted[i])
+		t, err = r.splitReferences(t)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		columns = append(columns, values)
+		o := e.outcome(t, v.Params, known{})
+		if best == nil || o.isClearlyBetter(best) {
+			best = o
+		}
 	}
-	return columns, nil
+	return best, r.warnings, nil
 }
 
-// arrange drops the rows that lack a value, and sorts the rest as fits expect.
-func (r *reading) arrange(columns [][]float64) [][]float64 {
-	var rows, dropped []int
-	for row := range columns[0] {
-		if slices.ContainsFunc(columns, func(values []float64) bool { return math.IsNaN(values[row]) }) {
-			dropped = append(dropped, row)
-		} else {
-			rows = append(rows, row)
+// isClearlyBetter compares two readings of one file: by their usable results, and
+// then by the typical ratio of their errors.
+func (o *Outcome) isClearlyBetter(other *Outcome) bool {
+	if o.Fit.Good() != other.Fit.Good() {
+		return o.Fit.Good()
+	}
+	var ratios []float64
+	for name, own := range o.Results {
+		theirs := other.Results[name]
+		switch {
+		case own.Usable && theirs.Usable:
+			ratios = append(ratios, own.Stderr/theirs.Stderr)
+		case own.Usable:
+			ratios = append(ratios, 0)
 		}
 	}
-	if len(dropped) > 0 {
-		r.note("rows that lack a value were left out: %d, the first on line %d", len(dropped), r.file.Line(dropped[0]))
-	}
-	for _, key := range columns[:r.sweptColumns()] {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(key[a], key[b]) })
-	}
-	arranged := make([][]float64, len(columns))
-	for i, values := range columns {
-		for _, row := range rows {
-			arranged[i] = append(arranged[i], values[row])
-		}
-	}
-	return arranged
-}
-
-func (e *experiment) sweptColumns() int {
-	return map[string]int{"clouds": 0, "curve": 1, "map": 2}[e.plot.Kind]
-}
-
-func (r *reading) checkShape(t table) error {
-	n := len(t.columns[0])
-	if n > mostPoints {
-		return fmt.Errorf("%d points exceeds the limit of %d; average them first", n, mostPoints)
-	}
-	for i, values := range t.columns[:max(r.sweptColumns(), 1)] {
-		if different := len(distinct(values)); different < fewestPoints {
-			return fmt.Errorf("too few points: a fit needs %d different %s, and the data has %d", fewestPoints, r.columns[i].name, different)
-		}
-	}
-	if r.sweptColumns() == 2 {
-		cells := map[[2]float64]bool{}
-		for i, x := range t.columns[0] {
-			cells[[2]float64{x, t.columns[1][i]}] = true
-		}
-		if want := len(distinct(t.columns[0])) * len(distinct(t.columns[1])); n != want || len(cells) != want {
-			return fmt.Errorf("a map needs one row for each of the %d pairs of %s and %s, and the data has %d rows for %d of them",
-				want, r.columns[0].name, r.columns[1].name, n, len(cells))
-		}
-	}
-	return nil
-}
-
-// checkErrors also raises the errors of zero, which would have infinite weight.
-func (r *reading) checkErrors(sigma []float64) error {
-	if sigma == nil {
-		return nil
-	}
-	levels := distinct(sigma)
-	if levels[0] < 0 || levels[len(levels)-1] == 0 {
-		return errors.New("standard errors must be positive; leave them out to have the noise judged from the residuals")
-	}
-	if levels[0] == 0 {
-		r.note("standard errors of 0 were raised to the next smallest, %g", levels[1])
-		for i := range sigma {
-			sigma[i] = max(sigma[i], levels[1])
-		}
-	}
-	return nil
+	slices.Sort(ratios)
+	return len(ratios) > 0 && ratios[len(ratios)/2] < 0.7
 }

@@ -15,12 +15,13 @@ var hahnEcho = &experiment{
 		points(51, 21, 401),
 		averages(8000, 1000, 50000),
 	},
-	plot:       populationCurve(delayColumn.name, "Total delay"),
-	columns:    []column{delayColumn, populationColumn},
-	fromIQ:     alongPrincipalAxis,
-	calibrates: []string{t2Echo},
-	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t2Echo) },
-	workload:   func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+3*device.PulseWidth) },
+	plot:         populationCurve(delayColumn.name, "Total delay"),
+	columns:      []column{delayColumn, populationColumn},
+	fromIQ:       alongPrincipalAxis,
+	referenceFit: decayCurve,
+	calibrates:   []string{t2Echo},
+	warn:         func(p params, k known) []Problem { return warnOfDelays(p, k, t2Echo) },
+	workload:     func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+3*device.PulseWidth) },
 
 	measure: func(b *bench, p params) (table, error) {
 		half, middle := b.pulse(0.5, 0), b.pulse(1, math.Pi/2)

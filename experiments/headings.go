@@ -17,6 +17,8 @@ const (
 	errorWords = "err error errors yerr dy sigma σ std stderr stdev stddev sd sem uncertainty unc ±"
 	// sideWords head columns that are neither swept nor measured.
 	sideWords = "fit model residual residuals shots averages temperature temp timestamp date"
+
+	inPhaseWords, quadratureWords, phaseWords = "i re real", "q im imag imaginary", "phase arg angle ang deg rad"
 )
 
 // words cuts a heading into its words, in lower case.
@@ -47,7 +49,7 @@ func (c column) isNamed(heading string) bool {
 
 // isHeading recognises the name of any column that the experiment reads.
 func (e *experiment) isHeading(text string) bool {
-	named := func(c column) bool { return c.isNamed(text) || mentions(text, c.words+" x") }
+	named := func(c column) bool { return c.isNamed(text) || mentions(text, c.words+" x state") }
 	return len(words(text)) <= 6 && slices.ContainsFunc(e.columns, named)
 }
 
@@ -56,8 +58,8 @@ func (e *experiment) isHeading(text string) bool {
 type selection struct {
 	columns []sheet.Column
 	errors  sheet.Column
-	// quadrature is Q, when the measured column is I.
-	quadrature sheet.Column
+	// quadrature is Q, when the measured column is I, and phase goes with a magnitude.
+	quadrature, phase sheet.Column
 }
 
 // A chooser hands out the columns of a file, each once.
@@ -104,7 +106,8 @@ func listColumns(columns []sheet.Column) string {
 func (ch *chooser) steps(c sheet.Column, by float64) bool {
 	numbers, err := ch.file.Numbers(c)
 	for i := 1; err == nil && i < len(numbers); i++ {
-		if step := numbers[i].Value - numbers[i-1].Value; step != by && !math.IsNaN(step) {
+		step := numbers[i].Value - numbers[i-1].Value
+		if step != by && !math.IsNaN(step) {
 			return false
 		}
 	}
@@ -116,16 +119,21 @@ func (ch *chooser) steps(c sheet.Column, by float64) bool {
 func (e *experiment) choose(file *sheet.Table, data Data) (s selection, err error) {
 	ch := chooser{file, slices.Clone(file.Columns)}
 	s.columns = make([]sheet.Column, len(e.columns))
-	if n := len(data.Columns); n > 0 && (n < e.requiredColumns() || n > len(e.columns)) {
-		return s, fmt.Errorf("columns names %d, but %s reads %s", n, e.name, e.columnNames())
-	}
+	named := make([]sheet.Column, len(data.Columns))
 	for i, name := range data.Columns {
-		if s.columns[i], err = ch.named(name); err != nil {
+		named[i], err = ch.named(name)
+		if err != nil {
 			return s, err
 		}
 	}
+	named = e.chooseComplexPart(named, &s)
+	if len(named) > 0 && (len(named) < e.requiredColumns() || len(named) > len(e.columns)) {
+		return s, fmt.Errorf("columns names %d, but %s reads %s", len(named), e.name, e.columnNames())
+	}
+	copy(s.columns, named)
 	if data.ErrorColumn != "" {
-		if s.errors, err = ch.named(data.ErrorColumn); err != nil {
+		s.errors, err = ch.named(data.ErrorColumn)
+		if err != nil {
 			return s, err
 		}
 	}
@@ -136,7 +144,28 @@ func (e *experiment) choose(file *sheet.Table, data Data) (s selection, err erro
 	return s, e.chooseByOrder(&ch, &s)
 }
 
+// chooseComplexPart takes the last of three named columns for Q or for a phase,
+// and returns the rest. Without a heading it is a phase, unless the experiment has
+// a third column of its own.
+func (e *experiment) chooseComplexPart(named []sheet.Column, s *selection) []sheet.Column {
+	switch {
+	case len(named) != 3 || e.fromIQ == nil:
+		return named
+	case mentions(named[2].Heading, quadratureWords):
+		s.quadrature = named[2]
+	case mentions(named[2].Heading, phaseWords) || len(e.columns) == 2:
+		s.phase = named[2]
+	default:
+		return named
+	}
+	return named[:2]
+}
+
 func (e *experiment) chooseByHeading(ch *chooser, s *selection) {
+	var phase sheet.Column
+	if e.columns[0].unit != "rad" && len(ch.file.Columns) > e.requiredColumns() {
+		phase = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, phaseWords) && !mentions(c.Heading, errorWords) })
+	}
 	for i, wanted := range e.columns {
 		s.columns[i] = ch.take(func(c sheet.Column) bool { return wanted.isNamed(c.Heading) && !mentions(c.Heading, errorWords+" fit") })
 	}
@@ -153,15 +182,20 @@ func (e *experiment) chooseByHeading(ch *chooser, s *selection) {
 			s.columns[i] = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, wanted.words) })
 		}
 	}
-	if e.fromIQ == nil || s.columns[1].Position > 0 {
+	if s.columns[0].Position == 0 && e.columns[0] == amplitudeColumn && e.plot.Kind == "curve" {
+		s.columns[0] = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, durationColumn.words) && !ch.steps(c, 0) })
+	}
+	if e.fromIQ == nil {
 		return
 	}
-	isI := func(c sheet.Column) bool { return mentions(c.Heading, "i re real") }
-	if slices.ContainsFunc(ch.free, isI) {
-		s.quadrature = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, "q im imag") })
-		if s.quadrature.Position > 0 {
-			s.columns[1] = ch.take(isI)
-		}
+	isI := func(c sheet.Column) bool { return mentions(c.Heading, inPhaseWords) }
+	if s.columns[1].Position == 0 && slices.ContainsFunc(ch.free, isI) {
+		s.quadrature = ch.take(func(c sheet.Column) bool { return mentions(c.Heading, quadratureWords) })
+	}
+	if s.quadrature.Position > 0 {
+		s.columns[1] = ch.take(isI)
+	} else if phase.Position > 0 && !ch.steps(phase, 0) {
+		s.phase = phase
 	}
 }
 

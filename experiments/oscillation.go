@@ -22,7 +22,7 @@ func judgeOscillation(o fit.Oscillation, d fit.Data, p params, r remedy) *fault 
 	periods := o.Frequency.Value * d.Span()
 	switch {
 	case !o.Detected:
-		return faulty(moreAverages(p), "no oscillation stands out of the noise; %s", needsPulses)
+		return noSignal(o.Result, moreAverages(p), "oscillation", "; "+needsPulses)
 	case o.Misfit:
 		return misfit(o.Result, nil, r.misfit)
 	case periods < fewestPeriods:

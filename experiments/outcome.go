@@ -56,6 +56,9 @@ type analysis struct {
 	loose []string
 }
 
+// maxMinorError is the relative error beyond which a minor result is loose.
+const maxMinorError = 0.3
+
 func (a *analysis) find(format string, args ...any) {
 	a.findings = append(a.findings, fmt.Sprintf(format, args...))
 }
@@ -86,22 +89,21 @@ func faulty(changes params, format string, args ...any) *fault {
 
 // misfit is the fault of data that does not follow the model.
 func misfit(r fit.Result, changes params, likelyCause string) *fault {
-	return faulty(changes, "the data does not follow the model (reduced chi-squared %.3g); %s", r.ReducedChi2, likelyCause)
+	return faulty(changes, "the data does not follow the model (reduced chi-squared %.3g, residuals %.2g%% of the signal); %s",
+		r.ReducedChi2, 100*r.Unexplained, likelyCause)
+}
+
+// noSignal is the fault of a curve that was not detected. The advice is for flat
+// data, so it is not given where the data plainly moves.
+func noSignal(r fit.Result, changes params, signal, advice string) *fault {
+	if r.OnlyDrifts {
+		return faulty(changes, "the data varies by more than its noise, but a drifting baseline explains that as well as any %s; "+
+			"average more, or repeat the sweep to see if its shape stays", signal)
+	}
+	return faulty(changes, "no %s stands out of the noise%s", signal, advice)
 }
 
 func moreAverages(p params) params { return params{"num_averages": 4 * p.number("num_averages")} }
-
-// fitted starts the analysis of one curve. A curve through mere noise can be
-// sharply placed, so its errors are raised to show that its values mean nothing.
-func fitted(r fit.Result, results map[string]Estimate) analysis {
-	for name, e := range results {
-		if !r.Detected {
-			e.Stderr = max(e.Stderr, math.Abs(e.Value))
-			results[name] = e
-		}
-	}
-	return analysis{results: results, reducedChi2: r.ReducedChi2, arrays: []Array{derived("errors", r.Sigma), derived("fit", r.Curve)}}
-}
 
 func estimate(v fit.Value, unit string) Estimate {
 	return Estimate{Value: v.Value, Stderr: v.Stderr, Unit: unit}
@@ -120,15 +122,10 @@ func derived(name string, values []float64) Array {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// data pairs the first column with another.
-func (t table) data(column int) fit.Data {
-	return fit.Data{X: t.columns[0], Y: t.columns[column], Sigma: t.errors, Shots: t.shots}
-}
-
 func (e *experiment) outcome(t table, p params, k known) *Outcome {
 	a := e.analyse(t, p, k)
 	o := &Outcome{Results: map[string]Estimate{}}
-	o.Fit = Verdict{Quality: "good", Reason: a.summary, Findings: append([]string{}, a.findings...), SuggestedParams: map[string]any{}}
+	o.Fit = Verdict{Quality: "good", Reason: a.summary, Findings: append(append([]string{}, t.findings...), a.findings...), SuggestedParams: map[string]any{}}
 	for _, name := range slices.Sorted(maps.Keys(a.results)) {
 		r := a.results[name]
 		if finite(r.Value) && finite(r.Stderr) {
@@ -155,11 +152,14 @@ func (e *experiment) outcome(t table, p params, k known) *Outcome {
 	}
 	for i, values := range t.columns {
 		c := e.columns[i]
+		if i == 0 && t.sweepsTime {
+			c = durationColumn
+		}
 		if !slices.ContainsFunc(a.arrays, func(own Array) bool { return own.Name == c.name }) {
 			o.Arrays = append(o.Arrays, Array{c.name, c.unit, []int{len(values)}, values})
 		}
 	}
-	o.Arrays = append(o.Arrays, a.arrays...)
+	o.Arrays = slices.Concat(o.Arrays, a.arrays, t.references)
 	return o
 }
 

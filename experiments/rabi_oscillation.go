@@ -18,10 +18,11 @@ var rabiOscillation = &experiment{
 		points(51, 21, 401),
 		averages(2000, 500, 20000),
 	},
-	plot:       populationCurve(amplitudeColumn.name, "Pulse amplitude"),
-	columns:    []column{amplitudeColumn, populationColumn},
-	fromIQ:     alongPrincipalAxis,
-	calibrates: []string{piAmplitude},
+	plot:         populationCurve(amplitudeColumn.name, "Pulse amplitude"),
+	columns:      []column{amplitudeColumn, populationColumn},
+	fromIQ:       alongPrincipalAxis,
+	referenceFit: rabiCurve,
+	calibrates:   []string{piAmplitude},
 	rescale: func(p params) float64 {
 		if width := p.number("pulse_width"); width > 0 {
 			return width / device.PulseWidth

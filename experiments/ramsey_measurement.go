@@ -20,11 +20,12 @@ var ramseyMeasurement = &experiment{
 		points(151, 31, 401),
 		averages(5000, 1000, 50000),
 	},
-	plot:       populationCurve(delayColumn.name, "Delay"),
-	columns:    []column{delayColumn, populationColumn, {name: "quadrature_population", words: "quadrature", optional: true}},
-	fromIQ:     alongPrincipalAxis,
-	calibrates: []string{qubitFreq, t2Star},
-	defaults:   func(k known) params { return params{"drive_freq": k.qubit(qubitFreq)} },
+	plot:         populationCurve(delayColumn.name, "Delay"),
+	columns:      []column{delayColumn, populationColumn, {name: "quadrature_population", words: "quadrature", optional: true}},
+	fromIQ:       alongPrincipalAxis,
+	referenceFit: fringeCurve,
+	calibrates:   []string{qubitFreq, t2Star},
+	defaults:     func(k known) params { return params{"drive_freq": k.qubit(qubitFreq)} },
 	workload: func(p params, _ known) workload {
 		return sweepOf(p, p.number("max_delay")/2+2*device.PulseWidth).times(2)
 	},

@@ -24,10 +24,11 @@ var randomizedBenchmarking = &experiment{
 		count("num_sequences", 6, 4, 50, "Random sequences of each length"),
 		count("num_averages", 1000, 100, 20000, "Shots of each sequence"),
 	},
-	plot:       curve("lengths", "Cliffords", "survival", "Survival of |0⟩"),
-	columns:    survivalColumns,
-	calibrates: []string{cliffordError},
-	workload:   func(p params, _ known) workload { return survivalWorkload(p, 20.0/24*device.PulseWidth) },
+	plot:         curve("lengths", "Cliffords", "survival", "Survival of |0⟩"),
+	columns:      survivalColumns,
+	referenceFit: decayCurve,
+	calibrates:   []string{cliffordError},
+	workload:     func(p params, _ known) workload { return survivalWorkload(p, 20.0/24*device.PulseWidth) },
 
 	warn: func(p params, k known) []Problem {
 		lifetime := 1 / (2 * k.qubit(cliffordError))

@@ -11,7 +11,7 @@ import (
 // safePower is the highest power that leaves the resonator where the readout finds it.
 const safePower = device.PunchOutPower - 6
 
-var magnitudeColumn = column{name: "magnitude", words: "mag s21 transmission amplitude amp abs signal y"}
+var magnitudeColumn = column{name: "magnitude", words: "mag magn s21 s11 reflection transmission amplitude amp abs signal y"}
 
 var resonatorSpectroscopy = &experiment{
 	name:        "resonator_spectroscopy",

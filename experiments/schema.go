@@ -39,6 +39,8 @@ type Series struct {
 	Label       string
 	X, Y, Z     string
 	Errors, Fit string
+	// Excluded, unless empty, names an array that is 1 at the points that were not fitted.
+	Excluded string
 }
 
 func (s Schema) parameter(name string) (Parameter, bool) {

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -35,41 +36,73 @@ func warnOfWindow(p params, centre, width float64) []Problem {
 	)
 }
 
-// judgeLine finds what is wrong with a fitted peak or dip, if anything. The
-// calibrated frequency is 0 for data from elsewhere.
-func judgeLine(line fit.Peak, d fit.Data, p params, calibrated float64, shape, otherCause string) *fault {
+// A lineSearch is what an experiment looked for in a spectrum.
+type lineSearch struct {
+	// centre names the result, and calibrated is its stored value, or 0 for data from elsewhere.
+	centre     string
+	calibrated float64
+	// shape is such as "peak", and otherCause what to check if there is none.
+	shape, otherCause string
+}
+
+// judge finds what is wrong with a fitted line, if anything.
+func (s lineSearch) judge(r fit.Result, line fit.Line, d fit.Data, p params) *fault {
 	low, high := d.X[0], d.X[len(d.X)-1]
 	centre, width := line.Centre.Value, line.Width.Value
 	wider := params{"center_freq": (low + high) / 2, "span": round(4*d.Span(), 3), "num_points": 4 * len(d.X)}
 	switch {
-	case !line.Detected && calibrated > 0 && (calibrated < low || calibrated > high):
-		wider["center_freq"] = calibrated
-		return faulty(wider, "no %s stands out of the noise between %.4f and %.4f GHz; move the window to the calibrated frequency, %.4f GHz",
-			shape, low, high, calibrated)
-	case !line.Detected && d.Span() < 0.99*widestSpan:
-		return faulty(wider, "no %s stands out of the noise between %.4f and %.4f GHz; widen the window, or check %s",
-			shape, low, high, otherCause)
-	case !line.Detected:
-		return faulty(moreAverages(p), "no %s stands out of the noise between %.4f and %.4f GHz; move the window, or check %s",
-			shape, low, high, otherCause)
+	case !r.Detected:
+		return s.notFound(r, d, p, wider)
 	case centre < low || centre > high:
 		wider["center_freq"] = min(max(centre, low-d.Span()), high+d.Span())
 		return faulty(wider, "no %s in the window, only the tail of one outside it; move the window towards %.4f GHz",
-			shape, wider["center_freq"])
+			s.shape, wider["center_freq"])
 	case width > d.Span()/1.5:
-		return faulty(wider, "no whole %s in the window: the data only slopes or bends; widen the window", shape)
+		return faulty(wider, "no whole %s in the window: the data only slopes or bends; widen the window", s.shape)
 	case centre-width/2 < low || centre+width/2 > high:
 		return faulty(params{"center_freq": centre, "span": round(max(d.Span(), 8*width), 3)},
-			"the %s at %.4f GHz is cut off by the edge of the window; centre the window on it", shape, centre)
-	case width < d.Step():
-		return faulty(params{"center_freq": centre, "span": round(20*d.Step(), 3)},
-			"the %s at %.4f GHz is narrower than the step of %.3g MHz; zoom in on it", shape, centre, 1000*d.Step())
-	case line.Misfit:
-		return misfit(line.Result, params{"center_freq": centre, "span": round(8*width, 3)}, "there may be more than one line in the window")
+			"the %s at %.4f GHz is cut off by the edge of the window; centre the window on it", s.shape, centre)
+	case width < d.StepAt(centre):
+		f := faulty(params{"center_freq": centre, "span": round(20*d.Step(), 3)},
+			"the %s at %.4f GHz is narrower than the step of %.3g MHz; zoom in on it", s.shape, centre, 1000*d.StepAt(centre))
+		if line.Points > 1 && line.Centre.Stderr < d.StepAt(centre) && !r.Misfit { // one point alone may be an outlier
+			return f.sparing(s.centre)
+		}
+		return f
+	case r.Misfit:
+		return misfit(r, params{"center_freq": centre, "span": round(8*width, 3)}, "lines may overlap, or the background may ripple")
 	case !line.Width.Within(0.3):
 		changes := moreAverages(p)
 		changes["center_freq"], changes["span"] = centre, round(10*width, 3)
-		return faulty(changes, "the %s near %.4f GHz is too weak to measure; zoom in and average more, or check %s", shape, centre, otherCause)
+		f := faulty(changes, "the width of the %s near %.4f GHz is too uncertain; zoom in and average more", s.shape, centre)
+		if line.Centre.Stderr < width/2 && line.Height.Within(0.25) {
+			return f.sparing(s.centre)
+		}
+		return f
 	}
 	return nil
+}
+
+func (s lineSearch) notFound(r fit.Result, d fit.Data, p, wider params) *fault {
+	low, high := d.X[0], d.X[len(d.X)-1]
+	changes, advice := moreAverages(p), "move the window, or check "+s.otherCause
+	switch {
+	case s.calibrated > 0 && (s.calibrated < low || s.calibrated > high):
+		wider["center_freq"] = s.calibrated
+		changes, advice = wider, fmt.Sprintf("move the window to the calibrated frequency, %.4f GHz", s.calibrated)
+	case d.Span() < 0.99*widestSpan:
+		changes, advice = wider, "widen the window, or check "+s.otherCause
+	}
+	return noSignal(r, changes, s.shape, fmt.Sprintf(" between %.4f and %.4f GHz; %s", low, high, advice))
+}
+
+// rivalHeight is the share of a line's height from which another may as well be the one sought.
+const rivalHeight = 0.7
+
+// ambiguous is the fault of two lines that the data cannot choose between.
+func (s lineSearch) ambiguous(line, other fit.Line) *fault {
+	centre, apart := line.Centre.Value, math.Abs(line.Centre.Value-other.Centre.Value)
+	return faulty(params{"center_freq": centre, "span": round(apart, 3)},
+		"two lines of like strength, at %.5f and %.5f GHz, and nothing says which is %s; sweep or fit each alone",
+		centre, other.Centre.Value, s.centre)
 }

@@ -10,12 +10,13 @@ var t1Measurement = &experiment{
 		points(51, 21, 401),
 		averages(4000, 1000, 50000),
 	},
-	plot:       populationCurve(delayColumn.name, "Delay"),
-	columns:    []column{delayColumn, populationColumn},
-	fromIQ:     alongPrincipalAxis,
-	calibrates: []string{t1Time},
-	warn:       func(p params, k known) []Problem { return warnOfDelays(p, k, t1Time) },
-	workload:   func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+device.PulseWidth) },
+	plot:         populationCurve(delayColumn.name, "Delay"),
+	columns:      []column{delayColumn, populationColumn},
+	fromIQ:       alongPrincipalAxis,
+	referenceFit: decayCurve,
+	calibrates:   []string{t1Time},
+	warn:         func(p params, k known) []Problem { return warnOfDelays(p, k, t1Time) },
+	workload:     func(p params, _ known) workload { return sweepOf(p, p.number("max_delay")/2+device.PulseWidth) },
 
 	measure: func(b *bench, p params) (table, error) {
 		return b.sweep(delays(p), p, func(q drivenQubit) func(float64) float64 {

@@ -51,7 +51,7 @@ func ChevronMap(amplitudes, durations []float64, d Data) Chevron {
 	r := solve(d, model{
 		at:     func(index float64, p []float64) float64 { return p[offset] + p[height]*swapped(index, p) },
 		scales: []float64{d.height(), d.height(), guess[width], 1 / cut.Span(), guess[width]},
+		free:   first(5), minGain: minLineGain,
 	}, guess)
-	size := func(i int) Value { return r.derive(func(p []float64) float64 { return math.Abs(p[i]) }) }
-	return Chevron{Result: r, Resonance: r.param(resonance), Rate: size(rate), Width: size(width), Depth: size(height)}
+	return Chevron{Result: r, Resonance: r.param(resonance), Rate: r.size(rate), Width: r.size(width), Depth: r.size(height)}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Clouds describes two sets of single shots in the IQ plane, and the line that
-// parts them: a shot is of the second if I·cos(Angle) + Q·sin(Angle) > Threshold.
+// separates them: a shot is of the second if I·cos(Angle) + Q·sin(Angle) > Threshold.
 type Clouds struct {
 	Angle, Threshold Value
 	// Separation is the distance between the centres, in standard deviations.
@@ -29,15 +29,16 @@ func TwoClouds(i0, q0, i1, q1 []float64) Clouds {
 	low, high := quantile(0.5, first), quantile(0.5, second)
 	sigma := (quantile(0.75, first) - quantile(0.25, first)) / (2 * distuv.UnitNormal.Quantile(0.75))
 	threshold, separation := (low+high)/2, (high-low)/sigma
-	n := float64(len(first))
+	n0, n1 := float64(len(first)), float64(len(second))
+	n := 2 * n0 * n1 / (n0 + n1)
 	c := Clouds{
 		// For Gaussian shots a median has the variance πσ²/2n, and a width
 		// from the quartiles 1.36σ²/n.
 		Angle:         Value{angle, math.Sqrt(2/n) / math.Abs(separation)},
 		Threshold:     Value{threshold, sigma * math.Sqrt(math.Pi/n) / 2},
 		Separation:    Value{separation, math.Sqrt((math.Pi + 1.36*separation*separation) / n)},
-		FirstAsSecond: share(1-stat.CDF(threshold, stat.Empirical, first, nil), n),
-		SecondAsFirst: share(stat.CDF(threshold, stat.Empirical, second, nil), n),
+		FirstAsSecond: share(1-stat.CDF(threshold, stat.Empirical, first, nil), n0),
+		SecondAsFirst: share(stat.CDF(threshold, stat.Empirical, second, nil), n1),
 		ReducedChi2:   gaussianChi2(first, low, sigma),
 	}
 	c.Fidelity = Value{1 - (c.FirstAsSecond.Value+c.SecondAsFirst.Value)/2, math.Hypot(c.FirstAsSecond.Stderr, c.SecondAsFirst.Stderr) / 2}

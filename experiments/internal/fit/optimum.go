@@ -36,7 +36,7 @@ func ReadoutOptimum(d Data, margin float64) Optimum {
 		fall = (d.X[last] + d.X[last+1]) / 2
 	}
 	guess := []float64{2*top - 1, math.Log(2 * max(d.X[first], d.FirstStep())), math.Log(math.Abs(fall) + d.FirstStep()), math.Log(4)}
-	r := solve(d, model{at: curve, scales: []float64{1, 1, 1, 1}}, guess)
+	r := solve(d, model{at: curve, scales: []float64{1, 1, 1, 1}, free: []int{0, 1, 2, 3}, minGain: minDecayGain}, guess)
 
 	// At the peak the logarithmic slopes of the two factors cancel.
 	peak := func(p []float64) float64 {

@@ -2,10 +2,7 @@ package fit
 
 import (
 	"math"
-	"math/bits"
-	"math/cmplx"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -15,86 +12,90 @@ type Oscillation struct {
 	// Amplitude and Frequency are positive.
 	Amplitude, Frequency Value
 	// Rate is zero unless the fit was damped.
-	Rate  Value
+	Rate Value
+	// Drift is how far a [Sloped] baseline moves over the window.
+	Drift Value
+	// start is the x from which the phase is counted.
 	start float64
 }
 
-// The parameters of an oscillation. Its phase is counted from the first point,
-// and held as the weights of a cosine and a sine, which have no branch cut.
+// The parameters that all oscillations share. The phase is held as the weights
+// of a cosine and a sine, which have no branch cut.
 const (
 	offset = iota
 	cosine
 	sine
 	frequency
 	rate
+	slope
+	oscillationParams
 )
 
 // Cosine fits an oscillation that does not decay.
 func Cosine(d Data) Oscillation {
-	return newOscillation(d, solve(d, oscillating(d, rate), guessOscillation(d)))
+	return newOscillation(withoutOutliers(d, func(d Data) Result { return solve(d, oscillating(d, rate), guessOscillation(d)) }))
 }
 
 // DampedCosine fits an oscillation that decays exponentially.
 func DampedCosine(d Data) Oscillation {
-	m := oscillating(d, rate+1)
-	p := problem{Data: d, model: m, sigma: d.noise(d.Y)}
-	steady := guessOscillation(d)
-	var best []float64
-	for _, lifetimes := range []float64{0.5, 4} {
-		// The steady guess has the mean amplitude, so this one starts higher.
-		gain := lifetimes / -math.Expm1(-lifetimes)
-		trial := p.minimise([]float64{steady[offset], gain * steady[cosine], gain * steady[sine], steady[frequency], lifetimes / d.Span()})
-		if best == nil || p.chi2(trial) < p.chi2(best) {
-			best = trial
-		}
-	}
-	o := newOscillation(d, solve(d, m, best))
-	o.Rate = o.param(rate)
-	return o
+	return newOscillation(withoutOutliers(d, func(d Data) Result { return solve(d, oscillating(d, rate+1), guessDamped(d)) }))
 }
 
 // Harmonic fits an oscillation of known frequency, such as a sweep of phase.
 func Harmonic(d Data, known float64) Oscillation {
 	m := oscillating(d, frequency)
-	free := m.at
-	m.at = func(x float64, p []float64) float64 { return free(x, []float64{p[offset], p[cosine], p[sine], known}) }
-	r := solve(d, m, []float64{stat.Mean(d.Y, nil), 0, 0})
-	return Oscillation{Result: r, Amplitude: r.derive(amplitude), Frequency: Value{Value: known}, start: d.X[0]}
+	m.minGain = minDecayGain // there is no search for the frequency
+	return newOscillation(solve(d, m, []float64{stat.Mean(d.Y, nil), 0, 0, known}))
 }
 
-func amplitude(p []float64) float64 { return math.Hypot(p[cosine], p[sine]) }
-
-// oscillating is the model with the first count of the parameters.
+// oscillating is the model with the first count of the parameters free.
 func oscillating(d Data, count int) model {
 	return model{
 		at: func(x float64, p []float64) float64 {
 			x -= d.X[0]
 			sin, cos := math.Sincos(2 * math.Pi * p[frequency] * x)
 			wave := p[cosine]*cos + p[sine]*sin
-			if len(p) > rate {
+			if p[rate] != 0 {
 				wave *= math.Exp(-p[rate] * x)
 			}
 			return p[offset] + wave
 		},
-		scales: []float64{d.height(), d.height(), d.height(), 1 / d.Span(), 1 / d.Span()}[:count],
+		scales: []float64{d.height(), d.height(), d.height(), 1 / d.Span(), 1 / d.Span(), d.height()},
+		free:   first(count), minGain: minOscillationGain,
 	}
 }
 
-func newOscillation(d Data, r Result) Oscillation {
+func guessDamped(d Data) []float64 {
+	p := newProblem(d, oscillating(d, rate+1))
+	var guesses [][]float64
+	add := func(window Data, lifetimes float64) {
+		// The steady guess has the mean amplitude, so this one starts higher.
+		steady, gain := guessOscillation(window), lifetimes/-math.Expm1(-lifetimes)
+		guesses = append(guesses, p.minimise([]float64{
+			steady[offset], gain * steady[cosine], gain * steady[sine], steady[frequency], lifetimes / window.Span(), 0,
+		}))
+	}
+	add(d, 0.5)
+	add(d, 4)
+	// Fringes that die early are lost in the whole window's spectrum.
+	early := d.Pick(first(len(d.X) / 4))
+	if d.Imported && early.CanFit() {
+		add(early, 2)
+	}
+	return p.least(guesses)
+}
+
+func newOscillation(r Result) Oscillation {
 	return Oscillation{
-		Result: r, start: d.X[0], Amplitude: r.derive(amplitude),
-		Frequency: r.derive(func(p []float64) float64 { return math.Abs(p[frequency]) }),
+		Result: r, start: r.fitted.X[0], Frequency: r.size(frequency), Rate: r.param(rate), Drift: r.param(slope).Scale(2),
+		Amplitude: r.derive(func(p []float64) float64 { return math.Hypot(p[cosine], p[sine]) }),
 	}
 }
 
 // PhaseAt is the cosine's argument at x, between −π and π.
 func (o *Oscillation) PhaseAt(x float64) Value {
 	phase := func(p []float64) float64 {
-		f := o.Frequency.Value
-		if len(p) > frequency {
-			f = p[frequency]
-		}
-		return math.Copysign(1, f) * (2*math.Pi*f*(x-o.start) - math.Atan2(p[sine], p[cosine]))
+		return math.Copysign(1, p[frequency]) * (2*math.Pi*p[frequency]*(x-o.start) - math.Atan2(p[sine], p[cosine]))
 	}
 	centre := phase(o.params)
 	change := o.derive(func(p []float64) float64 { return math.Remainder(phase(p)-centre, 2*math.Pi) })
@@ -102,64 +103,17 @@ func (o *Oscillation) PhaseAt(x float64) Value {
 }
 
 // MinimumNear is the trough of the cosine that is nearest to x.
-func (o *Oscillation) MinimumNear(x float64) Value {
-	slope := 2 * math.Pi * o.Frequency.Value
-	x += math.Remainder(math.Pi-o.PhaseAt(x).Value, 2*math.Pi) / slope
-	return Value{x, o.PhaseAt(x).Stderr / slope}
-}
+func (o *Oscillation) MinimumNear(x float64) Value { return o.phaseNear(x, math.Pi, 2*math.Pi) }
 
-// guessOscillation fits a sinusoid by linear least squares at every frequency
-// from a quarter of a period in the window up to the Nyquist limit, and keeps
-// the best. Unlike a Fourier transform, that is right for less than one period
-// and for uneven steps.
-func guessOscillation(d Data) []float64 {
-	n, mean := float64(len(d.X)), stat.Mean(d.Y, nil)
-	step := 1 / (max(4, min(16, 2000/n)) * d.Span())
-	first, last := 0.25/d.Span(), 0.5/d.Step()
-	if n > longestScan {
-		near := strongestFrequency(d)
-		first, last = max(first, near-2/d.Span()), min(last, near+2/d.Span())
-	}
-	waves, turns := make([]complex128, len(d.X)), make([]complex128, len(d.X))
-	for i, x := range d.X {
-		waves[i] = cmplx.Rect(1, 2*math.Pi*first*(x-d.X[0]))
-		turns[i] = cmplx.Rect(1, 2*math.Pi*step*(x-d.X[0]))
-	}
-	best, guess := 0.0, []float64{mean, 0, 0, first}
-	for f := first; f < last; f += step {
-		var c, s, cc, cs, yc, ys float64
-		for i, w := range waves {
-			re, im, y := real(w), imag(w), d.Y[i]-mean
-			c, s, cc, cs, yc, ys = c+re, s+im, cc+re*re, cs+re*im, yc+y*re, ys+y*im
-			waves[i] *= turns[i]
-		}
-		ss := n - cc - s*s/n
-		cc, cs = cc-c*c/n, cs-c*s/n
-		det := cc*ss - cs*cs
-		a, b := (yc*ss-ys*cs)/det, (ys*cc-yc*cs)/det
-		if explained := a*yc + b*ys; det > 1e-6*n*n && explained > best {
-			best, guess = explained, []float64{mean - (a*c+b*s)/n, a, b, f}
-		}
-	}
-	return guess
-}
+// ExtremeNear is the crest or the trough that is nearest to x.
+func (o *Oscillation) ExtremeNear(x float64) Value { return o.phaseNear(x, 0, math.Pi) }
 
-// longestScan is the most points for which trying every frequency is quick.
-const longestScan = 2000
+// CrossingNear is where the cosine crosses its middle, nearest to x.
+func (o *Oscillation) CrossingNear(x float64) Value { return o.phaseNear(x, math.Pi/2, math.Pi) }
 
-// strongestFrequency is the peak of the Fourier transform, with each point moved
-// to the nearest place on an even grid.
-func strongestFrequency(d Data) float64 {
-	step, mean := d.Step()/2, stat.Mean(d.Y, nil)
-	grid := make([]float64, 4<<bits.Len(uint(len(d.X))))
-	for i, x := range d.X {
-		grid[int(math.Round((x-d.X[0])/step))] += d.Y[i] - mean
-	}
-	spectrum, peak := fourier.NewFFT(len(grid)).Coefficients(nil, grid), 0
-	for i, c := range spectrum[:len(spectrum)/2] {
-		if cmplx.Abs(c) > cmplx.Abs(spectrum[peak]) {
-			peak = i
-		}
-	}
-	return float64(peak) / (float64(len(grid)) * step)
+// phaseNear finds where the argument is phase, give or take multiples of period.
+func (o *Oscillation) phaseNear(x, phase, period float64) Value {
+	speed := 2 * math.Pi * o.Frequency.Value
+	x += math.Remainder(phase-o.PhaseAt(x).Value, period) / speed
+	return Value{x, o.PhaseAt(x).Stderr / speed}
 }

@@ -2,11 +2,28 @@ package fit
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
+
+// A model is a curve with parameters.
+type model struct {
+	at func(x float64, p []float64) float64
+	// scales are the changes in each parameter that alter the curve markedly.
+	scales []float64
+	// free are the parameters that a fit varies. The others belong to traits.
+	free []int
+	// traits are what real data may add to the curve.
+	traits []trait
+	// minGain is how far the curve must beat a random walk; see [onlyDrifts].
+	minGain float64
+}
+
+// first lists the indices below n.
+func first(n int) []int { return indicesWhere(n, func(int) bool { return true }) }
 
 // A problem is a model, data and fixed weights. Its linear algebra works in
 // units of the model's scales, so that GHz and µs are equally well conditioned.
@@ -16,12 +33,21 @@ type problem struct {
 	sigma []float64
 }
 
+func newProblem(d Data, m model) problem { return problem{d, m, d.noise(d.Y)} }
+
 func (p problem) curve(params []float64) []float64 {
 	curve := make([]float64, len(p.X))
 	for i, x := range p.X {
 		curve[i] = p.at(x, params)
 	}
 	return curve
+}
+
+// pulls are the residuals in units of sigma.
+func (p problem) pulls(params []float64) []float64 {
+	pulls := difference(p.Y, p.curve(params))
+	floats.Div(pulls, p.sigma)
+	return pulls
 }
 
 func (p problem) chi2(params []float64) float64 {
@@ -33,27 +59,36 @@ func (p problem) chi2(params []float64) float64 {
 	return sum
 }
 
-// gradient takes central differences of f. It changes params, and puts them back.
-func gradient(dst []float64, f func([]float64) float64, params, scales []float64) {
-	for j, centre := range params {
-		h := max(1e-5*scales[j], 1e-12*math.Abs(centre))
+func (p problem) dof() float64 { return float64(len(p.X) - len(p.free)) }
+
+// gradient takes central differences of f in the free parameters. It changes
+// params, and puts them back.
+func (m model) gradient(dst []float64, f func([]float64) float64, params []float64) {
+	for n, j := range m.free {
+		centre := params[j]
+		h := max(1e-5*m.scales[j], 1e-12*math.Abs(centre))
 		params[j] = centre + h
 		above := f(params)
 		params[j] = centre - h
-		dst[j] = (above - f(params)) / (2 * h)
+		dst[n] = (above - f(params)) / (2 * h)
 		params[j] = centre
+	}
+}
+
+// jacobianRow fills in one point's row of J.
+func (p problem) jacobianRow(row []float64, i int, params []float64) {
+	p.gradient(row, func(q []float64) float64 { return p.at(p.X[i], q) }, params)
+	for n, j := range p.free {
+		row[n] *= p.scales[j] / p.sigma[i]
 	}
 }
 
 // linearise returns JᵀJ and Jᵀr.
 func (p problem) linearise(params []float64) (*mat.SymDense, *mat.VecDense) {
-	n := len(params)
+	n := len(p.free)
 	curvature, downhill, row := make([]float64, n*n), make([]float64, n), make([]float64, n)
 	for i, x := range p.X {
-		gradient(row, func(q []float64) float64 { return p.at(x, q) }, params, p.scales)
-		for j := range row {
-			row[j] *= p.scales[j] / p.sigma[i]
-		}
+		p.jacobianRow(row, i, params)
 		floats.AddScaled(downhill, (p.Y[i]-p.at(x, params))/p.sigma[i], row)
 		for j, slope := range row {
 			floats.AddScaled(curvature[j*n:(j+1)*n], slope, row)
@@ -64,7 +99,7 @@ func (p problem) linearise(params []float64) (*mat.SymDense, *mat.VecDense) {
 
 // factorise damps the diagonal as Marquardt does. The floor keeps a parameter
 // that the data says nothing about from making the matrix singular.
-func factorise(curvature *mat.SymDense, damping float64) (*mat.Cholesky, bool) {
+func factorise(curvature mat.Symmetric, damping float64) (*mat.Cholesky, bool) {
 	n := curvature.SymmetricDim()
 	damped := mat.NewSymDense(n, nil)
 	damped.CopySym(curvature)
@@ -76,46 +111,93 @@ func factorise(curvature *mat.SymDense, damping float64) (*mat.Cholesky, bool) {
 	return &c, !math.IsNaN(floor) && !math.IsInf(floor, 0) && c.Factorize(damped)
 }
 
-// minimise is the Levenberg–Marquardt method.
+// minimise finds the least χ² near a guess.
 func (p problem) minimise(guess []float64) []float64 {
+	if len(p.X) > maxSearchPoints {
+		return p.bestOf([][]float64{guess})
+	}
+	return p.descend(guess, 100, 1e-10)
+}
+
+// descend is the Levenberg–Marquardt method. It stops when a step lowers χ² by
+// less than the tolerance, which is a share of χ².
+func (p problem) descend(guess []float64, maxSteps int, tolerance float64) []float64 {
 	params := slices.Clone(guess)
 	chi2, damping := p.chi2(params), 1e-3
-	for range 100 {
+	for range maxSteps {
 		curvature, downhill := p.linearise(params)
 		before := chi2
 		for ; damping < 1e10; damping *= 10 {
 			var step mat.VecDense
-			if c, ok := factorise(curvature, damping); !ok || c.SolveVecTo(&step, downhill) != nil {
+			c, ok := factorise(curvature, damping)
+			if !ok || c.SolveVecTo(&step, downhill) != nil {
 				continue
 			}
 			trial := slices.Clone(params)
-			for j := range trial {
-				trial[j] += step.AtVec(j) * p.scales[j]
+			for n, j := range p.free {
+				trial[j] += step.AtVec(n) * p.scales[j]
 			}
-			if next := p.chi2(trial); next <= chi2 {
+			next := p.chi2(trial)
+			if next <= chi2 {
 				params, chi2, damping = trial, next, max(damping/10, 1e-12)
 				break
 			}
 		}
-		if !(before-chi2 > 1e-10*before) {
+		if !(before-chi2 > tolerance*before) {
 			break
 		}
 	}
 	return params
 }
 
-// covariance is the inverse of JᵀJ, and infinite where there is none.
-func (p problem) covariance(params []float64) [][]float64 {
+// maxSearchPoints bounds the points on which several guesses are tried.
+const maxSearchPoints = 3000
+
+// bestOf descends from each guess, and returns the best. A long sweep is
+// searched on a sample of its points, and only the last steps use them all.
+func (p problem) bestOf(guesses [][]float64) []float64 {
+	tolerance := 0.003 / float64(len(p.X))
+	sample := p.sample()
+	var found [][]float64
+	for _, guess := range guesses {
+		found = append(found, sample.descend(guess, 40, tolerance))
+	}
+	if len(sample.X) == len(p.X) {
+		return p.least(found)
+	}
+	// The sample may have missed a narrow line, so the guesses compete too.
+	return p.descend(p.least(append(found, guesses...)), 8, 30*tolerance)
+}
+
+func (p problem) least(candidates [][]float64) []float64 {
+	best, least := candidates[0], math.Inf(1)
+	for _, params := range candidates {
+		chi2 := p.chi2(params)
+		if chi2 < least {
+			best, least = params, chi2
+		}
+	}
+	return best
+}
+
+// sample keeps about maxSearchPoints, at uneven steps so that nothing aliases.
+func (p problem) sample() problem {
+	n := len(p.X)
+	if n <= maxSearchPoints {
+		return p
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	kept := indicesWhere(n, func(i int) bool { return i == 0 || i == n-1 || random.IntN(n) < maxSearchPoints })
+	return problem{p.Pick(kept), p.model, Pick(p.sigma, kept)}
+}
+
+// inverseCurvature is the inverse of JᵀJ, or nil where there is none.
+func (p problem) inverseCurvature(params []float64) *mat.SymDense {
 	curvature, _ := p.linearise(params)
 	var inverse mat.SymDense
 	c, ok := factorise(curvature, 0)
-	ok = ok && c.InverseTo(&inverse) == nil
-	covariance := make([][]float64, len(params))
-	for i := range covariance {
-		covariance[i] = slices.Repeat([]float64{math.Inf(1)}, len(params))
-		for j := 0; ok && j < len(params); j++ {
-			covariance[i][j] = inverse.At(i, j) * p.scales[i] * p.scales[j]
-		}
+	if !ok || c.InverseTo(&inverse) != nil {
+		return nil
 	}
-	return covariance
+	return &inverse
 }

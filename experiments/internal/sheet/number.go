@@ -143,13 +143,13 @@ func (t *Table) Numbers(c Column) ([]Number, error) {
 		mark := s.decimalMark()
 		if s.ambiguous() {
 			if mark = decimal; mark == "" {
-				return nil, fmt.Errorf("line %d, %v: %q is ambiguous, since its mark may be decimal or may part thousands; "+
+				return nil, fmt.Errorf("line %d, %v: %q is ambiguous, since its mark may be decimal or may separate thousands; "+
 					"set decimal to \",\" or \".\"", r.line, c, cell)
 			}
 		}
 		value, err := s.value(mark)
 		if !ok || err != nil {
-			return nil, fmt.Errorf("line %d, %v: %.40q is not a number; mend it, or start the line with # to leave it out", r.line, c, cell)
+			return nil, fmt.Errorf("line %d, %v: %.40q is not a number; fix it, or start the line with # to leave it out", r.line, c, cell)
 		}
 		numbers[i] = Number{value, s.unit}
 	}

@@ -1,6 +1,7 @@
 // Package sheet finds the table of numbers in a text file as labs save it: any
 // usual separator, decimal points or commas, and titles, comments, empty rows
 // and footers around it. Where the file could mean two things, it says so.
+// Touchstone and NumPy files are turned into such a text first.
 package sheet
 
 import (
@@ -16,6 +17,10 @@ import (
 type Options struct {
 	// Decimal is "." or ",", or empty to work it out.
 	Decimal string
+	// Dataset picks the S-parameter of a Touchstone file.
+	Dataset string
+	// MaxRows bounds the rows of numbers. A file far beyond it is refused unread.
+	MaxRows int
 	// IsUnit recognises a unit, whether after a number or in a row of its own.
 	IsUnit func(text string) bool
 	// IsHeading recognises the name of a column. It tells a header from a title
@@ -26,6 +31,8 @@ type Options struct {
 // A Table is the numeric columns of a file.
 type Table struct {
 	Columns []Column
+	// Labels are the columns of text that have a heading.
+	Labels []Column
 	// Notes say what was left out, where that might matter.
 	Notes []string
 
@@ -53,25 +60,27 @@ func (c Column) String() string {
 
 // Read finds the table in a file's text.
 func Read(text string, options Options) (*Table, error) {
-	if strings.ContainsRune(text, 0) {
-		return nil, errors.New("the data is not plain text; save it as CSV, in UTF-8")
-	}
 	t := &Table{options: options}
 	t.allMarks = sync.OnceValue(func() string { return t.marks(t.Columns...) })
-	rows, separator := t.split(text)
+	text, err := t.plainText(text)
+	if err != nil {
+		return nil, err
+	}
+	rows, separator, err := t.split(text)
+	if err != nil {
+		return nil, err
+	}
 	t.findColumns(rows)
 	if len(t.Columns) < 2 {
 		return nil, errors.New("found no two columns of numbers; " +
-			"give a row for each point, with its cells parted by commas, semicolons, tabs or spaces")
+			"give a row for each point, with its cells separated by commas, semicolons, tabs or spaces")
 	}
 	first, last := t.findBody(rows)
 	header := t.findHeader(rows[:first], separator)
 	for first > 0 && header.line > 0 && rows[first-1].line > header.line && !rows[first-1].comment && t.hasNumber(rows[first-1]) {
-		first-- // a spoilt first row
+		first-- // a first row with a typing error
 	}
-	for i, c := range t.Columns {
-		t.Columns[i].Heading = header.cell(c)
-	}
+	t.name(header)
 	above := map[string]bool{}
 	for _, r := range rows[:first] {
 		above[r.text] = true
@@ -95,7 +104,8 @@ func Read(text string, options Options) (*Table, error) {
 		return nil, fmt.Errorf("line %d is ambiguous: its commas may be decimal marks as well as separators; "+
 			"save the file with semicolons, or if these are whole numbers, set decimal to a point", t.rows[0].line)
 	}
-	if i := slices.IndexFunc(rows[last+1:], func(r row) bool { return !r.comment }); i >= 0 {
+	i := slices.IndexFunc(rows[last+1:], func(r row) bool { return !r.comment })
+	if i >= 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("the text from line %d on, below the data, was left out", rows[last+1+i].line))
 	}
 	return t, nil
@@ -103,6 +113,15 @@ func Read(text string, options Options) (*Table, error) {
 
 // Line is where in the file a row of the table stands.
 func (t *Table) Line(row int) int { return t.rows[row].line }
+
+// Text reads a column of labels.
+func (t *Table) Text(c Column) []string {
+	cells := make([]string, len(t.rows))
+	for i, r := range t.rows {
+		cells[i] = r.cell(c)
+	}
+	return cells
+}
 
 // findColumns takes the positions at which numbers outnumber words, in the rows
 // that hold two numbers or more.
@@ -133,7 +152,7 @@ func (t *Table) findColumns(rows []row) {
 }
 
 // findBody returns the first and the last row of the data. A row that starts
-// like a number belongs to it even if spoilt, so that a typing error is reported
+// like a number belongs to it even if the rest is not, so that a typing error is reported
 // and not dropped.
 func (t *Table) findBody(rows []row) (first, last int) {
 	isData := func(r row) bool {
@@ -164,65 +183,6 @@ func (t *Table) findBody(rows []row) (first, last int) {
 
 func (t *Table) hasNumber(r row) bool {
 	return slices.ContainsFunc(t.Columns, func(c Column) bool { return t.isNumber(r.cell(c)) })
-}
-
-// findHeader looks through the rows above the data, nearest first. Comments
-// count, since many programs write the header as one.
-func (t *Table) findHeader(above []row, separator rune) row {
-	var header, units row
-	for _, r := range slices.Backward(above) {
-		r = t.realign(r, separator)
-		switch {
-		case len(units.cells) == 0 && t.holdsOnlyUnits(r):
-			units = r
-			continue
-		case !t.namesColumns(r):
-		case slices.ContainsFunc(r.cells, t.options.IsHeading):
-			return withUnits(r, units)
-		case len(header.cells) == 0 && !r.comment:
-			header = r
-		}
-	}
-	return withUnits(header, units)
-}
-
-// namesColumns reports whether a row has words, and no numbers, over two columns.
-func (t *Table) namesColumns(r row) bool {
-	named := 0
-	for _, c := range t.Columns {
-		if t.isNumber(r.cell(c)) {
-			return false
-		} else if r.cell(c) != "" {
-			named++
-		}
-	}
-	return named >= 2
-}
-
-func (t *Table) holdsOnlyUnits(r row) bool {
-	found := false
-	for _, c := range t.Columns {
-		cell := strings.Trim(r.cell(c), "()[] ")
-		if t.options.IsUnit(cell) {
-			found = true
-		} else if t.options.IsHeading(cell) {
-			return false
-		}
-	}
-	return found
-}
-
-func withUnits(header, units row) row {
-	header.cells = slices.Clone(header.cells)
-	for i, unit := range units.cells {
-		if i == len(header.cells) {
-			header.cells = append(header.cells, "")
-		}
-		if unit = strings.Trim(unit, "()[] "); unit != "" {
-			header.cells[i] = strings.TrimSpace(header.cells[i] + " (" + unit + ")")
-		}
-	}
-	return header
 }
 
 // overflows reports whether a row has a number beyond the header's last cell.

@@ -33,7 +33,7 @@ var (
 )
 
 // split cuts the text into rows and cells.
-func (t *Table) split(text string) ([]row, rune) {
+func (t *Table) split(text string) ([]row, rune, error) {
 	var rows []row
 	lines := strings.Split(lineBreaks.Replace(text), "\n")
 	for i := 0; i < len(lines); i++ {
@@ -49,10 +49,15 @@ func (t *Table) split(text string) ([]row, rune) {
 		}
 	}
 	separator := t.chooseSeparator(rows)
+	cells := 0
 	for i, r := range rows {
 		rows[i].cells = cut(r.text, separator)
+		cells += len(rows[i].cells)
+		if cells > maxCells {
+			return nil, 0, errTooManyCells
+		}
 	}
-	return rows, separator
+	return rows, separator, nil
 }
 
 func hasOpenQuote(line string) bool { return strings.Count(line, `"`)%2 == 1 }
@@ -60,7 +65,7 @@ func hasOpenQuote(line string) bool { return strings.Count(line, `"`)%2 == 1 }
 // chooseSeparator takes the one that gives the most rows of numbers, and then
 // the fewest cells that are not.
 func (t *Table) chooseSeparator(rows []row) rune {
-	best, mostRows, fewestWords := separators[0], 0, 0
+	best, bestRows, bestWords := separators[0], 0, 0
 	for _, separator := range separators {
 		good, words := 0, 0
 		for i := 0; i < len(rows); i += 1 + len(rows)/500 {
@@ -69,8 +74,9 @@ func (t *Table) chooseSeparator(rows []row) rune {
 			}
 		}
 		// A few more rows may be only a title or a footer with numbers in it.
-		if slack := mostRows / 4; good > mostRows+slack || good >= mostRows-slack && good > 0 && 2*words < fewestWords {
-			best, mostRows, fewestWords = separator, good, words
+		slack := bestRows / 4
+		if good > bestRows+slack || good >= bestRows-slack && good > 0 && 2*words < bestWords {
+			best, bestRows, bestWords = separator, good, words
 		}
 	}
 	return best

@@ -64,6 +64,13 @@ func (r *ExperimentResults) UnmarshalJSON(text []byte) error {
 			break
 		}
 	}
+	if r.Fit.Findings == nil { // stored before each result had its own verdict
+		r.Fit.Findings = []string{}
+		for name, estimate := range r.Estimates {
+			estimate.Usable = r.Fit.Good()
+			r.Estimates[name] = estimate
+		}
+	}
 	return err
 }
 
@@ -94,14 +101,19 @@ func prepareExperiment(task Task) (*Job, error) {
 func Fitted(outcome *experiments.Outcome, warnings []experiments.Problem) (*Result, error) {
 	results, err := json.Marshal(ExperimentResults{outcome.Results, outcome.Fit, warnings})
 	result := &Result{Results: results, Failed: outcome.Fit.Quality != "good", Summary: "bad fit: " + outcome.Fit.Reason}
-	if outcome.Fit.Quality == "" {
-		result.Failed, result.Summary = false, "measured; the fit is withheld"
-	} else if !result.Failed {
-		var values []string
-		for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
-			values = append(values, name+" "+outcome.Results[name].String())
+	var usable []string
+	for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
+		if outcome.Results[name].Usable {
+			usable = append(usable, name+" "+outcome.Results[name].String())
 		}
-		result.Summary = strings.Join(values, ", ")
+	}
+	switch {
+	case outcome.Fit.Quality == "":
+		result.Failed, result.Summary = false, "measured; the fit is withheld"
+	case !result.Failed:
+		result.Summary = strings.Join(usable, ", ")
+	case len(usable) > 0:
+		result.Summary += "; still usable: " + strings.Join(usable, ", ")
 	}
 	for _, a := range outcome.Arrays {
 		result.Arrays = append(result.Arrays, array.Floats(a.Name, a.Unit, a.Values, a.Shape...))

@@ -114,8 +114,8 @@ func experimentPoints(task Task, setup experiments.Setup) (func(Point) (pointJob
 func (experimentPoint) memory() int64      { return 0 }
 func (p experimentPoint) seconds() float64 { return p.deviceSeconds }
 
-// measure keeps a bad fit's data but not its values, which a plot would show as
-// if they were measurements.
+// measure keeps a bad fit's data but not its unusable values, which a plot would
+// show as if they were measurements.
 func (p experimentPoint) measure(ctx context.Context, _ func(float64)) (row, error) {
 	outcome, err := p.setup.Run(ctx, p.name, p.params, p.seed)
 	if err != nil {
@@ -128,7 +128,7 @@ func (p experimentPoint) measure(ctx context.Context, _ func(float64)) (row, err
 	var arrays []array.Array
 	for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {
 		e := outcome.Results[name]
-		if r.Code != "" {
+		if !e.Usable {
 			e.Value, e.Stderr = math.NaN(), math.NaN()
 		}
 		arrays = append(arrays, scalar(name, e.Unit, e.Value), scalar(name+stderrSuffix, e.Unit, e.Stderr))

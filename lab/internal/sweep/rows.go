@@ -69,7 +69,7 @@ func (v *rowReader) firstRows(ctx context.Context, count int) []Row {
 		for i, value := range v.read(ctx, name, count) {
 			if x, ok := value.(float64); ok {
 				stderr, _ := stderrs[i].(float64)
-				rows[i].Results[name] = experiments.Estimate{Value: x, Stderr: stderr, Unit: v.arrays[name].Unit}
+				rows[i].Results[name] = experiments.Estimate{Value: x, Stderr: stderr, Unit: v.arrays[name].Unit, Usable: true}
 			}
 		}
 	}

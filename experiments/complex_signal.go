@@ -1,0 +1,106 @@
+package experiments
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/qlab/qlab/experiments/internal/sheet"
+)
+
+// Signals that come as I and Q, or as a magnitude and a phase.
+
+// combine finishes the measured column of a table fresh from [reading.readColumns].
+// A resonator keeps its phase. A qubit's signal becomes one number, and with a phase
+// there are two ways to make it, since the phase may carry the signal or only drift.
+func (r *reading) combine(t table, chosen selection) []table {
+	measured, isResonator := chosen.columns[1], r.columns[1] == magnitudeColumn
+	t.reflection = mentions(measured.Heading, "s11 s22 s33 s44 reflection")
+	if chosen.quadrature.Position > 0 {
+		is, qs := t.columns[1], t.phases
+		t.columns[1], t.phases = r.fromIQ(is, qs), nil
+		for i := 0; isResonator && i < len(is); i++ {
+			t.phases = append(t.phases, math.Atan2(qs[i], is[i]))
+		}
+		r.note("%v and %v were combined as I and Q", measured, chosen.quadrature)
+		return []table{t}
+	}
+	if isResonator {
+		r.undoDecibels(t, measured)
+	}
+	if t.phases == nil {
+		return []table{t}
+	}
+	t.phasesMayBeDegrees = toRadians(t.phases, chosen.phase)
+	if isResonator {
+		return []table{t}
+	}
+	is, qs := slices.Clone(t.columns[1]), slices.Clone(t.columns[1])
+	for i, phase := range t.phases {
+		is[i], qs[i] = is[i]*math.Cos(phase), qs[i]*math.Sin(phase)
+	}
+	t.phases = nil
+	projected := t
+	projected.columns = slices.Clone(t.columns)
+	projected.columns[1] = r.fromIQ(is, qs)
+	t.findings = []string{"the phase was not used, since the magnitude alone fits about as well or better"}
+	projected.findings = []string{"magnitude and phase were projected onto the line between the states, which fits better than the magnitude"}
+	if floats.Min(t.columns[1]) < 0 { // no magnitude, or one in dB
+		t.findings = []string{"the phase was not used, since the signal is not a linear magnitude"}
+		return []table{t}
+	}
+	return []table{t, projected}
+}
+
+// toRadians converts phases in place. It reports whether they state no unit and
+// were left as they are, although they may be degrees.
+func toRadians(phases []float64, c sheet.Column) (inDoubt bool) {
+	stated, _ := findUnit(unitIn(c.Heading))
+	largestStep := 0.0
+	for i, phase := range phases[1:] {
+		largestStep = max(largestStep, math.Abs(phase-phases[i]))
+	}
+	// In radians, even a wrap is a step of only 2π.
+	if stated.name == "deg" || stated.name != "rad" && largestStep > 2.2*math.Pi {
+		floats.Scale(math.Pi/180, phases)
+		return false
+	}
+	return stated.name != "rad"
+}
+
+// undoDecibels makes a magnitude linear, as the resonator's model is.
+func (r *reading) undoDecibels(t table, c sheet.Column) {
+	levels := t.columns[1]
+	if !strings.HasPrefix(unitIn(c.Heading), "db") {
+		if stat.Mean(levels, nil) >= 0 {
+			return
+		}
+		r.note("the magnitudes are negative, and were taken as dB")
+	}
+	for i, level := range levels {
+		levels[i] = round(math.Pow(10, min(max(level, -300), 300)/20), 10)
+		if t.errors != nil {
+			t.errors[i] *= levels[i] * math.Ln10 / 20
+		}
+	}
+}
+
+func magnitudes(is, qs []float64) []float64 {
+	sizes := make([]float64, len(is))
+	for n := range sizes {
+		sizes[n] = round(math.Hypot(is[n], qs[n]), 10)
+	}
+	return sizes
+}
+
+// alongPrincipalAxis projects points onto the line on which they spread most,
+// which is the one from |0⟩ to |1⟩.
+func alongPrincipalAxis(is, qs []float64) []float64 {
+	sin, cos := math.Sincos(math.Atan2(2*stat.Covariance(is, qs, nil), stat.Variance(is, nil)-stat.Variance(qs, nil)) / 2)
+	along := floats.ScaleTo(make([]float64, len(is)), cos, is)
+	floats.AddScaled(along, sin, qs)
+	return along
+}

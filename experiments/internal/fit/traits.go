@@ -1,0 +1,216 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A Trait is a way in which real data departs from the textbook curve. Traits
+// combine as bits.
+type Trait uint
+
+// The traits that fits look for.
+const (
+	// Sloped, Curved and Rippled are baselines of degree 1, 2 and 4.
+	Sloped Trait = 1 << iota
+	Curved
+	Rippled
+	// Stretched is a decay as exp(−(rate·x)ⁿ), which is Gaussian for n = 2.
+	Stretched
+	// Beating is a second frequency, which starts in phase unless beatPhase is set.
+	Beating
+	beatPhase
+	// Compressed is a drive that grows more slowly than its setting, and saturated
+	// adds a second term to it.
+	Compressed
+	saturated
+	// Damped is a Rabi oscillation that loses contrast.
+	Damped
+	// Detuned is a Rabi oscillation under a drive off resonance.
+	Detuned
+	// Asymmetric is a resonance with a Fano shape.
+	Asymmetric
+	// Gaussian is a line whose wings fall faster than a Lorentzian's.
+	Gaussian
+	// chirped is a phase that bends across the window.
+	chirped
+	// secondLine and the bits above it are further lines of a spectrum.
+	secondLine
+)
+
+func (t Trait) baselineDegree() int {
+	switch {
+	case t&Rippled != 0:
+		return 4
+	case t&Curved != 0:
+		return 2
+	case t&Sloped != 0:
+		return 1
+	}
+	return 0
+}
+
+// A trait frees parameters of a model, which are zero without it.
+type trait struct {
+	id, needs, excludes Trait
+	params              []int
+	// places counts the independent places in which it is looked for, if several.
+	places int
+	// guesses gives starting points other than the fit so far. It may be nil.
+	guesses func(p problem, params []float64) [][]float64
+	// holds rejects fitted values that are not this trait. It may be nil.
+	holds func(params []float64) bool
+}
+
+// with returns a copy of params, with the values from index i on replaced.
+func with(params []float64, i int, values ...float64) []float64 {
+	changed := slices.Clone(params)
+	copy(changed[i:], values)
+	return changed
+}
+
+func (m model) traitParams(traits Trait) (params []int) {
+	for _, t := range m.traits {
+		if traits&t.id != 0 {
+			params = append(params, t.params...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(params)))
+}
+
+// A candidate is a fit with some traits.
+type candidate struct {
+	traits Trait
+	free   []int
+	params []float64
+	// squares is χ², and inflation the factor by which correlated residuals
+	// exaggerate a change in it.
+	squares, inflation float64
+	// penalty is the deviance that its traits must save.
+	penalty float64
+	// weight is its likelihood beside the best candidate's.
+	weight float64
+}
+
+const (
+	// A trait is added when noise would mimic it less often than this.
+	importedTraitChance, simulatedTraitChance = 2e-3, 1e-5
+	// resolution is the share of the signal below which residuals are not worth a trait.
+	resolution = 3e-4
+	// A candidate whose deviance is within maxRivalDeviance of the best is its rival.
+	maxRivalDeviance = 4
+	// minDof keeps traits from using up the points.
+	minDof = 8
+)
+
+// selectTraits adds one trait at a time, while any is worth its parameters. It
+// also returns the rivals: other choices that explain the data about as well.
+func (p problem) selectTraits(params []float64) (best candidate, rivals []candidate) {
+	best = p.candidate(0, params)
+	if !p.Imported && (distuv.ChiSquared{K: p.dof()}).Survival(best.squares) > 0.05 {
+		return best, nil
+	}
+	tried := []candidate{best}
+	for {
+		from := best
+		for _, t := range p.traits {
+			c, ok := p.toggle(from, t)
+			if !ok || slices.ContainsFunc(tried, func(old candidate) bool { return old.traits == c.traits && old.squares < 1.001*c.squares }) {
+				continue
+			}
+			tried = append(tried, c)
+			if p.deviance(c, best) < 0 {
+				best = c
+			}
+		}
+		if best.traits == from.traits {
+			break
+		}
+	}
+	for _, c := range tried {
+		excess := p.deviance(c, best)
+		if c.traits != best.traits && excess < maxRivalDeviance {
+			c.weight = math.Exp(-max(excess, 0) / 2)
+			rivals = append(rivals, c)
+		}
+	}
+	return best, rivals
+}
+
+// toggle refits with a trait added, or removed if a later one may have replaced it.
+func (p problem) toggle(from candidate, t trait) (c candidate, ok bool) {
+	traits := from.traits ^ t.id
+	for _, other := range p.traits {
+		if traits&other.id != 0 && (traits&other.needs != other.needs || traits&other.excludes != 0) {
+			return c, false
+		}
+	}
+	trial := p
+	trial.free = slices.Concat(p.free, p.traitParams(traits))
+	if traits == 0 || trial.dof() < minDof {
+		return c, false
+	}
+	guesses := [][]float64{from.params}
+	if traits&t.id != 0 && t.guesses != nil {
+		guesses = append(guesses, t.guesses(p, from.params)...)
+	}
+	for n, guess := range guesses {
+		guesses[n] = make([]float64, len(guess))
+		for _, j := range trial.free {
+			guesses[n][j] = guess[j]
+		}
+	}
+	params := trial.bestOf(guesses)
+	for _, other := range p.traits {
+		if traits&other.id != 0 && other.holds != nil && !other.holds(params) {
+			return c, false
+		}
+	}
+	return p.candidate(traits, params), true
+}
+
+func (p problem) candidate(traits Trait, params []float64) candidate {
+	added, pulls := p.traitParams(traits), p.pulls(params)
+	alike := min(max(correlation(pulls), 0), 0.8)
+	c := candidate{
+		traits: traits, free: slices.Concat(p.free, added), params: params,
+		squares: floats.Dot(pulls, pulls), inflation: (1 + alike) / (1 - alike),
+	}
+	chance := simulatedTraitChance
+	if p.Imported {
+		chance = importedTraitChance
+	}
+	c.penalty = float64(len(added)) * math.Pow(distuv.UnitNormal.Quantile(chance/2), 2)
+	for _, t := range p.traits {
+		if traits&t.id != 0 && t.places > 1 {
+			c.penalty += 2 * math.Log(float64(t.places))
+		}
+	}
+	return c
+}
+
+// deviance is how much worse a explains the data than b does, penalties included.
+func (p problem) deviance(a, b candidate) float64 {
+	floor := float64(len(p.X)) * math.Pow(resolution*p.height()/floats.Max(p.sigma), 2)
+	dof := float64(len(p.X) - max(len(a.free), len(b.free)))
+	return dof*math.Log((a.squares+floor)/(b.squares+floor))/min(a.inflation, b.inflation) + a.penalty - b.penalty
+}
+
+// allowFor widens the errors by how far the rivals move the first count
+// parameters, which mean the same with any trait.
+func (r *Result) allowFor(rivals []candidate, count int) {
+	if r.covariance == nil {
+		return
+	}
+	for _, rival := range rivals {
+		shift := mat.NewVecDense(len(r.fitted.free), nil)
+		for n, j := range r.fitted.free[:count] {
+			shift.SetVec(n, (rival.params[j]-r.params[j])/r.fitted.scales[j])
+		}
+		r.covariance.SymRankOne(r.covariance, rival.weight/(1+rival.weight), shift)
+	}
+}

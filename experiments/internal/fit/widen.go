@@ -1,0 +1,153 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// The usual standard errors take residuals to be independent and alike. Where
+// they are not, a model of the noise is carried through to the parameters
+// instead (a sandwich estimate), so a misfit counts by what it does to each.
+
+// A noiseModel is independent noise of variance 1, plus a slow part that keeps
+// the share memory of itself from each point to the next.
+type noiseModel struct{ memory, slowVariance float64 }
+
+// minCorrelatedGain is the deviance that a slow part must save, and twice that
+// where χ² agrees with the stated errors.
+const minCorrelatedGain = 5.0
+
+// widen turns the inverse curvature, which r.covariance holds, into the sandwich
+// estimate. It changes nothing, and reports false, if the residuals are plain noise.
+func (r *Result) widen(noiseAsStated bool) bool {
+	p := r.fitted
+	n, k := len(p.X), len(p.free)
+	if p.dof() < minDof {
+		return false
+	}
+	pulls := p.pulls(r.params)
+	rows := mat.NewDense(n, k+1, nil) // J, and then the pulls
+	for i := range n {
+		p.jacobianRow(rows.RawRowView(i)[:k], i, r.params)
+	}
+	rows.SetCol(k, pulls)
+	jacobian := rows.Slice(0, n, 0, k)
+	var influence mat.Dense // of each point on each parameter
+	influence.Mul(jacobian, r.covariance)
+	leverage := make([]float64, n)
+	for i := range leverage {
+		leverage[i] = min(floats.Dot(influence.RawRowView(i), rows.RawRowView(i)[:k]), 0.9)
+	}
+
+	minGain := minCorrelatedGain
+	if noiseAsStated {
+		minGain *= 2
+	}
+	noise, variance := fitNoise(rows, correlation(pulls), minGain)
+	sizes := localSizes(pulls, leverage)
+	r.Correlated, r.Uneven = noise.slowVariance > 0, sizes != nil
+	if !r.Correlated && !r.Uneven {
+		return false
+	}
+	for i, size := range sizes {
+		floats.Scale(size, influence.RawRowView(i))
+	}
+	for a := range k {
+		spread := noise.apply(mat.Col(nil, a, &influence))
+		for b := a; b < k; b++ {
+			r.covariance.SetSym(a, b, variance*floats.Dot(spread, mat.Col(nil, b, &influence)))
+		}
+	}
+	return true
+}
+
+// fitNoise chooses the noise model by restricted maximum likelihood, which allows
+// for the slow noise that the fit itself has absorbed.
+func fitNoise(rows *mat.Dense, correlation, minGain float64) (best noiseModel, variance float64) {
+	n, _ := rows.Dims()
+	least, variance := best.deviance(rows)
+	if correlation*math.Sqrt(float64(n)) < 0.5 {
+		return best, variance
+	}
+	least -= minGain
+	for length := float64(2 * n); length > 1; length /= 4 {
+		memory := math.Exp(-1 / length)
+		for step := 0.1 / length; step < 300; step *= 3 {
+			noise := noiseModel{memory, step / (1 - memory*memory)}
+			deviance, v := noise.deviance(rows)
+			if deviance < least {
+				best, least, variance = noise, deviance, v
+			}
+		}
+	}
+	return best, variance
+}
+
+// deviance whitens J and the pulls with a Kalman filter. It also returns the
+// variance that scales the model to the pulls.
+func (m noiseModel) deviance(rows *mat.Dense) (deviance, variance float64) {
+	n, width := rows.Dims()
+	k := width - 1
+	gram := mat.NewSymDense(width, nil)
+	sums := gram.RawSymmetric().Data
+	level, innovation, levelVariance := make([]float64, width), make([]float64, width), m.slowVariance
+	for i := range n {
+		total := levelVariance + 1
+		floats.SubTo(innovation, rows.RawRowView(i), level)
+		for j, v := range innovation {
+			floats.AddScaled(sums[j*width+j:(j+1)*width], v/total, innovation[j:])
+			level[j] = m.memory * (level[j] + v*levelVariance/total)
+		}
+		deviance += math.Log(total)
+		levelVariance = m.memory*m.memory*levelVariance/total + m.slowVariance*(1-m.memory*m.memory)
+	}
+	c, ok := factorise(gram.SliceSym(0, k), 0)
+	var step mat.VecDense
+	downhill := mat.NewVecDense(k, mat.Col(nil, k, gram)[:k])
+	if !ok || c.SolveVecTo(&step, downhill) != nil {
+		return math.Inf(1), gram.At(k, k) / float64(n-k)
+	}
+	variance = max(gram.At(k, k)-mat.Dot(&step, downhill), 1e-24) / float64(n-k)
+	return deviance + c.LogDet() + float64(n-k)*math.Log(variance), variance
+}
+
+// apply multiplies a vector by the noise's covariance matrix.
+func (m noiseModel) apply(v []float64) []float64 {
+	product := slices.Clone(v)
+	var before, after float64
+	for i := range v {
+		j := len(v) - 1 - i
+		before = m.memory*before + v[i]
+		product[i] += m.slowVariance * before
+		product[j] += m.slowVariance * after
+		after = m.memory * (after + v[j])
+	}
+	return product
+}
+
+// localSizes gives the size of the residuals around each point, relative to
+// their mean. It is nil unless they are clearly larger where the leverage is
+// high, as on a line that is noisier than its baseline.
+func localSizes(pulls, leverage []float64) []float64 {
+	n := len(pulls)
+	squares := make([]float64, n)
+	for i, pull := range pulls {
+		squares[i] = pull * pull / (1 - leverage[i])
+	}
+	floats.Scale(1/stat.Mean(squares, nil), squares)
+	excess := stat.Mean(squares, leverage) - 1
+	stderr := math.Sqrt(2*float64(n)*stat.PopVariance(leverage, nil)) / floats.Sum(leverage)
+	if !(excess > max(3.5*stderr, 0.3)) {
+		return nil
+	}
+	const reach = 3
+	sizes := make([]float64, n)
+	for i := range sizes {
+		sizes[i] = math.Sqrt(stat.Mean(squares[max(i-reach, 0):min(i+reach+1, n)], nil))
+	}
+	return sizes
+}
