@@ -101,7 +101,7 @@ func (l *Lab) Import(ctx context.Context, archive io.Reader, options ImportOptio
 	}
 	defer leave()
 	added := new(Imported)
-	check := func(r io.Reader) error { return checkArchive(ctx, r) }
+	check := func(r io.Reader) error { return l.checkArchive(ctx, r) }
 	return added, l.store.Import(ctx, archive, check, l.merger(ctx, options, added), l.merger(ctx, ImportOptions{}, new(Imported)))
 }
 
@@ -110,17 +110,29 @@ func (l *Lab) resumeImport(ctx context.Context) error {
 	return l.store.ResumeImport(l.merger(ctx, ImportOptions{}, new(Imported)))
 }
 
-func checkArchive(ctx context.Context, r io.Reader) error {
+// checkArchive reads a whole archive, and refuses one that is damaged or would not fit.
+func (l *Lab) checkArchive(ctx context.Context, r io.Reader) error {
 	var state store.State
 	archive, err := export.OpenArchive(r, &state)
 	if err == nil {
 		err = checkState(state)
 	}
+	var estimate store.Estimate
 	for err == nil && ctx.Err() == nil {
-		_, err = archive.Next()
+		var entries []export.Entry
+		entries, err = archive.Next()
+		if err != nil {
+			break
+		}
+		if err := l.store.EstimateMerge(ctx, incoming(entries), &estimate); errors.As(err, new(*store.Fault)) {
+			return err
+		} // the next batch reports an array that could not be read
 	}
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if errors.Is(err, io.EOF) {
+		return l.store.CheckSpace("this archive", estimate.Bytes, 4<<20)
 	}
 	return refuse(codeInvalidArgument, "nothing was imported: %v", err)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/schema"
@@ -63,6 +64,8 @@ type call struct {
 	// replayOf names the refused call that this one repeats. Like any replay, it
 	// then changes nothing but the history.
 	replayOf string
+	// fromQueue is when the record was taken from the queue. It is zero while a caller waits.
+	fromQueue time.Time
 }
 
 type callKey struct{}
@@ -105,6 +108,8 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 		return Reply{}, err
 	}
 	defer leave()
+	ctx, stop := l.limitTime(ctx)
+	defer stop()
 
 	arguments, err := schema.Parse(c.Arguments)
 	var result any
@@ -115,7 +120,7 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 		arguments = map[string]any{"unreadable": wording.Clip(string(c.Arguments), maxMessageSize)}
 	}
 	if err != nil {
-		return Reply{}, l.recordRefusal(ctx, arguments, AsError(err))
+		return Reply{}, l.recordRefusal(ctx, arguments, AsError(stopReason(ctx, err)))
 	}
 	schema.Fill(result)
 	var reply Reply

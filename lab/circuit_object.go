@@ -47,7 +47,7 @@ type createCircuitArgs struct {
 	limited
 }
 
-func (l *Lab) createCircuit(_ context.Context, args createCircuitArgs) (*circuitObject, error) {
+func (l *Lab) createCircuit(ctx context.Context, args createCircuitArgs) (*circuitObject, error) {
 	object := circuitObject{NumQubits: args.NumQubits, MeasureAll: args.MeasureAll, Measurements: map[string]int{}}
 	if shape, ok := templates[args.Template]; ok {
 		if object.NumQubits == nil {
@@ -59,7 +59,7 @@ func (l *Lab) createCircuit(_ context.Context, args createCircuitArgs) (*circuit
 		object.Gates = shape.gates(*object.NumQubits)
 	}
 	object.Gates = append(object.Gates, args.Gates...)
-	c, err := l.build(object)
+	c, err := l.build(ctx, object)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (l *Lab) simulateObject(ctx context.Context, args simulateArgs) (*CircuitRe
 }
 
 func (l *Lab) measureObject(ctx context.Context, args measureArgs) (*CircuitReply, error) {
-	c, err := l.build(args.Circuit)
+	c, err := l.build(ctx, args.Circuit)
 	if err != nil {
 		return nil, err
 	}
@@ -127,9 +127,9 @@ func measure(c *circuit.Circuit, qubits []int) []int {
 }
 
 // build returns an object's gates as a circuit that measures nothing.
-func (l *Lab) build(object circuitObject) (*circuit.Circuit, error) {
+func (l *Lab) build(ctx context.Context, object circuitObject) (*circuit.Circuit, error) {
 	if object.Truncated {
-		return l.buildFromText(object.QASM)
+		return l.buildFromText(ctx, object.QASM)
 	}
 	if err := l.checkWidth(object.NumQubits); err != nil {
 		return nil, err
@@ -145,10 +145,10 @@ func (l *Lab) build(object circuitObject) (*circuit.Circuit, error) {
 	return c, nil
 }
 
-func (l *Lab) buildFromText(source string) (*circuit.Circuit, error) {
-	written, diagnostics := qasm.Compile(source, qasm.Options{MaxQubits: l.config.MaxQubits})
-	if written == nil {
-		return nil, compute.Invalid(diagnostics)
+func (l *Lab) buildFromText(ctx context.Context, source string) (*circuit.Circuit, error) {
+	written, _, err := compute.Compile(ctx, source, l.compileOptions(nil))
+	if err != nil {
+		return nil, err
 	}
 	c := circuit.New(written.NumQubits, 0)
 	c.Ops = written.Ops

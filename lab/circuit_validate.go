@@ -48,12 +48,17 @@ type ValidationReply struct {
 // CheckCircuit is validate_circuit without a record, for an editor that asks
 // at every keystroke.
 func (l *Lab) CheckCircuit(source string, inputs map[string]any) CircuitVerdict {
-	c, diagnostics := qasm.Check(source, qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits})
+	verdict, _ := l.checkCircuit(context.Background(), source, inputs) // a diagnostic gives the same reason
+	return verdict
+}
+
+func (l *Lab) checkCircuit(ctx context.Context, source string, inputs map[string]any) (CircuitVerdict, error) {
+	c, diagnostics, err := compute.Check(ctx, source, l.compileOptions(inputs))
 	verdict := CircuitVerdict{IsValid: c != nil, Diagnostics: append([]qasm.Diagnostic{}, diagnostics...)}
 	if verdict.IsValid {
 		verdict.NumQubits, verdict.NumGates, verdict.Depth = c.NumQubits, c.NumGates(), c.Depth()
 	}
-	return verdict
+	return verdict, err
 }
 
 func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*ValidationReply, error) {
@@ -71,12 +76,15 @@ func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*V
 	return reply, err
 }
 
-func (l *Lab) prepareCircuitCheck(r *store.Record) (*job, error) {
+func (l *Lab) prepareCircuitCheck(ctx context.Context, r *store.Record) (*job, error) {
 	var params inputValues
 	if err := decode(r.Params, &params); err != nil {
 		return nil, err
 	}
-	verdict := l.CheckCircuit(r.Source, params.Inputs)
+	verdict, err := l.checkCircuit(ctx, r.Source, params.Inputs)
+	if err != nil {
+		return nil, err
+	}
 	summary := "valid: " + wording.Count(verdict.NumQubits, "qubit") + ", " + wording.Count(verdict.NumGates, "gate")
 	if !verdict.IsValid {
 		summary = "invalid: " + compute.Invalid(verdict.Diagnostics).Message

@@ -48,6 +48,7 @@ const (
 	codeInterrupted       = "INTERRUPTED"
 	codeStorage           = "STORAGE_ERROR"
 	codeOutOfMemory       = memory.Code
+	codeTimeLimit         = "TIME_LIMIT"
 	codeInternal          = "INTERNAL_ERROR"
 )
 
@@ -63,6 +64,7 @@ var httpStatuses = map[string]int{
 	codeCancelled:         http.StatusConflict,
 	codeTooLarge:          http.StatusRequestEntityTooLarge,
 	"SIMULATION_ERROR":    http.StatusUnprocessableEntity,
+	codeTimeLimit:         http.StatusUnprocessableEntity,
 	codeOutOfMemory:       http.StatusUnprocessableEntity,
 	"WORKER_ERROR":        http.StatusBadGateway,
 	codeInterrupted:       http.StatusServiceUnavailable,
@@ -112,6 +114,8 @@ func AsError(err error) *Error {
 	switch {
 	case errors.Is(err, errShutdown):
 		return refuse(codeInterrupted, "the lab shut down before this finished")
+	case errors.Is(err, errPreempted):
+		return refuse(codeInterrupted, "%v", err)
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded), errors.Is(err, store.ErrTaken):
 		return refuse(codeCancelled, "cancelled before it finished")
 	case errors.Is(err, store.ErrNotFound):

@@ -45,7 +45,7 @@ type localExecutor struct {
 }
 
 func (s localExecutor) run(ctx context.Context, task compute.Task, progress func(float64)) (*runResult, error) {
-	prepared, err := compute.Prepare(task)
+	prepared, err := compute.Prepare(ctx, task)
 	if err != nil {
 		return nil, err
 	}
@@ -64,11 +64,7 @@ func (s localExecutor) admit(ctx context.Context, bytes int64, run func() (*runR
 			release()
 			return
 		}
-		free := out.Free
-		out.Free = func() {
-			free()
-			release()
-		}
+		out.Free = chain(out.Free, release)
 	}()
 	return run()
 }

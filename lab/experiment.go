@@ -92,7 +92,7 @@ func (l *Lab) validateParams(ctx context.Context, args validateParamsArgs) (*val
 	return reply, decode(r.Results, &reply.paramsVerdict)
 }
 
-func (*Lab) prepareParamsCheck(r *store.Record) (*job, error) {
+func (*Lab) prepareParamsCheck(_ context.Context, r *store.Record) (*job, error) {
 	frozen, err := frozenSetup(r)
 	if err != nil {
 		return nil, err

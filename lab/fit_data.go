@@ -104,7 +104,7 @@ func (args fitDataArgs) asCSV(names experiments.Series) string {
 	return string(text)
 }
 
-func (*Lab) prepareFit(r *store.Record) (*job, error) {
+func (*Lab) prepareFit(_ context.Context, r *store.Record) (*job, error) {
 	var (
 		params map[string]any
 		frozen struct{ Reading experiments.Data }

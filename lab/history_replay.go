@@ -38,6 +38,9 @@ func (l *Lab) replay(ctx context.Context, args replayArgs) (*replayReply, error)
 	if l.tools[original.Tool] == nil {
 		return nil, refuse(codeUnknownTool, "this version of qlab cannot replay a record of the tool '%s'", original.Tool)
 	}
+	if err := checkWhole(original); err != nil {
+		return nil, err
+	}
 	again, err := l.runAgain(ctx, original, args.deliveryOptions)
 	if err != nil {
 		return nil, err

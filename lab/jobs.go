@@ -3,7 +3,9 @@ package lab
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/qlab/qlab/lab/internal/pause"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -33,11 +35,23 @@ func (l *Lab) cancelRun(ctx context.Context, args recordID) (*Receipt, error) {
 		receipt.Note = "it had already ended, so nothing changed"
 		return &receipt, nil
 	}
-	fail(r, AsError(context.Canceled))
-	ctx = context.WithoutCancel(ctx)
-	err = l.store.Overrule(ctx, r, l.partialResult(ctx, r).Arrays)
+	// Taking the record over stops its work at once, before its points are gathered.
+	err = l.store.TakeOver(r)
 	if errors.Is(err, store.ErrTaken) {
-		return l.cancelRun(ctx, args) // it ended meanwhile
+		if !pause.For(ctx, 20*time.Millisecond) {
+			return nil, ctx.Err()
+		}
+		return l.cancelRun(ctx, args) // it has ended, or another caller is cancelling it
 	}
-	return new(l.receipt(r)), err
+	if err != nil {
+		return nil, err
+	}
+	fail(r, AsError(context.Canceled))
+	message := r.Error
+	err = l.finishFailed(context.WithoutCancel(ctx), r)
+	receipt := l.receipt(r)
+	if r.Error != message {
+		receipt.Note = r.Error
+	}
+	return &receipt, err
 }

@@ -46,8 +46,12 @@ type Config struct {
 	MaxQubits int
 	// F32 makes single precision the default.
 	F32 bool
-	// MaxMemory, unless 0, bounds the bytes that wide runs hold together.
+	// MaxMemory, unless 0, bounds the bytes that wide runs hold together, and
+	// those that compiling one program takes.
 	MaxMemory int64
+	// MaxTime, unless 0, bounds how long a call or a background record may run.
+	// Waiting for memory or for a worker does not count.
+	MaxTime time.Duration
 	// RunsQueue is for a long-lived process: the lab takes background work from
 	// the data directory's queue until it closes.
 	RunsQueue bool
@@ -65,7 +69,7 @@ type Lab struct {
 	tools  map[string]*Tool
 	now    func() time.Time
 	memory *memory.Gate
-	// queued tells runQueue that there may be work, sooner than it would look.
+	// queued tells the scheduler that there may be work, sooner than it would look.
 	queued chan struct{}
 
 	// alive ends when Close begins, and busy counts what Close waits for.
@@ -150,7 +154,8 @@ func (l *Lab) cleanUp() {
 	ticker := time.NewTicker(2 * time.Second)
 	defer ticker.Stop()
 	for {
-		warn(l.alive, "removing unfinished arrays", l.store.Sweep(l.alive))
+		warn(l.alive, "removing unfinished arrays", l.store.CollectGarbage(l.alive))
+		warn(l.alive, "adding checksums to older records", l.store.AddChecksums(l.alive))
 		select {
 		case <-ticker.C:
 			warn(l.alive, "recovering from a crash", l.store.Recover(l.alive))

@@ -91,7 +91,7 @@ func (l *Lab) Doctor(ctx context.Context) (*Checkup, error) {
 		checkup.OK = checkup.OK && len(c.Problems) == 0
 	}
 	if checkup.OK { // a damaged file is left as it is
-		err = l.store.Sweep(ctx)
+		err = l.store.CollectGarbage(ctx)
 	}
 	checkup.Records, _ = l.store.Count(ctx) // a check has said why it cannot be read
 	checkup.Bytes = l.store.Size()

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -14,17 +13,17 @@ const (
 	pollInterval = 250 * time.Millisecond
 	// maxCrashes stops a record that crashes its process from being tried for ever.
 	maxCrashes = 3
-	// sharedAtOnce is how many records a cluster works on together.
+	// maxClusterRecords is how many records a cluster works on together.
 	maxClusterRecords = 64
 )
 
 // enqueue leaves a checked record to whichever process runs the queue.
 func (l *Lab) enqueue(ctx context.Context, r *store.Record, j *job) error {
-	if err := l.checkMemory(j, j.distribute != nil && l.store.Filled(store.Dispatcher)); err != nil {
+	if err := l.checkMemory(j, j.distribute != nil && l.store.HasRole(store.Dispatcher)); err != nil {
 		return l.abort(ctx, r, err)
 	}
 	if err := l.store.Enqueue(r, false); err != nil {
-		return err
+		return l.abort(ctx, r, err)
 	}
 	callOf(ctx).recorded = r.ID
 	select {
@@ -35,64 +34,28 @@ func (l *Lab) enqueue(ctx context.Context, r *store.Record, j *job) error {
 }
 
 func (l *Lab) startQueue() {
-	warn(l.alive, "announcing that this process runs the queue", l.store.Assume(store.Runner))
-	// Several at once, so that short work need not wait for long work to end.
-	atOnce := max(4, runtime.GOMAXPROCS(0))
+	warn(l.alive, "announcing that this process runs the queue", l.store.AcquireRole(store.Runner))
+	warn(l.alive, "updating queued records", l.store.UpdateWaiting(l.alive))
+	slots := max(4, runtime.GOMAXPROCS(0))
 	if l.config.Cluster != nil {
-		warn(l.alive, "announcing that this process has workers", l.store.Assume(store.Dispatcher))
-		atOnce = maxClusterRecords
+		warn(l.alive, "announcing that this process has workers", l.store.AcquireRole(store.Dispatcher))
+		slots = maxClusterRecords
 	}
-	l.busy.Go(func() { l.runQueue(atOnce) })
-}
-
-func (l *Lab) runQueue(atOnce int) {
-	slots := make(chan struct{}, atOnce)
-	for {
-		select {
-		case slots <- struct{}{}:
-		case <-l.alive.Done():
-			return
-		}
-		r, crashes := l.nextInQueue()
-		if r == nil {
-			return
-		}
-		l.busy.Go(func() {
-			defer func() { <-slots }()
-			l.resume(r, crashes)
-		})
-	}
-}
-
-// nextInQueue waits for a record and claims it. It returns nil at a shutdown.
-func (l *Lab) nextInQueue() (r *store.Record, crashes int) {
-	for delay := pollInterval; l.alive.Err() == nil; delay = pollInterval {
-		// The queue is left to a process that has workers, while there is one.
-		if l.config.Cluster != nil || !l.store.Filled(store.Dispatcher) {
-			r, crashes, err := l.store.Claim(l.alive, compute.Engine)
-			if err == nil {
-				return r, crashes
-			} else if !errors.Is(err, store.ErrNotFound) {
-				warn(l.alive, "taking work from the queue", err)
-				delay = 5 * time.Second
-			}
-		}
-		select {
-		case <-l.queued:
-		case <-time.After(delay):
-		case <-l.alive.Done():
-		}
-	}
-	return nil, 0
+	l.busy.Go(func() { l.schedule(slots) })
 }
 
 // resume takes a claimed record to its end. How that went is in the record.
-func (l *Lab) resume(r *store.Record, crashes int) {
-	ctx := context.WithValue(l.alive, callKey{}, &call{Request: Request{Client: r.Client}, tool: l.tools[r.Tool]})
+func (l *Lab) resume(ctx context.Context, claimed store.Claimed) {
+	r := claimed.Record
+	ctx, stop := l.limitTime(context.WithValue(ctx, callKey{}, &call{Request: Request{Client: r.Client}, tool: l.tools[r.Tool], fromQueue: time.Now()}))
+	defer stop()
 	var j *job
-	var err error = refuse(codeInterrupted, "%d processes in a row died while running this, so it was given up: history_replay tries again", crashes)
-	if crashes < maxCrashes {
-		j, err = l.prepare(r)
+	err := claimed.Damage
+	if claimed.Crashes >= maxCrashes {
+		err = refuse(codeInterrupted, "%d processes in a row died while running this, so it was given up: history_replay tries again", claimed.Crashes)
+	}
+	if err == nil {
+		j, err = l.prepare(ctx, r)
 	}
 	if err != nil {
 		err = l.abort(ctx, r, err)
@@ -104,17 +67,21 @@ func (l *Lab) resume(r *store.Record, crashes int) {
 	}
 }
 
-// requeue reports whether r was work from the queue, and is there again.
-func (l *Lab) requeue(r *store.Record) bool {
-	if r.Seq == 0 {
+// requeue reports whether r was work from the queue that cause sends back there.
+func (l *Lab) requeue(ctx context.Context, r *store.Record, cause error) bool {
+	var ran time.Duration
+	switch {
+	case r.Seq != 0 && errors.Is(cause, errPreempted):
+		ran = time.Since(callOf(ctx).fromQueue)
+	case r.Seq == 0 || !errors.Is(cause, errShutdown):
 		return false
 	}
-	queued, err := l.store.HandBack(r.Seq)
+	queued, err := l.store.Requeue(r.Seq, ran)
 	if queued {
 		r.Status = store.Queued
 	}
-	// After an error the record is still this process's, and is recovered once that ends.
-	return queued || err != nil
+	// After an error at a shutdown, the record is recovered once this process has ended.
+	return queued || err != nil && ran == 0
 }
 
 // queueProblem is empty while queued work can start.
@@ -122,7 +89,7 @@ func (l *Lab) queueProblem() string {
 	switch {
 	case l.config.Cluster != nil:
 		return l.config.Cluster.Status().Problem
-	case l.config.RunsQueue || l.store.Filled(store.Runner):
+	case l.config.RunsQueue || l.store.HasRole(store.Runner):
 		return ""
 	}
 	return "only queued: background work starts once qlab serve or qlab mcp is running on this data directory, and none is"

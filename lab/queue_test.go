@@ -126,7 +126,7 @@ func (c *stallingCluster) Run(ctx context.Context, task compute.Task, _ bool, pr
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
-	job, err := compute.Prepare(task)
+	job, err := compute.Prepare(ctx, task)
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +187,7 @@ func TestWorkThatKillsItsProcessesIsGivenUp(t *testing.T) {
 		for range crashes {
 			victim := openLab(t, Config{DataDir: dir})
 			// It takes the work, and ends without a word about it.
-			if _, _, err := victim.store.Claim(t.Context(), compute.Engine); err != nil || victim.Close() != nil {
+			if _, err := victim.store.Claim(t.Context(), compute.Engine); err != nil || victim.Close() != nil {
 				t.Fatal(err)
 			}
 		}

@@ -2,12 +2,9 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"strings"
-	"time"
 
 	"github.com/qlab/qlab/lab/internal/compute"
-	"github.com/qlab/qlab/lab/internal/pause"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/wording"
 )
@@ -61,7 +58,7 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 		return err
 	}
 	r.Tags = given.Tags
-	j, err := l.prepare(r)
+	j, err := l.prepare(ctx, r)
 	if err == nil {
 		err = l.spendDeviceTime(r, j.deviceSeconds)
 	}
@@ -81,7 +78,7 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 			return l.abort(ctx, r, err)
 		}
 		if err := l.store.Enqueue(r, true); err != nil {
-			return err
+			return l.abort(ctx, r, err)
 		}
 	}
 	return l.execute(ctx, r, j, onCluster)
@@ -95,13 +92,13 @@ func (l *Lab) checkMemory(j *job, onCluster bool) error {
 	return l.memory.Check(j.memory)
 }
 
-func (l *Lab) prepare(r *store.Record) (_ *job, err error) {
+func (l *Lab) prepare(ctx context.Context, r *store.Record) (_ *job, err error) {
 	defer recoverInto(&err)
 	tool := l.tools[r.Tool]
 	if tool == nil || tool.prepare == nil {
 		return nil, refuse(codeUnknownTool, "this version of qlab cannot run a record of the tool '%s'", r.Tool)
 	}
-	return tool.prepare(l, r)
+	return tool.prepare(l, ctx, r)
 }
 
 // execute runs a record's job, here or on the cluster, and stores the result.
@@ -118,9 +115,9 @@ func (l *Lab) execute(ctx context.Context, r *store.Record, j *job, onCluster bo
 	if out.Free != nil {
 		defer out.Free()
 	}
-	if r.Seq == 0 && slowToStore(out) {
+	if r.Seq == 0 && out.arraySize() > maxQuickResult {
 		if err := l.store.Begin(r); err != nil {
-			return err
+			return l.abort(ctx, r, err)
 		}
 	}
 	r.Status, r.Progress, r.Summary, r.Results = store.Success, 1, out.Summary, store.JSON(out.Results)
@@ -128,6 +125,7 @@ func (l *Lab) execute(ctx context.Context, r *store.Record, j *job, onCluster bo
 		r.Status = store.Failed
 	}
 	if err := l.finish(ctx, r, out); err != nil {
+		r.Results = nil // they describe arrays that were not stored
 		return l.abort(ctx, r, err)
 	}
 	return nil
@@ -138,76 +136,31 @@ func (l *Lab) runJob(ctx context.Context, j *job, onCluster bool, t *tracker) (_
 	here := localExecutor{l.memory, t, compute.Wide(j.memory)}
 	switch {
 	case onCluster:
-		return j.distribute(ctx, newClusterExecutor(l.config.Cluster, t, here.wide), t.progress)
+		cluster := newClusterExecutor(l.config.Cluster, t, here.wide)
+		if callOf(ctx).fromQueue.IsZero() {
+			return j.distribute(ctx, newFallbackExecutor(cluster, here), t.progress)
+		}
+		return j.distribute(ctx, cluster, t.progress)
 	case j.run == nil:
 		return j.distribute(ctx, here, t.progress)
 	}
 	return here.admit(ctx, j.memory, func() (*runResult, error) { return j.run(ctx, t.progress) })
 }
 
-func slowToStore(out *runResult) bool {
-	var size int64
+// A result over maxQuickResult takes long enough to store that its record should show meanwhile.
+const maxQuickResult = 64 << 20
+
+func (out *runResult) arraySize() (size int64) {
 	for _, a := range out.Arrays {
 		size += a.Size()
 	}
-	return size > 64<<20
-}
-
-// abort stores a record as refused, failed or stopped, and returns the reason.
-// At a shutdown, work from the queue goes back there instead.
-func (l *Lab) abort(ctx context.Context, r *store.Record, cause error) error {
-	if code := AsError(cause).Code; ctx.Err() != nil && (code == codeCancelled || code == codeInterrupted) {
-		cause = context.Cause(ctx)
-	}
-	reason, err := AsError(cause), error(nil)
-	if errors.Is(cause, errShutdown) && l.requeue(r) {
-		reason.Message += "; it is queued again, and goes on when qlab serve or qlab mcp next runs"
-	} else {
-		fail(r, reason)
-		if !errors.Is(cause, store.ErrTaken) {
-			err = l.finishFailed(context.WithoutCancel(ctx), r)
-		}
-	}
-	if err != nil && !errors.Is(err, store.ErrTaken) {
-		return err
-	}
-	callOf(ctx).recorded = r.ID
-	return reason
-}
-
-// finishFailed keeps trying for a record that others can see, since a full disk
-// would otherwise leave it running for as long as this process lives.
-func (l *Lab) finishFailed(ctx context.Context, r *store.Record) error {
-	err := l.finish(ctx, r, l.partialResult(ctx, r))
-	if r.Seq == 0 || err == nil || errors.Is(err, store.ErrTaken) {
-		return err
-	}
-	failed := *r
-	l.busy.Go(func() {
-		for err := err; err != nil && !errors.Is(err, store.ErrTaken) && pause.For(l.alive, 2*time.Second); {
-			err = l.finish(l.alive, &failed, l.partialResult(l.alive, &failed))
-		}
-	})
-	return err
-}
-
-// partialResult gives a record that ends early whatever results it has saved.
-func (l *Lab) partialResult(ctx context.Context, r *store.Record) *runResult {
-	if tool := l.tools[r.Tool]; r.Seq != 0 && tool != nil && tool.partialResult != nil {
-		out, err := tool.partialResult(l, ctx, r)
-		if err == nil {
-			r.Results = store.JSON(out.Results)
-			return out
-		} else if !errors.Is(err, store.ErrTaken) {
-			warn(ctx, "keeping the finished part of "+r.ID, err)
-		}
-	}
-	return &runResult{}
+	return size
 }
 
 func (l *Lab) finish(ctx context.Context, r *store.Record, out *runResult) error {
 	summary, _, _ := strings.Cut(r.Summary, "\n")
 	r.Summary = wording.Clip(summary, 200)
+	excerptIfRefused(r)
 	if err := l.store.Finish(ctx, r, out.Arrays, out.commit); err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error)
 	if err != nil {
 		return nil, err
 	}
-	err = l.checkSweep(ctx, r, grid)
+	err = l.checkSweep(ctx, r, grid, args.Background)
 	if err == nil {
 		err = l.run(ctx, r, args.deliveryOptions)
 	}
@@ -50,24 +50,6 @@ func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error)
 		return nil, err
 	}
 	return l.sweepReply(context.WithoutCancel(ctx), r, grid.Points, limited{args.Limit})
-}
-
-// checkSweep checks every point, and freezes their device time into the record.
-// It is no part of prepare, so that it is done once and can be cancelled.
-func (l *Lab) checkSweep(ctx context.Context, r *store.Record, grid *compute.Grid) error {
-	task, _, err := l.sweepTask(r)
-	if err != nil {
-		return err
-	}
-	seconds, err := compute.CheckSweep(ctx, task, grid)
-	if err != nil || seconds == 0 {
-		return err
-	}
-	var params sweepParams
-	err = decode(r.Params, &params)
-	params.DeviceSeconds = seconds
-	r.Params = mustEncode(params)
-	return err
 }
 
 // freezeSweep makes the record of a sweep from that of the call which it repeats.
@@ -144,19 +126,26 @@ func (l *Lab) sweepTask(r *store.Record) (compute.Task, *compute.Grid, error) {
 	return task, grid, err
 }
 
-func (l *Lab) prepareSweep(r *store.Record) (*job, error) {
+func (l *Lab) prepareSweep(ctx context.Context, r *store.Record) (*job, error) {
 	task, grid, err := l.sweepTask(r)
 	if err != nil {
 		return nil, err
 	}
-	first := task
-	first.Points = grid.Slice(0, 1)
-	sample, err := compute.Prepare(first)
+	fromQueue := r.Seq != 0
+	sample, err := firstPoint(ctx, task, grid)
+	if err == nil && !fromQueue {
+		err = l.checkSweepSpace(sample, grid.Points)
+	}
 	if err != nil {
 		return nil, err
 	}
 	j := &job{memory: sample.Memory, deviceSeconds: task.PointSeconds * float64(grid.Points), heavy: true}
 	j.distribute = func(ctx context.Context, to executor, progress func(float64)) (*runResult, error) {
+		if fromQueue {
+			if err := l.checkQueuedSweep(ctx, r, task, grid); err != nil {
+				return nil, err
+			}
+		}
 		runner := &sweep.Runner{
 			Store: l.store, Seq: r.Seq, Task: task, Grid: grid, Width: to.width, Progress: progress, Recover: recoverInto,
 			Compute: func(ctx context.Context, task compute.Task, progress func(float64)) (*compute.Result, error) {
@@ -188,7 +177,17 @@ func (l *Lab) tabulate(ctx context.Context, r *store.Record) (*runResult, error)
 	}
 	parts := make([]compute.SavedPart, len(spans))
 	for i, span := range spans {
-		parts[i] = compute.SavedPart{First: span.First, Count: span.Count, Load: func() ([]byte, error) { return l.store.Part(ctx, r.Seq, span) }}
+		parts[i] = compute.SavedPart{
+			First: span.First, Count: span.Count,
+			Load:   func() ([]byte, error) { return l.store.Part(ctx, r.Seq, span) },
+			Delete: func() error { return l.store.DeletePart(r, span) },
+		}
 	}
-	return resultOf(compute.Tabulate(task, grid, parts))
+	out, err := resultOf(compute.Tabulate(task, grid, parts))
+	if err == nil && l.store.CheckSpace("the result", out.arraySize(), 32<<20) != nil {
+		if largest := compute.DeleteParts(&out.Result); largest != nil {
+			largest.Data = store.Destructive{Reader: largest.Data}
+		}
+	}
+	return out, err
 }

@@ -24,7 +24,7 @@ type Tool struct {
 	// prepare checks one of this tool's frozen records, and returns the job
 	// that computes its results. First runs, background runs and replays all
 	// come through it.
-	prepare func(*Lab, *store.Record) (*job, error)
+	prepare func(*Lab, context.Context, *store.Record) (*job, error)
 	// partialResult is set for a tool that saves results as it goes. It returns those of
 	// a record that ends early. Such a record outlives its process, as if it ran
 	// in the background.

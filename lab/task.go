@@ -6,13 +6,14 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/qasm"
 )
 
 // task is the part of a record that compute needs.
 func (l *Lab) task(r *store.Record) compute.Task {
 	task := compute.Task{
 		Source: r.Source, Params: json.RawMessage(r.Params), Seed: uint64(*r.Seed),
-		Setup: json.RawMessage(r.Setup), MaxQubits: l.config.MaxQubits,
+		Setup: json.RawMessage(r.Setup), MaxQubits: l.config.MaxQubits, MaxMemory: l.memory.Capacity(),
 	}
 	if r.Seq != 0 {
 		task.MaxQubits = maxStatevectorQubits // it met the limit of the process that queued it
@@ -23,10 +24,15 @@ func (l *Lab) task(r *store.Record) compute.Task {
 	return task
 }
 
+// compileOptions holds a program to this lab's limits.
+func (l *Lab) compileOptions(inputs map[string]any) qasm.Options {
+	return qasm.Options{Inputs: inputs, MaxQubits: l.config.MaxQubits, MaxMemory: l.memory.Capacity()}
+}
+
 // prepareTask prepares a record that is a single circuit or experiment.
-func (l *Lab) prepareTask(r *store.Record) (*job, error) {
+func (l *Lab) prepareTask(ctx context.Context, r *store.Record) (*job, error) {
 	task := l.task(r)
-	prepared, err := compute.Prepare(task)
+	prepared, err := compute.Prepare(ctx, task)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,7 @@ func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelC
 	if r.Seq != 0 {
 		first /= 10 // it can be seen already, and says queued
 	}
+	lastReport := time.Now()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.timer = time.AfterFunc(first, func() {
@@ -45,6 +46,10 @@ func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelC
 		if err := t.report(ctx, l.store); errors.Is(err, store.ErrTaken) {
 			cancel(err)
 		}
+		if t.stored.Status == store.Queued {
+			extendTimeLimit(ctx, time.Since(lastReport))
+		}
+		lastReport = time.Now()
 		if notify != nil {
 			notify(t.stored.Progress)
 		}

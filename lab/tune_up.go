@@ -97,7 +97,7 @@ func (l *Lab) tuneUp(ctx context.Context, args tuneUpArgs) (*TuneUpReply, error)
 
 // prepareTuneUp works on a calibration of its own, and commits what it measured
 // together with its record. One that is cancelled or killed changes nothing.
-func (l *Lab) prepareTuneUp(r *store.Record) (*job, error) {
+func (l *Lab) prepareTuneUp(_ context.Context, r *store.Record) (*job, error) {
 	frozen, err := frozenSetup(r)
 	if err != nil {
 		return nil, err

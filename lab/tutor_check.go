@@ -108,7 +108,7 @@ func (l *Lab) exercise(id string) (*tutor.Exercise, error) {
 	return nil, refuse(codeUnknownExercise, "unknown exercise '%.60s': %s", id, advice)
 }
 
-func (l *Lab) prepareAttempt(r *store.Record) (*job, error) {
+func (l *Lab) prepareAttempt(_ context.Context, r *store.Record) (*job, error) {
 	var params attemptParams
 	if err := decode(r.Params, &params); err != nil {
 		return nil, err

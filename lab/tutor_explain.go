@@ -6,7 +6,6 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/tutor"
-	"github.com/qlab/qlab/qasm"
 )
 
 // An Explanation is the reply of explain_circuit.
@@ -29,9 +28,9 @@ func (l *Lab) Explain(ctx context.Context, args ExplainArgs) (*Explanation, erro
 	if err != nil {
 		return nil, err
 	}
-	c, diagnostics := qasm.Compile(r.Source, qasm.Options{Inputs: args.Inputs, MaxQubits: l.config.MaxQubits})
-	if c == nil {
-		return nil, AsError(compute.Invalid(diagnostics))
+	c, _, err := compute.Compile(ctx, r.Source, l.compileOptions(args.Inputs))
+	if err != nil {
+		return nil, AsError(err)
 	}
 	options := tutor.ExplainOptions{Start: args.Start, Steps: args.Steps, Terms: args.Limit, Seed: uint64(args.Seed)}
 	var explanation *Explanation

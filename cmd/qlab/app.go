@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,8 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags.BoolVar(&a.config.F32, "f32", false, "make single precision the default")
 	flags.IntVar(&a.config.MaxQubits, "max-qubits", 28, "the widest circuit accepted")
 	flags.Var(&sizeFlag{bytes: &a.config.MaxMemory}, "max-memory",
-		"the most memory that wide runs may hold together, such as 8GiB (default: what is free)")
+		"the most memory that runs may take together, such as 8GiB (default: what is free)")
+	flags.DurationVar(&a.config.MaxTime, "max-time", 0, "stop any call or background run after this `duration`, such as 90s or 2h (default: no limit)")
 	flags.StringVar(&a.config.Lessons, "lessons", "", "add the lessons in this `directory` to the course (default $QLAB_LESSONS)")
 }
 
@@ -58,6 +60,10 @@ func (a *app) withLab(ctx context.Context, use func(*lab.Lab) error) error {
 	if a.config.MaxQubits < 1 {
 		return usagef("--max-qubits must be at least 1")
 	}
+	if a.config.MaxTime < 0 {
+		return usagef("--max-time must not be negative")
+	}
+	limitHeap(a.config.MaxMemory)
 	config := a.config
 	config.Lessons = cmp.Or(config.Lessons, os.Getenv("QLAB_LESSONS"))
 	var err error
@@ -69,6 +75,15 @@ func (a *app) withLab(ctx context.Context, use func(*lab.Lab) error) error {
 		return err
 	}
 	return errors.Join(use(l), l.Close())
+}
+
+// limitHeap makes the garbage collector keep the process near --max-memory. Left
+// alone, it lets the heap grow to twice what is in use.
+func limitHeap(maxMemory int64) {
+	const minHeap = 64 << 20 // below this an idle server would collect all the time
+	if maxMemory > 0 {
+		debug.SetMemoryLimit(min(max(maxMemory, minHeap), debug.SetMemoryLimit(-1)))
+	}
 }
 
 func (a *app) dataDir() (string, error) {

@@ -180,7 +180,8 @@ func (d *delivery) prepare(ctx context.Context) (*compute.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compute.Prepare(task)
+	task.MaxMemory = d.gate.Capacity()
+	return compute.Prepare(ctx, task)
 }
 
 func refusalOf(err error) *compute.Refusal {

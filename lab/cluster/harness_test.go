@@ -173,7 +173,7 @@ func (r *pendingRun) wait(t testing.TB) error {
 // mustMatch compares the result with that of the same task in this process.
 func (r *pendingRun) mustMatch(t testing.TB, task compute.Task) {
 	t.Helper()
-	job, err := compute.Prepare(task)
+	job, err := compute.Prepare(t.Context(), task)
 	err = errors.Join(err, r.wait(t))
 	if err != nil {
 		t.Fatal(err)

@@ -82,11 +82,11 @@ func prepareCircuit(task Task) (*Job, error) {
 
 // compile fills in all of the job but its params.
 func (j *circuitJob) compile(task Task) error {
-	var diagnostics []qasm.Diagnostic
-	j.written, diagnostics = qasm.Compile(task.Source, qasm.Options{Inputs: j.params.Inputs, MaxQubits: task.MaxQubits})
-	if j.written == nil {
-		return Invalid(diagnostics)
+	written, diagnostics, err := Compile(task.ctx, task.Source, qasm.Options{Inputs: j.params.Inputs, MaxQubits: task.MaxQubits, MaxMemory: task.MaxMemory})
+	if err != nil {
+		return err
 	}
+	j.written = written
 	for _, d := range diagnostics {
 		j.warnings = append(j.warnings, locate(d))
 	}

@@ -25,8 +25,13 @@ type Task struct {
 	// Setup is the device and its calibration, where the task uses them.
 	Setup     json.RawMessage `json:"setup,omitempty"`
 	MaxQubits int             `json:"max_qubits"`
+	// MaxMemory, unless 0, bounds compiling. Each machine sets its own.
+	MaxMemory int64 `json:"-"`
 	// Points makes the task a batch of a sweep, whose Result holds a part.
 	Points []Point `json:"points,omitempty"`
+
+	// ctx stops compiling.
+	ctx context.Context
 	// PointSeconds is how much later on the device's clock each point starts than the one before.
 	PointSeconds float64 `json:"point_seconds,omitempty"`
 }
@@ -37,6 +42,8 @@ type Job struct {
 	Memory int64
 	// DeviceSeconds is the time that it takes on a realistic device.
 	DeviceSeconds float64
+	// Stored is the least that a sweep's batch will take on disk, in bytes.
+	Stored int64
 	// Run reports progress from 0 to 1.
 	Run func(ctx context.Context, progress func(float64)) (*Result, error)
 }
@@ -65,9 +72,10 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.Message }
 
 // Prepare checks a task without running it.
-func Prepare(task Task) (*Job, error) {
+func Prepare(ctx context.Context, task Task) (*Job, error) {
+	task.ctx = ctx
 	if len(task.Points) > 0 {
-		return prepareBatch(task)
+		return prepareBatch(ctx, task)
 	}
 	if task.Experiment != "" {
 		return prepareExperiment(task)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/lab/internal/memory"
+	"github.com/qlab/qlab/sim"
 )
 
 // Ballast makes the garbage collector run less often for as long as its result
@@ -23,6 +25,7 @@ func Ballast(points int) []byte { return make([]byte, min(points<<14, 32<<20)) }
 // CheckSweep prepares every point of a sweep and runs none. It returns the
 // device time that they take together, or the refusal of the first that is invalid.
 func CheckSweep(ctx context.Context, task Task, g *Grid) (deviceSeconds float64, err error) {
+	task.ctx = ctx
 	prepare, err := pointMaker(task)
 	if err != nil {
 		return 0, err
@@ -77,7 +80,7 @@ type batchCost struct {
 	Nanoseconds time.Duration `json:"nanoseconds"`
 }
 
-func prepareBatch(task Task) (*Job, error) {
+func prepareBatch(ctx context.Context, task Task) (*Job, error) {
 	start := time.Now()
 	prepare, err := pointMaker(task)
 	if err != nil {
@@ -86,14 +89,33 @@ func prepareBatch(task Task) (*Job, error) {
 	b := &batch{jobs: make([]pointJob, len(task.Points)), rows: make([]row, len(task.Points))}
 	job := &Job{Run: b.run}
 	for i, p := range task.Points {
-		if b.jobs[i], err = prepare(p); err != nil {
-			b.rows[i] = failedRow(err)
-		} else {
+		b.jobs[i], err = prepare(p)
+		refusal, _ := errors.AsType[*Refusal](err)
+		switch {
+		case err == nil:
 			job.Memory = max(job.Memory, b.jobs[i].memory())
+			job.DeviceSeconds += b.jobs[i].seconds()
+			job.Stored += storedSize(b.jobs[i])
+		case ctx.Err() != nil, refusal != nil && refusal.Code == memory.Code:
+			return nil, err // another time, or on another machine, the point may run
+		default:
+			b.rows[i] = failedRow(err)
 		}
 	}
 	b.spent = time.Since(start)
 	return job, nil
+}
+
+// storedSize is the size of the statevector that a point keeps, if any.
+func storedSize(point pointJob) int64 {
+	j, ok := point.(*circuitJob)
+	switch {
+	case !ok || !j.options.KeepState:
+		return 0
+	case j.options.Precision == sim.F32:
+		return 8 << j.written.NumQubits
+	}
+	return 16 << j.written.NumQubits
 }
 
 func (b *batch) run(ctx context.Context, progress func(float64)) (*Result, error) {

@@ -28,6 +28,7 @@ type columnReader struct {
 	point, part int
 	rows        []row
 	line, rest  []byte
+	deleteParts bool
 }
 
 func (c *columnReader) Read(p []byte) (n int, err error) {
@@ -53,6 +54,11 @@ func (c *columnReader) nextRow() (_ *row, err error) {
 	if parts := c.table.parts; c.part < len(parts) && parts[c.part].First == c.point {
 		if c.rows, err = c.table.rows(c.part); err != nil {
 			return nil, err
+		}
+		if c.deleteParts {
+			if err := parts[c.part].Delete(); err != nil {
+				return nil, err
+			}
 		}
 		c.part++
 	}

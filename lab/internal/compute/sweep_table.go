@@ -57,6 +57,8 @@ type PointFailure struct {
 type SavedPart struct {
 	First, Count int
 	Load         func() ([]byte, error)
+	// Delete frees the part's space. Only [DeleteParts] calls it.
+	Delete func() error
 }
 
 // A table turns a sweep's rows into its arrays, with few of them in memory at once.
@@ -98,6 +100,22 @@ func Tabulate(task Task, g *Grid, parts []SavedPart) (_ *Result, err error) {
 	}
 	result.Results, err = json.Marshal(t.SweepResults)
 	return result, err
+}
+
+// DeleteParts makes the largest array of a tabulated result delete each part once
+// it has read it, for a disk that cannot hold both. It returns that array, which
+// must be read after the others, or nil if no array is made from the parts.
+func DeleteParts(result *Result) (largest *array.Array) {
+	var reader *columnReader
+	for i, a := range result.Arrays {
+		if column, ok := a.Data.(*columnReader); ok && (largest == nil || a.Size() > largest.Size()) {
+			largest, reader = &result.Arrays[i], column
+		}
+	}
+	if reader != nil {
+		reader.deleteParts = true
+	}
+	return largest
 }
 
 func (t *table) rows(part int) ([]row, error) {

@@ -76,7 +76,7 @@ func tabulated(t rapid.TB, rows []row, size func() int) map[string][]any {
 	for first := 0; first < len(rows); {
 		count := min(size(), len(rows)-first)
 		data := encodePart(rows[first:][:count])
-		parts, first = append(parts, SavedPart{first, count, func() ([]byte, error) { return data, nil }}), first+count
+		parts, first = append(parts, SavedPart{First: first, Count: count, Load: func() ([]byte, error) { return data, nil }}), first+count
 	}
 	// The last point is left unfinished.
 	g, err := gridOf(fmt.Sprintf(`{"counts": [{"start": 0, "stop": 1, "points": %d}]}`, len(rows)+1))
@@ -139,7 +139,7 @@ func TestSmallerCellsArePadded(t *testing.T) {
 // A sweep runs narrow points side by side, and wide ones one at a time.
 func TestOnlyWideCircuitsCountAsWide(t *testing.T) {
 	for qubits, want := range map[int]bool{2: false, 10: false, 18: false, 21: true} {
-		job, err := Prepare(Task{Source: fmt.Sprintf("qubit[%d] q; U(1, 0, 0) q;", qubits), Params: []byte(`{"shots": 1024}`)})
+		job, err := Prepare(t.Context(), Task{Source: fmt.Sprintf("qubit[%d] q; U(1, 0, 0) q;", qubits), Params: []byte(`{"shots": 1024}`)})
 		if err != nil || Wide(job.Memory) != want {
 			t.Errorf("%d qubits: got %+v (%v)", qubits, job, err)
 		}

@@ -64,7 +64,7 @@ func TestFailedLargeWriteLeavesNothing(t *testing.T) {
 	if number(t, s, "SELECT count(*) FROM chunks") == 0 {
 		t.Fatal("the write failed before it had stored anything")
 	}
-	must(t, s.Sweep(t.Context()))
+	must(t, s.CollectGarbage(t.Context()))
 	if n := number(t, s, "SELECT (SELECT count(*) FROM arrays) + (SELECT count(*) FROM records)"); n != 0 || s.Size() > 1<<20 {
 		t.Errorf("%d rows and %d bytes are left", n, s.Size())
 	}

@@ -77,18 +77,6 @@ func (s *Store) Confirm(ctx context.Context, seq int64) error {
 // Finish commits a record's outcome in one transaction with its arrays and with the
 // writes of also, which may be nil. The record is new, or owned by this process.
 func (s *Store) Finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error) error {
-	return s.finish(ctx, r, arrays, also, s.ownerOf(r))
-}
-
-// Overrule is Finish for an unfinished record of any process, or of none. Its
-// owner stops when it next reports.
-func (s *Store) Overrule(ctx context.Context, r *Record, arrays []array.Array) error {
-	return s.finish(ctx, r, arrays, nil, anyOwner)
-}
-
-const anyOwner = ""
-
-func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, also func(*Tx) error, owner string) error {
 	leave := reserveFor(r, arrays)
 	staged, err := s.stage(ctx, arrays, leave)
 	if err != nil {
@@ -104,7 +92,7 @@ func (s *Store) finish(ctx context.Context, r *Record, arrays []array.Array, als
 		if before == 0 {
 			err = tx.Insert(r, "")
 		} else {
-			err = tx.updateOutcome(r, owner)
+			err = tx.updateOutcome(r, s.ownerOf(r))
 		}
 		if err != nil {
 			return err
@@ -132,7 +120,7 @@ func reserveFor(r *Record, arrays []array.Array) reserve {
 // that it was given meanwhile.
 func (tx *Tx) updateOutcome(r *Record, owner string) error {
 	err := tx.update(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
-		WHERE seq = ? AND status IN ('queued', 'running', 'awaiting_approval') AND ? IN (owner, '') RETURNING notes, tags`,
+		WHERE seq = ? AND status IN ('queued', 'running', 'awaiting_approval') AND owner = ? RETURNING notes, tags`,
 		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)
 	if errors.Is(err, ErrNotFound) {
 		return ErrTaken

@@ -22,7 +22,7 @@ func (s *Store) Recover(ctx context.Context) error {
 	}
 	s.lease.removeDead()
 	s.removeAbandonedBackup()
-	return nil
+	return s.UpdateWaiting(ctx)
 }
 
 func (tx *Tx) releaseOwner(owner string) error {
@@ -33,7 +33,7 @@ func (tx *Tx) releaseOwner(owner string) error {
 	for _, statement := range []string{
 		// A record whose summary says what it was waiting for was not running, so it did not cause the crash.
 		"UPDATE queue SET deaths = deaths + 1 WHERE record IN (SELECT seq FROM records" + owned + " AND summary = '')",
-		"UPDATE records SET status = 'queued', owner = NULL, summary = 'its process died: waiting for qlab serve or qlab mcp to take it'" +
+		"UPDATE records SET status = 'queued', owner = NULL, summary = 'its process died: " + waitingForServer + "'" +
 			owned + " AND seq IN (SELECT record FROM queue)",
 		"UPDATE records SET status = 'interrupted', owner = NULL, error_code = 'INTERRUPTED', error = " + stopped + ", summary = " + stopped + owned,
 		"UPDATE arrays SET owner = NULL WHERE record IS NULL AND owner = ?",

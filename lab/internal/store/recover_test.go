@@ -18,7 +18,7 @@ func TestRecoveryEndsOnlyTheWorkOfDeadProcesses(t *testing.T) {
 	}
 	must(t, dead.Close())
 	must(t, observer.Recover(t.Context()))
-	must(t, observer.Sweep(t.Context()))
+	must(t, observer.CollectGarbage(t.Context()))
 
 	for owner, want := range map[string]string{dead.lease.owner: Interrupted, living.lease.owner: Running} {
 		if h, err := observer.Header(t.Context(), owner); err != nil || h.Status != want {

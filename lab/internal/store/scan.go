@@ -38,6 +38,15 @@ func (s *Store) IDPages(ctx context.Context, f Filter) Pages {
 	return s.pages(ctx, f, idColumns)
 }
 
+// IDPage is [Store.IDPages] for the records with those Seqs.
+func (s *Store) IDPage(ctx context.Context, seqs []int64) Pages {
+	return func(yield func([]Record, error) bool) {
+		var page []Record
+		err := s.all(ctx, &page, "SELECT "+idColumns+" FROM records WHERE seq IN (SELECT value FROM json_each(?))", jsonList(seqs))
+		yield(page, err)
+	}
+}
+
 // readAhead reads the next page while the consumer works on this one.
 func readAhead(pages Pages) Pages {
 	type result struct {

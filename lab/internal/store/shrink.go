@@ -7,9 +7,9 @@ import (
 
 const orphanArrays = "SELECT id FROM arrays WHERE record IS NULL AND owner IS NULL"
 
-// Sweep deletes the arrays that have neither a record nor an owner, and returns
+// CollectGarbage deletes the arrays that have neither a record nor an owner, and returns
 // their space to the disk.
-func (s *Store) Sweep(ctx context.Context) error {
+func (s *Store) CollectGarbage(ctx context.Context) error {
 	// Many free pages mean that an earlier collection was interrupted.
 	var needed bool
 	err := s.get(ctx, &needed, "SELECT EXISTS ("+orphanArrays+") OR (SELECT * FROM pragma_freelist_count) > 256")

@@ -32,7 +32,7 @@ func (s *Store) write(leave reserve, change func(tx *Tx) error) error {
 	}
 	if leave == noReserve {
 		releaseSpare(s.dir)
-	} else if s.Sweep(context.Background()) != nil {
+	} else if s.CollectGarbage(context.Background()) != nil {
 		return err
 	}
 	return s.submit(leave, change)
