@@ -102,7 +102,7 @@ const (
 	// resolution is the share of the signal below which residuals are not worth a trait.
 	resolution = 3e-4
 	// A candidate whose deviance is within maxRivalDeviance of the best is its rival.
-	maxRivalDeviance = 4
+	maxRivalDeviance = 3
 	// minDof keeps traits from using up the points.
 	minDof = 8
 )
