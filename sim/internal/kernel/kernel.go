@@ -1,5 +1,5 @@
-// Package kernel is the arithmetic of the engine, in AVX-512, AVX2 and plain Go.
-// It sees only bit positions, matrices and memory.
+// Package kernel is the arithmetic of the engine, in AVX-512, AVX2, NEON and plain
+// Go. It sees only bit positions, matrices and memory.
 //
 // Amplitudes lie in vectors: a register's worth of real parts, then as many
 // imaginary parts. The lowest bits of an index therefore choose a lane. A gate

@@ -260,8 +260,8 @@ func TestVariableForcesAPath(t *testing.T) {
 	if got, err := Choose(); got != Paths()[0] {
 		t.Errorf("the default is %v, %v", got, err)
 	}
-	t.Setenv(Variable, "neon")
-	if _, err := Choose(); err == nil || !strings.Contains(err.Error(), `"neon"`) || !strings.Contains(err.Error(), "portable") {
+	t.Setenv(Variable, "altivec")
+	if _, err := Choose(); err == nil || !strings.Contains(err.Error(), `"altivec"`) || !strings.Contains(err.Error(), "portable") {
 		t.Errorf("a path that is not there gave %v", err)
 	}
 }

@@ -6,42 +6,9 @@ import "fmt"
 // parts in turn.
 const (
 	complexBytes = 16
-	// groupBytes is the size of kernel.Group numbers.
-	groupBytes = 4 * complexBytes
-
-	rowParameters = "x, y *complex128, n int"
+	// group is kernel.Group.
+	group = 4
 )
-
-// An algebraWriter emits the routines of a kernel.Algebra, and returns their names.
-type algebraWriter interface {
-	tile(rows, columns int) string
-	dot() string
-	addScaled() string
-	rotate() string
-}
-
-// algebra emits every routine, and returns the fields of their table.
-func algebra(w algebraWriter, rows, columns int) string {
-	var tiles string
-	for _, height := range []int{1, rows} {
-		narrow := w.tile(height, groupBytes/complexBytes)
-		wide := narrow
-		if columns > groupBytes/complexBytes {
-			wide = w.tile(height, columns)
-		}
-		tiles += fmt.Sprintf("{%s, %s},\n", narrow, wide)
-	}
-	return fmt.Sprintf("Tiles: [2][2]func(*Product){\n%s},\nTileRows: %d,\nTileColumns: %d,\nDot: %s,\nAddScaled: %s,\nRotate: %s,\n",
-		tiles, rows, columns, w.dot(), w.addScaled(), w.rotate())
-}
-
-func (w *writer) takeMany(n int) []string {
-	registers := make([]string, n)
-	for i := range registers {
-		registers[i] = w.take()
-	}
-	return registers
-}
 
 // crossed exchanges the real and imaginary parts.
 func (w *writer) crossed(from, to string) { w.op("VPERMILPD $0x55, %s, %s", from, to) }

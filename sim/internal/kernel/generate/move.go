@@ -1,7 +1,5 @@
 package main
 
-const moveParameters = "block, state unsafe.Pointer, free uintptr, places *uint32"
-
 // lookahead is how many vectors ahead of a copy its memory is asked for.
 const lookahead = 24
 

@@ -3,7 +3,7 @@ package main
 // bracket sums ±conj(bra)·ket in each lane. The bra's lanes are permuted, and the
 // sign is the parity of the offset's bits that are in signs.
 func (w *writer) bracket() string {
-	name := w.begin("Bracket", "bra, ket unsafe.Pointer, free, flip, signs uintptr, partners, sums unsafe.Pointer")
+	name := w.begin("Bracket", bracketParameters)
 	v := w.values(4)
 	bra, ket, byReal, byImag := v[0], v[1], v[2], v[3]
 	partners, sign := w.take(), w.take()
@@ -43,7 +43,7 @@ func (w *writer) bracket() string {
 
 // weigh adds each vector's squared sizes to the sums at its place.
 func (w *writer) weigh() string {
-	name := w.begin("Weigh", "sums, state unsafe.Pointer, count int, places *uint32")
+	name := w.begin("Weigh", weighParameters)
 	x, sum := w.values(1)[0], w.take()
 	w.op("MOVQ sums+0(FP), DI")
 	w.op("MOVQ state+8(FP), SI")

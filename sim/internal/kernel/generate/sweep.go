@@ -1,55 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"math/bits"
-)
-
-const sweepParameters = "base, spare unsafe.Pointer, s *sweep"
-
-// A pattern is a kind of matrix, as the parts that its entries have where the row
-// and the column differ in an even number of bits, and in an odd number.
-type pattern struct {
-	kind      string
-	order     int
-	even, odd int
-}
-
-const (
-	realPart = 1 << iota
-	imagPart
-	bothParts = realPart | imagPart
-)
-
-var patterns = []pattern{
-	{"Scale", 1, bothParts, 0},
-	{"Flip", 2, 0, bothParts},
-	{"RealPair", 2, realPart, realPart},
-	{"CrossPair", 2, realPart, imagPart},
-	{"Pair", 2, bothParts, bothParts},
-	{"RealQuad", 4, realPart, realPart},
-	{"CrossQuad", 4, realPart, imagPart},
-	{"Quad", 4, bothParts, bothParts},
-}
-
-// sweeps emits a routine for each kind of matrix, once with coefficients that
-// all lanes share and once with each lane's own, and returns their table.
-func (w *writer) sweeps() (table string) {
-	add := func(kind string, emit func(*coefficients)) {
-		var names [2]string
-		for i, suffix := range []string{"", "Lanes"} {
-			names[i] = w.begin(kind+suffix, sweepParameters)
-			emit(&coefficients{writer: w, perLane: i == 1, held: map[int]string{}})
-			w.end()
-		}
-		table += fmt.Sprintf("shape.%s: {%s, %s},\n", kind, names[0], names[1])
-	}
-	for _, p := range patterns {
-		add(p.kind, p.emit)
-	}
-	add("Wide", wide)
-	return table + fmt.Sprintf("shape.Exchange: {%s, %[1]s},\n", w.exchange())
-}
+import "fmt"
 
 // sweepArguments loads DI with the base, BX with the free bits, CX with the
 // number of cases, SI with their offsets and DX with their coefficients.
@@ -85,24 +36,18 @@ func (w *writer) cases(x []value, coefficientBytes int, prepare, body func()) {
 	})
 }
 
-// A term is one real coefficient of a matrix.
-type term struct {
-	row, col, index int
-	imaginary       bool
+func (w *writer) sweep(name string, p pattern, perLane bool) string {
+	name = w.begin(name, sweepParameters)
+	p.emit(&coefficients{writer: w, perLane: perLane, held: map[int]string{}})
+	w.end()
+	return name
 }
 
-// terms lists a pattern's coefficients by row, with the real ones first.
-func (p pattern) terms() (terms []term) {
-	for r := range p.order {
-		for plane, part := range []int{realPart, imagPart} {
-			for c := range p.order {
-				if []int{p.even, p.odd}[bits.OnesCount(uint(r^c))%2]&part != 0 {
-					terms = append(terms, term{r, c, (plane*p.order+r)*p.order + c, part == imagPart})
-				}
-			}
-		}
-	}
-	return terms
+func (w *writer) wide(name string, perLane bool) string {
+	name = w.begin(name, sweepParameters)
+	emitWide(&coefficients{writer: w, perLane: perLane})
+	w.end()
+	return name
 }
 
 func (p pattern) emit(c *coefficients) {
@@ -134,9 +79,9 @@ func (p pattern) emit(c *coefficients) {
 	})
 }
 
-// wide copies a case's amplitudes to the spare memory, and works out a row at a
+// emitWide copies a case's amplitudes to the spare memory, and works out a row at a
 // time. R8 is the order, and R9 the bytes in a plane of coefficients.
-func wide(c *coefficients) {
+func emitWide(c *coefficients) {
 	v := c.values(4)
 	x, factor, byReal, byImag := v[0], v[1], v[2], v[3]
 	eachRow := func(label string, body func(address string)) {

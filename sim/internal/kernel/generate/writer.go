@@ -5,40 +5,12 @@ import (
 	"strings"
 )
 
-// An isa is a family of vector instructions.
-type isa struct {
-	name, prefix     string
-	bytes, registers int
-	// masks says that it has mask registers.
-	masks bool
-	// tileRows and tileColumns are the part of a matrix product that fits in its registers.
-	tileRows, tileColumns int
-}
+// A writer emits routines for an x86 instruction set.
+type writer struct{ *source }
 
-// A writer emits routines for one instruction set.
-type writer struct {
-	isa
-	// size is the bytes in a real number, or 0 where that does not matter.
-	size         int
-	code         strings.Builder
-	declarations *strings.Builder
-	// used counts the vector registers that the routine has taken.
-	used int
-}
-
-// begin starts a routine whose parameters are all one word and whose results are
-// float64, and returns its name.
+// begin starts a routine, and returns its name.
 func (w *writer) begin(name, parameters string, results ...string) string {
-	if w.size != 0 {
-		name += fmt.Sprintf("F%d", 8*w.size)
-	}
-	name, w.used = w.name+name, 0
-	signature := "(" + parameters + ")"
-	if len(results) > 0 {
-		signature += " (" + strings.Join(results, ", ") + " float64)"
-	}
-	fmt.Fprintf(w.declarations, "\n//go:noescape\nfunc %s%s\n", name, signature)
-	fmt.Fprintf(&w.code, "\nTEXT ·%s(SB), NOSPLIT, $8-%d\n", name, 8*(1+strings.Count(parameters, ",")+len(results)))
+	name = w.declare(name, 8, parameters, results...)
 	if w.size == 4 {
 		// Single precision reaches subnormal numbers in ordinary circuits, and many
 		// processors take a hundred times as long over them. Flush them to zero.
@@ -66,27 +38,6 @@ func (w *writer) op(format string, args ...any) {
 		letter = "D"
 	}
 	w.code.WriteString("\t" + strings.ReplaceAll(fmt.Sprintf(format, args...), "#", letter) + "\n")
-}
-
-func (w *writer) label(name string) { w.code.WriteString(name + ":\n") }
-
-// take returns a vector register that the routine has not used.
-func (w *writer) take() string {
-	if w.used++; w.used > w.registers {
-		panic("out of vector registers")
-	}
-	return fmt.Sprint(w.prefix, w.used-1)
-}
-
-// A value is the two registers that hold a vector of complex numbers.
-type value struct{ re, im string }
-
-func (w *writer) values(n int) []value {
-	values := make([]value, n)
-	for i := range values {
-		values[i] = value{w.take(), w.take()}
-	}
-	return values
 }
 
 func (w *writer) load(v value, address string) {

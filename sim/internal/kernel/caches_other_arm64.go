@@ -1,0 +1,5 @@
+//go:build !darwin && !linux
+
+package kernel
+
+func cacheBytes() (first, second int) { return 0, 0 }
