@@ -2,11 +2,8 @@ package frames
 
 import (
 	"context"
-	"math/bits"
-	"math/rand/v2"
 
 	"github.com/qlab/qlab/sim/internal/clifford"
-	"github.com/qlab/qlab/sim/internal/pauli"
 	"github.com/qlab/qlab/sim/internal/random"
 )
 
@@ -58,16 +55,13 @@ type block struct {
 	// rows is the record by shots, for classical work.
 	rows []uint64
 
-	source rand.PCG
-	draws  *rand.Rand
-	// wait is the hazard that is left until the next error, on whichever operation that falls.
-	wait float64
+	stream stream
+	// shots is scratch memory for the shots that have an error.
+	shots [blockShots + 1]uint16
 }
 
 func newBlock(ctx context.Context, p *program) *block {
-	b := &block{program: p, ctx: ctx, frames: make([]struct{ x, z plane }, p.qubits), record: make([]plane, 64*wordsFor(p.bits))}
-	b.draws = rand.New(&b.source)
-	return b
+	return &block{program: p, ctx: ctx, frames: make([]struct{ x, z plane }, p.qubits), record: make([]plane, 64*wordsFor(p.bits))}
 }
 
 // blockBytes bounds a block's memory.
@@ -75,8 +69,7 @@ func blockBytes(qubits, bits int) int64 { return planeBytes * 2 * int64(qubits+6
 
 // start begins the block with this number.
 func (b *block) start(seed uint64, number int) {
-	b.source.Seed(random.At(seed, uint64(2*number)), random.At(seed, uint64(2*number+1)))
-	b.wait = b.draws.ExpFloat64()
+	b.stream.start(random.At(seed, uint64(number)))
 	clear(b.record)
 	for q := range b.frames {
 		b.frames[q].x = plane{}
@@ -86,7 +79,7 @@ func (b *block) start(seed uint64, number int) {
 
 func (b *block) randomize(p *plane) {
 	for i := range p {
-		p[i] = b.source.Uint64()
+		p[i] = b.stream.Uint64()
 	}
 }
 
@@ -134,11 +127,9 @@ func (b *block) apply(g clifford.Gate) {
 	case clifford.SX, clifford.SXdg:
 		first.x.xor(&first.z)
 	case clifford.CX:
-		second.x.xor(&first.x)
-		first.z.xor(&second.z)
+		xorTwo(&second.x, &first.x, &first.z, &second.z)
 	case clifford.CZ:
-		second.z.xor(&first.x)
-		first.z.xor(&second.x)
+		xorTwo(&second.z, &first.x, &first.z, &second.x)
 	case clifford.Swap:
 		*first, *second = *second, *first
 	default:
@@ -168,55 +159,5 @@ func (b *block) measure(in *instruction) {
 	// Z has become a stabilizer. If it was one before, the frames hold it at random already.
 	if in.uncertain {
 		b.randomize(&frame.z)
-	}
-}
-
-// nextError returns the first shot from this one on that has an error, or blockShots. Errors
-// are the events of one Poisson process over all operations, so those without any cost no draw.
-func (b *block) nextError(from int, r rate) int {
-	span := float64(float64(blockShots-from) * r.hazard) // the conversion forbids a fused multiply-add
-	if b.wait >= span {
-		b.wait -= span
-		return blockShots
-	}
-	shot := min(from+int(b.wait*r.inverse), blockShots-1)
-	b.wait = b.draws.ExpFloat64()
-	return shot
-}
-
-func (b *block) addNoise(c *channel, qubits []int32, active *plane) {
-	for shot := b.nextError(0, c.rate); shot < blockShots; shot = b.nextError(shot+1, c.rate) {
-		index, on := b.pick(c), active.bit(shot)
-		for i, q := range qubits[:c.qubits] {
-			letter := clifford.Letter(index, i)
-			b.frames[q].x.flip(shot, uint64(letter/pauli.X)&on)
-			b.frames[q].z.flip(shot, uint64(letter/pauli.Z)&on)
-		}
-	}
-}
-
-// pick draws which error occurs.
-func (b *block) pick(c *channel) int {
-	if len(c.errors) == 1 {
-		return c.errors[0]
-	}
-	draw := b.source.Uint64()
-	if c.Depolarizing {
-		i, _ := bits.Mul64(draw, uint64(len(c.errors)))
-		return c.errors[i]
-	}
-	i, point := 0, random.Uniform(draw)
-	for point >= c.bounds[i] {
-		i++
-	}
-	return c.errors[i]
-}
-
-func (b *block) misread(r *readout, recorded *plane) {
-	truth := *recorded
-	for value, rate := range [...]rate{r.zero, r.one} {
-		for shot := b.nextError(0, rate); shot < blockShots; shot = b.nextError(shot+1, rate) {
-			recorded.flip(shot, truth.bit(shot)^uint64(value)^1)
-		}
 	}
 }

@@ -7,8 +7,6 @@
 package frames
 
 import (
-	"math"
-
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/clifford"
 )
@@ -44,46 +42,6 @@ type program struct {
 	readouts     []readout
 	branches     []conditional
 	computations []computation
-}
-
-// A rate is a chance in the form that skipping to the next error needs.
-type rate struct{ hazard, inverse float64 }
-
-func rateOf(chance float64) rate {
-	const certain = 50 // e^-50 is less than any draw can tell from 0
-	hazard := min(-math.Log1p(-min(chance, 1)), certain)
-	return rate{hazard, 1 / hazard}
-}
-
-// A channel is a Pauli channel ready for sampling.
-type channel struct {
-	*clifford.Channel
-	qubits int
-	rate   rate
-	// errors lists the strings that may occur, and bounds their summed shares of all errors.
-	errors []int
-	bounds []float64
-}
-
-func newChannel(source *clifford.Channel, qubits int) channel {
-	c, total := channel{Channel: source, qubits: qubits}, 0.0
-	for index, chance := range source.Chances {
-		if index > 0 && chance > 0 {
-			total += chance
-			c.errors, c.bounds = append(c.errors, index), append(c.bounds, total)
-		}
-	}
-	for i := range c.bounds {
-		c.bounds[i] /= total
-	}
-	c.rate = rateOf(total / (total + source.Chances[0]))
-	return c
-}
-
-// A readout has the rates at which a 0 and a 1 are recorded wrongly.
-type readout struct {
-	circuit.Readout
-	zero, one rate
 }
 
 // A conditional is an If whose branches apply only Paulis.

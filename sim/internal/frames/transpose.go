@@ -1,30 +1,49 @@
 package frames
 
-// transpose transposes, for each w, the square of bits that word w of the planes makes up.
-// It exchanges the off-diagonal quarters of ever smaller squares, two sizes in each pass.
-func transpose(planes *[64]plane) {
-	exchange(planes, 16, 0x00000000ffffffff, 0x0000ffff0000ffff)
-	exchange(planes, 4, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f)
-	exchange(planes, 1, 0x3333333333333333, 0x5555555555555555)
+import (
+	"github.com/qlab/qlab/sim/internal/kernel"
+	"golang.org/x/sys/cpu"
+)
+
+// useAVX2 follows the choice of kernel. Both paths give the same bits.
+var useAVX2 = func() bool {
+	path, err := kernel.Choose()
+	return err == nil && path.Name() != "portable" && cpu.X86.HasAVX2
+}()
+
+// xorTwo adds b to a, and d to c.
+func xorTwo(a, b, c, d *plane) {
+	if useAVX2 {
+		xorTwoAVX2(a, b, c, d)
+		return
+	}
+	a.xor(b)
+	c.xor(d)
 }
 
-// exchange does the squares whose quarters have the sides 2·side and side. The masks have the
-// columns of their low quarters.
-func exchange(planes *[64]plane, side uint, outer, inner uint64) {
-	near, far := side%64, 2*side%64
-	for i := range uint(64) {
-		if i&(3*side) != 0 {
+// transpose transposes, for each w, the square of bits that word w of the planes makes up.
+// It exchanges the off-diagonal quarters of ever smaller squares.
+func transpose(planes *[64]plane) {
+	mask := ^uint64(0)
+	for side := uint64(32); side > 0; side /= 2 {
+		mask ^= mask << side
+		if useAVX2 {
+			exchangeAVX2(planes, side, mask)
 			continue
 		}
-		p0, p1, p2, p3 := &planes[i], &planes[i+side], &planes[i+2*side], &planes[i+3*side]
-		for w := range p0 {
-			a, b, c, d := p0[w], p1[w], p2[w], p3[w]
-			s, t := (a>>far^c)&outer, (b>>far^d)&outer
-			a, b, c, d = a^s<<far, b^t<<far, c^s, d^t
-			s, t = (a>>near^b)&inner, (c>>near^d)&inner
-			p0[w], p1[w], p2[w], p3[w] = a^s<<near, b^s, c^t<<near, d^t
+		for i := uint64(0); i < 64; i = (i + side + 1) &^ side {
+			low, high := &planes[i], &planes[i+side]
+			for w := range low {
+				low[w], high[w] = exchange(low[w], high[w], side%64, mask)
+			}
 		}
 	}
+}
+
+// exchange swaps b's bits under the mask with those of a that lie a shift higher.
+func exchange(a, b, shift, mask uint64) (_, _ uint64) {
+	differ := (a>>shift ^ b) & mask
+	return a ^ differ<<shift, b ^ differ
 }
 
 // toRows writes one word of each of the first shots' rows, and leaves the planes transposed.
