@@ -30,9 +30,9 @@ const (
 // The work on one entry, in the units of [method.Job.MaxWork].
 const (
 	passWork = 1  // to read or change one word
-	mixWork  = 40 // to find its group and mix it
+	mixWork  = 70 // to find its group and mix it
 	// gateWork and blockWork are the fixed parts, for a gate and for each product of gates tried.
-	gateWork, blockWork = 50, 500
+	gateWork, blockWork = 100, 800
 )
 
 // Method is a [method.Method].
@@ -111,6 +111,8 @@ type workspace struct {
 	job *method.Job
 	// listBytes is the memory that is left for entries.
 	listBytes int64
+	// report, unless nil, is told the share of a flush that is done.
+	report func(done float64)
 
 	// columns has each entry's column in the matrix at hand, and counts each column's entries.
 	columns []uint16
@@ -134,5 +136,7 @@ func (w *workspace) Sibling(moved method.State) method.Workspace {
 	s.workspace = &workspace{ctx: w.ctx, job: w.job, listBytes: w.listBytes}
 	return s.workspace
 }
+
+func (w *workspace) OnFlush(report func(done float64)) { w.report = report }
 
 func (w *workspace) Close() { *w = workspace{ctx: w.ctx, job: w.job, listBytes: w.listBytes} }

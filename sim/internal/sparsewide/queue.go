@@ -91,6 +91,8 @@ func (s *state) merge(m local, q *qubit) bool {
 
 // Flush runs the queue: first what open superpositions wait for, and otherwise the oldest gate.
 func (s *state) Flush() {
+	const reportWork = 1 << 20
+	reported := s.work
 	for oldest := int32(0); int(oldest) < len(s.gates) && s.err == nil; {
 		if s.gates[oldest].done {
 			oldest++
@@ -105,6 +107,13 @@ func (s *state) Flush() {
 		for _, o := range s.operandsOf(g) {
 			s.absorbLocal(int(o.qubit))
 		}
+		if s.report != nil && s.work-reported > reportWork {
+			reported = s.work
+			s.report(float64(oldest) / float64(len(s.gates)))
+		}
+	}
+	if s.report != nil && len(s.gates) > 0 && s.err == nil {
+		s.report(1)
 	}
 	clear(s.gates)
 	s.gates, s.operands, s.focus = s.gates[:0], s.operands[:0], s.focus[:0]

@@ -9,8 +9,9 @@ import (
 	"github.com/qlab/qlab/sim/internal/shots"
 )
 
-// minSettled is the length up to which any list may grow so that all shots can be drawn from it.
-const minSettled = 1 << 16
+// maxSettledBytes limits the growth of a list from which all shots are to be drawn. It is fixed,
+// since outcomes must not depend on the memory limit.
+const maxSettledBytes = 64 << 20
 
 // A sampling is one call of Sample. Draw 0 of a key picks an entry, and draw i+1 decides qubit i
 // if that is measured by itself.
@@ -38,7 +39,9 @@ func (s *state) Sample(qubits []int, keys []uint64) *shots.Table {
 		s.pick(p, all)
 		return p.table
 	}
-	c, limit := s.workingCopy(), min(max(4*s.len(), minSettled), s.capacity(len(s.words))/4)
+	// One longer list is quicker than a short one for each shot, up to about as many entries in all.
+	c := s.workingCopy()
+	limit := max(4*s.len(), int(min(int64(s.len())*int64(len(keys)), maxSettledBytes/entryBytes(len(s.words)))))
 	for _, q := range qubits {
 		if c.unsettled(q) && c.len() <= limit {
 			c.settle(q)

@@ -171,7 +171,7 @@ func TestSamplingInAnotherBasisDoesNotListTheOutcomes(t *testing.T) {
 	for q := range qubits {
 		c.Add("h", nil, q)
 	}
-	table := sampleWithin(t, c, 1000, 400)
+	table := sampleWithin(t, c, 4000, 400)
 	for shot, row := range table.Words {
 		if bits.OnesCount64(row)%2 == 1 {
 			t.Fatalf("%b has odd parity", row)
