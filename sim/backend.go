@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/sim/internal/method"
+	"github.com/qlab/qlab/sim/internal/mps"
 	"github.com/qlab/qlab/sim/internal/statevector"
 )
 
@@ -36,6 +37,11 @@ var backends = []Backend{{
 	Description: "A statevector simulator, for any circuit.",
 	Notes: "Mid-circuit measurement, reset and classical control are exact. Noise runs as a density matrix or as trajectories. " +
 		"A state takes 16 × 2^qubits bytes in f64, and half that in f32.",
+}, {
+	Name: mpsName, SimulationType: "matrix_product_state", MaxQubits: mps.MaxQubits, Version: 1, method: mps.Method{},
+	Description: "A matrix product state, for wide circuits with little entanglement.",
+	Notes: "Without max_bond it is exact (total discarded weight under 1e-10) or refuses. With max_bond it truncates, " +
+		"and gives a fidelity estimate. Noise runs as trajectories.",
 }}
 
 // Backends lists the backends, the statevector first. Auto is not among them.

@@ -76,9 +76,9 @@ type factorization struct {
 
 // weigh finds the weights of the remaining rows up to end, and returns their sum.
 func (f *factorization) weigh(end int) (sum float64) {
-	for i := f.rank; i < end; i++ {
-		f.weights[i] = f.Weight(f.rows.Row(i))
-		sum += f.weights[i]
+	f.RowWeights(f.weights[f.rank:end], f.rows.Slice(f.rank, end))
+	for _, weight := range f.weights[f.rank:end] {
+		sum += weight
 	}
 	f.countRows(end - f.rank)
 	return sum

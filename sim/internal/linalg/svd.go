@@ -45,9 +45,7 @@ func (w *Workspace) Truncate(m Matrix, cut float64, maxRank int) (Factors, error
 func (w *Workspace) singular(left Matrix, cosine float64) (values []float64, vectors Matrix, err error) {
 	j := jacobi{Workspace: w, rows: w.Adjoint(left), weights: make([]float64, left.Cols), limit: cosine * cosine}
 	for sweep, done := 0, false; ; sweep++ {
-		for i := range j.weights {
-			j.weights[i] = w.Weight(j.rows.Row(i))
-		}
+		w.RowWeights(j.weights, j.rows)
 		if done || sweep == maxSweeps {
 			break
 		}

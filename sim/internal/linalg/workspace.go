@@ -65,6 +65,21 @@ func (w *Workspace) Overlap(a, b Matrix) complex128 { return w.Dot(a.data, b.dat
 // Weight returns the sum of the squared sizes of a row's entries.
 func (w *Workspace) Weight(row []complex128) float64 { return real(w.Dot(row, row)) }
 
+// RowWeights sets each weight to that of a row.
+func (w *Workspace) RowWeights(weights []float64, m Matrix) {
+	if m.Cols > kernel.Group {
+		for i := range weights {
+			weights[i] = w.Weight(m.Row(i))
+		}
+		return
+	}
+	// Rows this short do not repay a call.
+	for i := range weights {
+		row := (*[kernel.Group]complex128)(m.data[i*kernel.Group:])
+		weights[i] = Abs2(row[0]) + Abs2(row[1]) + (Abs2(row[2]) + Abs2(row[3]))
+	}
+}
+
 // AddScaled adds factor·x to the row y.
 func (w *Workspace) AddScaled(y []complex128, factor complex128, x []complex128) {
 	w.algebra.AddScaled(&x[0], &y[:len(x)][0], len(x), real(factor), imag(factor))

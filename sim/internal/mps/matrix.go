@@ -7,6 +7,7 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/linalg"
 	"github.com/qlab/qlab/sim/internal/mask"
+	"github.com/qlab/qlab/sim/internal/method"
 )
 
 // negligible is the squared size of a difference that rounding can explain.
@@ -157,12 +158,8 @@ func scaled(m circuit.Matrix, factor float64) circuit.Matrix {
 // effect returns K†K for a Kraus operator K.
 func effect(k circuit.Matrix) circuit.Matrix {
 	n, out := order(k), make(circuit.Matrix, len(k))
-	for entry, v := range k {
-		if v != 0 {
-			for j, other := range k[entry-entry%n:][:n] {
-				out[entry%n*n+j] += cmplx.Conj(v) * other
-			}
-		}
+	for i := range out {
+		out[i] = method.Effect(k, n, i/n, i%n)
 	}
 	return out
 }

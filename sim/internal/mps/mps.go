@@ -18,6 +18,9 @@ import (
 // Method is the simulation method. Its states are [method.Chain]s.
 type Method struct{}
 
+// MaxQubits is the widest circuit that the method takes.
+const MaxQubits = 10_000
+
 const (
 	// workingCopies is the temporary memory of a factorization, in copies of its matrix.
 	workingCopies = 12
@@ -73,11 +76,16 @@ type setup struct {
 type workspace struct {
 	*setup
 	*linalg.Workspace
+	// report is told the share of the queue that is done.
+	report func(done float64)
 }
 
 func newWorkspace(s *setup) *workspace {
-	return &workspace{s, linalg.NewWorkspace(s.algebra, s.job.Threads)}
+	return &workspace{s, linalg.NewWorkspace(s.algebra, s.job.Threads), func(float64) {}}
 }
+
+// OnFlush implements [method.FlushReporter].
+func (w *workspace) OnFlush(report func(done float64)) { w.report = report }
 
 func (w *workspace) New() (method.State, error) {
 	s := &state{chain: newChain(w), queue: newQueue(len(w.order)), norm: 1}

@@ -12,6 +12,9 @@ import (
 // chunkShots is the number of shots that go along the chain together.
 const chunkShots = 512
 
+// minWeight is where a vector is normalised again, long before it could underflow.
+const minWeight = 1e-100
+
 func (s *state) Sample(qubits []int, keys []uint64) *shots.Table {
 	table := shots.NewTable(len(keys), len(qubits))
 	if len(qubits) == 0 {
@@ -54,23 +57,30 @@ type sampler struct {
 	table    *shots.Table
 	firstRow int
 	keys     []uint64
-	// vectors has each group's, normalised, in one workspace. The next are made in the other.
+	// vectors has each group's, in one workspace. The next are made in the other.
 	vectors    linalg.Matrix
 	this, next *linalg.Workspace
 	groupOf    []int32
 	// A branch is 2·group+result. It has a weight, and the next group if any shot took it.
 	weights   []float64
 	following []int32
+	// sources has the branch that each next group comes from.
+	sources []int32
 	// thresholds has each group's chance of 0, in units of 2^-53.
 	thresholds []int64
 }
 
 func newSampler(s *setup, table *shots.Table) *sampler {
-	return &sampler{table: table, this: linalg.NewWorkspace(s.algebra, 1), next: linalg.NewWorkspace(s.algebra, 1)}
+	rows := min(table.Rows, chunkShots)
+	return &sampler{
+		table: table, this: linalg.NewWorkspace(s.algebra, 1), next: linalg.NewWorkspace(s.algebra, 1),
+		groupOf: make([]int32, rows), thresholds: make([]int64, rows), sources: make([]int32, rows),
+		weights: make([]float64, 2*rows), following: make([]int32, 2*rows),
+	}
 }
 
 func (s *sampler) begin(firstRow int, keys []uint64) {
-	s.firstRow, s.keys, s.groupOf = firstRow, keys, slices.Grow(s.groupOf[:0], len(keys))[:len(keys)]
+	s.firstRow, s.keys = firstRow, keys
 	s.join()
 }
 
@@ -88,11 +98,12 @@ func (s *sampler) measure(tensor linalg.Matrix, site, column int) {
 		return
 	}
 	branches := s.this.Product(s.vectors, tensor.Joined(), linalg.Plain).Halved(tensor.Cols)
-	s.weights, s.thresholds, s.following = s.weights[:0], s.thresholds[:0], s.following[:0]
-	for group := range s.vectors.Rows {
-		zero, one := s.this.Weight(branches.Row(2*group)), s.this.Weight(branches.Row(2*group+1))
-		s.weights, s.following = append(s.weights, zero, one), append(s.following, none, none)
-		s.thresholds = append(s.thresholds, int64(math.Round(zero/(zero+one)*(1<<53))))
+	s.weights, s.thresholds, s.following = s.weights[:branches.Rows], s.thresholds[:s.vectors.Rows], s.following[:branches.Rows]
+	s.this.RowWeights(s.weights, branches)
+	for group := range s.thresholds {
+		zero, one := s.weights[2*group], s.weights[2*group+1]
+		s.thresholds[group] = int64(zero / (zero + one) * (1 << 53))
+		s.following[2*group], s.following[2*group+1] = none, none
 	}
 	groups := s.draw(site, column)
 	if tensor.Cols == 1 {
@@ -102,9 +113,10 @@ func (s *sampler) measure(tensor linalg.Matrix, site, column int) {
 	s.this, s.next = s.next, s.this
 	s.this.Reset()
 	s.vectors = s.this.Temp(groups, tensor.Cols)
-	for branch, group := range s.following {
-		if group != none {
-			s.this.AddScaled(s.vectors.Row(int(group)), complex(1/math.Sqrt(s.weights[branch]), 0), branches.Row(branch))
+	for group, branch := range s.sources[:groups] {
+		copy(s.vectors.Row(group), branches.Row(int(branch)))
+		if weight := s.weights[branch]; weight < minWeight {
+			s.vectors.Slice(group, group+1).Scale(1 / math.Sqrt(weight))
 		}
 	}
 }
@@ -115,19 +127,19 @@ func (s *sampler) draw(site, column int) int {
 	if column != none {
 		bit = 1 << (column % 64)
 	}
-	words, groupOf, thresholds, following := s.table.Words[s.firstRow*stride+word:], s.groupOf, s.thresholds, s.following
+	words, groupOf, thresholds := s.table.Words[s.firstRow*stride+word:], s.groupOf, s.thresholds
+	following, sources := s.following, s.sources
 	var groups int32
 	for shot, key := range s.keys {
 		group := groupOf[shot]
-		// All ones if the result is 1. A branch here would be mispredicted half of the time.
+		// isOne and isNew are all ones or 0, since a jump would be mispredicted half of the time.
 		isOne := (thresholds[group] - 1 - int64(random.At(key, uint64(site))>>11)) >> 63
 		words[shot*stride] |= bit & uint64(isOne)
 		branch := 2*group - int32(isOne)
-		if following[branch] == none {
-			following[branch] = groups
-			groups++
-		}
-		groupOf[shot] = following[branch]
+		isNew := following[branch] >> 31
+		group = following[branch]&^isNew | groups&isNew
+		groupOf[shot], following[branch], sources[groups] = group, group, branch
+		groups -= isNew
 	}
 	return int(groups)
 }

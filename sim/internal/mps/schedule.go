@@ -30,14 +30,19 @@ type schedule struct {
 
 // applyQueue does everything that is queued.
 func applyQueue(c *chain, q *queue) error {
+	if len(q.touched) == 0 {
+		return nil
+	}
 	defer q.clear()
 	s := schedule{chain: c, queue: q, cursor: c.centre, moved: none}
 	s.link()
-	for next := s.next(); next != none; next = s.next() {
+	for done, next := 0, s.next(); next != none; done, next = done+1, s.next() {
+		c.space.report(float64(done) / float64(len(q.blocks)))
 		if err := s.apply(next); err != nil {
 			return err
 		}
 	}
+	c.space.report(1)
 	for _, wire := range q.touched {
 		if after := &q.ends[wire].after; *after != identity {
 			c.applySingle(c.siteOf[wire], after[:])
