@@ -49,27 +49,34 @@ func (t TuneUp) Run() (update Calibration, failures map[string]string, err error
 		return update, nil, err
 	}
 	w := tuner{TuneUp: t, working: t.Start}
+	rounds := []func(target string) (string, error){w.tune}
+	if t.Start.isRealistic() {
+		rounds = append(rounds, w.refresh)
+	}
 	failures = map[string]string{}
-	for i, target := range targets {
-		qubits := strings.Split(target, "-")
-		failure := "one of its qubits could not be tuned"
-		if failures[qubits[0]] == "" && failures[qubits[len(qubits)-1]] == "" {
-			failure, err = w.tune(target)
+	for r, run := range rounds {
+		for i, target := range targets {
+			qubits := strings.Split(target, "-")
+			switch {
+			case failures[target] != "":
+			case failures[qubits[0]] != "" || failures[qubits[len(qubits)-1]] != "":
+				failures[target] = "one of its qubits could not be tuned"
+			default:
+				failures[target], err = run(target)
+			}
 			if err != nil {
 				return update, nil, err
 			}
-		}
-		if failure != "" {
-			failures[target] = failure
-		}
-		if t.Progress != nil {
-			t.Progress(float64(i+1) / float64(len(targets)))
+			if t.Progress != nil {
+				t.Progress(float64(r*len(targets)+i+1) / float64(len(rounds)*len(targets)))
+			}
 		}
 	}
+	maps.DeleteFunc(failures, func(_, failure string) bool { return failure == "" })
 	return w.update, failures, nil
 }
 
-// A tuner is a tune-up under way.
+// A tuner is a tune-up under way. Its Hours advance with each run.
 type tuner struct {
 	TuneUp
 	// working is what experiments run under, and update what has been measured.
@@ -91,20 +98,45 @@ func (w *tuner) tune(target string) (failure string, err error) {
 // runAll runs every experiment, in the order of their needs, and then again those
 // whose values a later one made stale.
 func (w *tuner) runAll(target string) (failure string, err error) {
-	held := func(quantity string) bool { return w.working.has(slot{target, quantity}) }
-	stale := func(quantity string) bool { return w.working.whyStale(slot{target, quantity}, w.Hours) != "" }
-	for _, again := range []bool{false, true} {
-		for _, e := range catalogue {
-			if !slices.ContainsFunc(e.calibrates, held) || again && !slices.ContainsFunc(e.calibrates, stale) {
-				continue
-			}
+	failure, err = w.runPass(target, false)
+	if failure != "" || err != nil {
+		return failure, err
+	}
+	return w.runPass(target, true)
+}
+
+func (w *tuner) runPass(target string, onlyStale bool) (failure string, err error) {
+	needed := func(quantity string) bool {
+		s := slot{target, quantity}
+		return w.working.has(s) && (!onlyStale || w.working.whyStale(s, w.Hours) != "")
+	}
+	searches := w.Start.isRealistic() && !onlyStale
+	for _, e := range catalogue {
+		switch {
+		case !slices.ContainsFunc(e.calibrates, needed), searches && e == rabiOscillation:
+		case searches && e == qubitSpectroscopy:
+			failure, err = w.findQubit(target)
+		default:
 			failure, err = w.step(e, target)
-			if failure != "" || err != nil {
-				return failure, err
-			}
+		}
+		if failure != "" || err != nil {
+			break
 		}
 	}
-	return "", nil
+	return failure, err
+}
+
+// A timedMeasurement also has the device's clock when it began.
+type timedMeasurement struct {
+	Measurement
+	hours float64
+}
+
+func (w *tuner) measure(under Calibration, e *experiment, p params) (timedMeasurement, error) {
+	m, err := w.Measure(under, e.name, p)
+	timed := timedMeasurement{m, w.Hours}
+	w.Hours += m.DeviceSeconds / 3600
+	return timed, err
 }
 
 // step runs one experiment, following each bad fit's suggestion, and takes the
@@ -113,8 +145,11 @@ func (w *tuner) step(e *experiment, target string) (failure string, err error) {
 	qubit, _, _ := strings.Cut(target, "-")
 	p := params{"qubit": qubit}
 	maps.Copy(p, e.firstTry)
+	if w.Start.isRealistic() {
+		maps.Copy(p, fewerShots[e])
+	}
 	for try := 1; ; try++ {
-		m, err := w.Measure(w.working, e.name, p)
+		m, err := w.measure(w.working, e, p)
 		if err != nil {
 			return "", err
 		}
@@ -128,8 +163,8 @@ func (w *tuner) step(e *experiment, target string) (failure string, err error) {
 	}
 }
 
-func (w *tuner) take(m Measurement) (failure string) {
-	update, err := w.working.Measured(m, w.Hours)
+func (w *tuner) take(m timedMeasurement) (failure string) {
+	update, err := w.working.Measured(m.Measurement, m.hours)
 	if err != nil {
 		return fmt.Sprintf("%s: %v", m.Experiment, err)
 	}

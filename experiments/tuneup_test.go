@@ -13,7 +13,7 @@ func tuneUpOf(t *testing.T, s Setup, qubits ...string) TuneUp {
 		steps++
 		now := Setup{s.Device, under}
 		v, o := now.Validate(name, p), run(t, now, name, p, steps)
-		return Measurement{fmt.Sprint("step", steps), name, v.Target, v.Params, o.Results, o.Fit}, nil
+		return Measurement{fmt.Sprint("step", steps), name, v.Target, v.Params, o.Results, o.Fit, v.DeviceSeconds}, nil
 	}}
 }
 

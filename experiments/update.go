@@ -15,6 +15,8 @@ type Measurement struct {
 	Params                 map[string]any
 	Results                map[string]Estimate
 	Fit                    Verdict
+	// DeviceSeconds is the time that it took on a realistic device.
+	DeviceSeconds float64
 }
 
 // Measured returns the update that a measurement makes. The receiver and hours

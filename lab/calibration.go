@@ -145,6 +145,7 @@ func (l *Lab) version(ctx context.Context, device deviceName, number int64) (Cal
 // dropOrder is the order in which a long report drops values. It keeps every
 // qubit, since the values that matter most are the same for all.
 var dropOrder = []string{
+	"two_qubit_error", "zz_rate", "pi_half_ratio", "readout_amplitude",
 	"conditional_phase", "cz_phase", "t2_echo", "drag_beta", "error_per_clifford", "cz_duration", "cz_amplitude",
 	"readout_fidelity", "t2_star", "t1_time", "resonator_freq", "pi_amplitude", "qubit_freq",
 }

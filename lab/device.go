@@ -19,11 +19,16 @@ func (l *Lab) Device(ctx context.Context) (experiments.Device, error) {
 	return current.Device, err
 }
 
-// ResetDevice replaces the device with the one that seed gives, its clock at
-// zero, and returns the new version of the calibration. Records and earlier
-// versions stay.
+// ResetDevice is [Lab.ReplaceDevice] with the default model's device of that
+// seed, its clock at zero.
 func (l *Lab) ResetDevice(seed uint64, qubits int, calibrated bool) (version int64, err error) {
-	fresh, err := experiments.NewSetup(seed, qubits, calibrated)
+	return l.ReplaceDevice(context.Background(), experiments.Device{Seed: seed, Qubits: qubits}, calibrated)
+}
+
+// ReplaceDevice installs a device, and returns the new version of the
+// calibration. Records and earlier versions stay.
+func (l *Lab) ReplaceDevice(ctx context.Context, device experiments.Device, calibrated bool) (version int64, err error) {
+	fresh, err := device.Setup(calibrated)
 	if err != nil {
 		return 0, refuse(codeInvalidArgument, "%v", err)
 	}
@@ -32,7 +37,7 @@ func (l *Lab) ResetDevice(seed uint64, qubits int, calibrated bool) (version int
 		reason = "device reset, calibrated at the factory"
 	}
 	err = l.store.Write(func(tx *store.Tx) (err error) {
-		version, err = l.install(tx, fresh, localPerson().Name, reason)
+		version, err = l.install(tx, fresh, PersonOf(ctx).Name, reason)
 		return err
 	})
 	return version, err

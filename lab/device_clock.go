@@ -3,8 +3,7 @@ package lab
 import "github.com/qlab/qlab/lab/internal/store"
 
 // spendDeviceTime advances a realistic device's clock by the time that a new
-// record's run takes. It does so before the run, so one that is stopped has
-// still used its time.
+// record's run takes. A replay takes none.
 func (l *Lab) spendDeviceTime(r *store.Record, seconds float64) error {
 	if seconds == 0 || r.Replay {
 		return nil

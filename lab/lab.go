@@ -102,7 +102,7 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{config: config, store: db, course: course, tools: map[string]*Tool{}, now: time.Now}
-	for _, tool := range Tools() {
+	for _, tool := range append(Tools(), challengeTools()...) {
 		l.tools[tool.Name] = &tool
 	}
 	l.memory, l.queued = memory.NewGate(filepath.Join(config.DataDir, "memory"), config.MaxMemory), make(chan struct{}, 1)

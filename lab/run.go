@@ -59,7 +59,7 @@ func (l *Lab) run(ctx context.Context, r *store.Record, options deliveryOptions)
 	}
 	r.Tags = given.Tags
 	j, err := l.prepare(ctx, r)
-	if err == nil {
+	if err == nil && r.ParentID == "" { // a workflow spends the time of its steps
 		err = l.spendDeviceTime(r, j.deviceSeconds)
 	}
 	if err != nil {

@@ -158,7 +158,13 @@ func (t *tuneUpRun) measure(ctx context.Context, under experiments.Calibration, 
 	if err := t.lab.run(ctx, step, deliveryOptions{}); err != nil {
 		return experiments.Measurement{}, err
 	}
+	seconds := experiments.Setup{Device: t.device, Calibration: under}.Validate(name, params).DeviceSeconds
+	if err := t.lab.spendDeviceTime(t.record, seconds); err != nil {
+		return experiments.Measurement{}, err
+	}
+	t.device = t.device.After(seconds)
 	m, err := measurementOf(step)
+	m.DeviceSeconds = seconds
 	entry := TuneUpStep{ExperimentID: step.ID, ExperimentName: name, Target: step.Target, Quality: m.Fit.Quality}
 	if !m.Fit.Good() {
 		entry.Reason = m.Fit.Reason

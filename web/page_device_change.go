@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab"
 )
 
@@ -73,7 +75,16 @@ func (s *server) resetDevice(c echo.Context) error {
 	if err != nil {
 		return notANumber("qubits", fields["qubits"])
 	}
-	version, err := s.lab.ResetDevice(rand.Uint64N(1<<53), qubits, fields["calibration"] != "none")
+	ctx := c.Request().Context()
+	current, err := s.lab.Device(ctx)
+	if err != nil {
+		return err
+	}
+	fresh := experiments.Device{Seed: rand.Uint64N(1 << 53), Qubits: qubits, Model: cmp.Or(fields["model"], current.Model)}
+	if fresh.Model == "default" {
+		fresh.Model = ""
+	}
+	version, err := s.lab.ReplaceDevice(ctx, fresh, fields["calibration"] != "none")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -49,7 +50,7 @@ func (a *app) deviceShowCommand() *cobra.Command {
 }
 
 func (a *app) printCalibration(report *lab.CalibrationReport) {
-	a.printf("calibration version %d (%s), device clock %g h\n", report.Version, report.Reason, report.Hours)
+	a.printf("calibration version %d (%s), device clock %.6g h\n", report.Version, report.Reason, report.Hours)
 	stale := 0
 	for _, values := range []map[string]map[string]experiments.Standing{report.Qubits, report.Pairs} {
 		printValues(a, values, func(v experiments.Standing) string {
@@ -68,9 +69,9 @@ func (a *app) printCalibration(report *lab.CalibrationReport) {
 func (a *app) printTruth(device experiments.Device, asJSON bool) error {
 	qubits, pairs := device.Truth()
 	if asJSON {
-		return a.printValue(map[string]any{"seed": device.Seed, "hours": device.Hours, "qubits": qubits, "pairs": pairs})
+		return a.printValue(map[string]any{"seed": device.Seed, "model": cmp.Or(device.Model, "default"), "hours": device.Hours, "qubits": qubits, "pairs": pairs})
 	}
-	a.printf("hidden truth of seed %d, device clock %g h\n", device.Seed, device.Hours)
+	a.printf("hidden truth of seed %d, device clock %.6g h\n", device.Seed, device.Hours)
 	for _, values := range []map[string]map[string]float64{qubits, pairs} {
 		printValues(a, values, func(x float64) string { return fmt.Sprintf("%.7g", x) })
 	}
@@ -104,7 +105,10 @@ func printValues[V any](a *app, values map[string]map[string]V, format func(V) s
 }
 
 // truthUnits are those of the values that no calibration holds.
-var truthUnits = map[string]string{"anharmonicity": "MHz", "dispersive_shift": "MHz", "coupling": "MHz"}
+var truthUnits = map[string]string{
+	"anharmonicity": "MHz", "dispersive_shift": "MHz", "coupling": "MHz",
+	"charge_splitting": "MHz", "defect_detuning": "MHz", "spurious_mode_freq": "GHz", "resonator_asymmetry": "rad",
+}
 
 // quantitiesIn puts the calibration's own first, and then those that only the truth has.
 func quantitiesIn[V any](values map[string]V) (present []experiments.Quantity) {
@@ -126,21 +130,26 @@ func (a *app) deviceResetCommand() *cobra.Command {
 		Use: "reset --seed N", Short: "Replace the device with a new one", Args: cobra.NoArgs,
 		Long: "Replace the device with the one that the seed gives, and set its clock to 0.\n" +
 			"Records and earlier versions of the calibration stay.",
-		Example: "  qlab device reset --seed 7 --uncalibrated",
+		Example: "  qlab device reset --seed 7 --uncalibrated\n  qlab device reset --seed 7 --model realistic",
 	}
 	seed := cmd.Flags().Uint64("seed", 0, "the number from which the hidden truth is drawn")
 	qubits := cmd.Flags().Int("qubits", 5, "transmons in the line, up to 20")
+	model := cmd.Flags().String("model", "default", "default, or realistic for the faults of a real chip and experiments that take time")
 	uncalibrated := cmd.Flags().Bool("uncalibrated", false, "start from design values only")
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	_ = cmd.MarkFlagRequired("seed") // fails only for a flag that does not exist
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return a.withLab(cmd.Context(), func(l *lab.Lab) error {
-			version, err := l.ResetDevice(*seed, *qubits, !*uncalibrated)
+			device := experiments.Device{Seed: *seed, Qubits: *qubits}
+			if *model != "default" {
+				device.Model = *model
+			}
+			version, err := l.ReplaceDevice(cmd.Context(), device, !*uncalibrated)
 			switch {
 			case err != nil:
 				return err
 			case *asJSON:
-				return a.printValue(map[string]any{"version": version, "qubits": *qubits, "calibrated": !*uncalibrated})
+				return a.printValue(map[string]any{"version": version, "qubits": *qubits, "model": *model, "calibrated": !*uncalibrated})
 			case *uncalibrated:
 				a.printf("New %d-qubit device, with design values only (calibration version %d). qlab tune-up calibrates it.\n", *qubits, version)
 			default:
@@ -168,7 +177,7 @@ func (a *app) deviceDriftCommand() *cobra.Command {
 			if *asJSON {
 				return a.printValue(map[string]any{"device_hours": clock})
 			}
-			a.printf("The device's clock reads %g h. qlab device show marks what is stale.\n", clock)
+			a.printf("The device's clock reads %.6g h. qlab device show marks what is stale.\n", clock)
 			return nil
 		})
 	}

@@ -17,12 +17,12 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long: "Serve the tools over MCP on standard input and output. An MCP client starts this command\n" +
 			"itself; qlab install registers it with one.",
 	}
-	groups := addToolsFlag(cmd)
+	groups, attempt := addToolsFlag(cmd), addAttemptFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// A client that vanishes must not kill the process before it has closed the lab.
 		signal.Ignore(syscall.SIGPIPE)
 		a.config.RunsQueue = true
-		return a.withCaller(cmd.Context(), func(caller lab.Caller) error {
+		return a.withAttemptOrCaller(cmd.Context(), attempt, func(caller lab.Caller) error {
 			server, err := mcpserver.New(caller, *groups...)
 			if err != nil {
 				return usageError{err}

@@ -40,6 +40,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.tuneUpCommand(),
 		a.fitCommand(),
 		a.deviceCommand(),
+		a.challengeCommand(),
 	)
 	group("Learning",
 		a.learnCommand(),

@@ -15,8 +15,7 @@ var readers = []string{"qca_history_show", "qca_list_arrays", "qca_get_array"}
 
 // chooseTools returns the tools that the terms name. A term is a group or a
 // tool, and one that starts with a minus is withheld.
-func chooseTools(terms []string) ([]lab.Tool, error) {
-	tools := lab.Tools()
+func chooseTools(tools []lab.Tool, terms []string) ([]lab.Tool, error) {
 	var groups, names []string
 	for _, tool := range tools {
 		groups, names = append(groups, tool.Group), append(names, tool.Name)

@@ -19,6 +19,10 @@ const instructions = "qlab is a quantum experiment lab. It validates and runs Op
 	"When a reply has a url, offer it to the user: it shows the result on the dashboard. " +
 	"In a counts key the first declared bit is rightmost. A refusal says how to fix the call."
 
+const attemptInstructions = "This is one scored attempt at a calibration challenge, on a simulated chip with the faults of a real one. " +
+	"Call get_challenge for the goal. Every run spends device time from a budget, and the chip drifts meanwhile. " +
+	"Store what you find with set_calibration, and end with finish_challenge."
+
 // A Server answers MCP requests with a caller's tools.
 type Server struct {
 	caller lab.Caller
@@ -31,7 +35,11 @@ type Server struct {
 // none is named. A name that starts with a minus is withheld. Any group brings
 // the tools that read records and their arrays.
 func New(caller lab.Caller, groups ...string) (*Server, error) {
-	tools, err := chooseTools(groups)
+	table, intro := lab.Tools(), instructions
+	if attempt, ok := caller.(*lab.Attempt); ok {
+		table, intro = attempt.Tools(), attemptInstructions
+	}
+	tools, err := chooseTools(table, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +54,7 @@ func New(caller lab.Caller, groups ...string) (*Server, error) {
 	hooks.AddAfterListTools(s.adaptTools)
 	hooks.AddAfterListPrompts(s.dropUnusablePrompts)
 	s.mcp = server.NewMCPServer("qlab", lab.Version(),
-		server.WithInstructions(withoutAdvice(instructions, s.withheld)), server.WithHooks(hooks),
+		server.WithInstructions(withoutAdvice(intro, s.withheld)), server.WithHooks(hooks),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false),
 		server.WithLogging(), server.WithCompletions(), server.WithRecovery(), server.WithResourceRecovery())
 	for _, tool := range tools {
