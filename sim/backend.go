@@ -7,6 +7,8 @@ import (
 
 	"github.com/qlab/qlab/sim/internal/method"
 	"github.com/qlab/qlab/sim/internal/mps"
+	"github.com/qlab/qlab/sim/internal/sparsewide"
+	"github.com/qlab/qlab/sim/internal/stabilizer"
 	"github.com/qlab/qlab/sim/internal/statevector"
 )
 
@@ -37,6 +39,15 @@ var backends = []Backend{{
 	Description: "A statevector simulator, for any circuit.",
 	Notes: "Mid-circuit measurement, reset and classical control are exact. Noise runs as a density matrix or as trajectories. " +
 		"A state takes 16 × 2^qubits bytes in f64, and half that in f32.",
+}, {
+	Name: stabilizerName, SimulationType: "stabilizer", MaxQubits: stabilizer.MaxQubits, Version: 1, method: stabilizer.Method{},
+	Description: "A stabilizer tableau with Pauli frames, for Clifford circuits with Pauli noise.",
+	Notes: "Exact, with any classical control. A Clifford gate may be written in any way, such as rz(pi/2); " +
+		"any other gate or noise is refused by name.",
+}, {
+	Name: sparseName, SimulationType: "sparse_statevector", MaxQubits: sparsewide.MaxQubits, Version: 1, method: sparsewide.Method{},
+	Description: "A list of the nonzero amplitudes, for arithmetic, W states and others that have few.",
+	Notes:       "Exact, for any gate. It stops when the list passes the memory limit. Noise runs as trajectories.",
 }, {
 	Name: mpsName, SimulationType: "matrix_product_state", MaxQubits: mps.MaxQubits, Version: 1, method: mps.Method{},
 	Description: "A matrix product state, for wide circuits with little entanglement.",

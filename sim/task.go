@@ -49,6 +49,9 @@ func newTask(ctx context.Context, in input, name string, maxWork int64) (*task, 
 		}
 	}
 	if len(in.observables) > 0 && in.program.Branches() {
+		if backend.Name == stabilizerName {
+			in.program = t.rewritten // the cone could cut a run of gates that is Clifford only as a whole
+		}
 		t.cone, err = newCone(ctx, in)
 	}
 	return t, err

@@ -15,10 +15,6 @@ import (
 	"github.com/qlab/qlab/sim/internal/tableau"
 )
 
-// maxExactSplits is the most uncertain results in a noiseless circuit for which expectations
-// that frames could only estimate are left to the engine, which follows every branch.
-const maxExactSplits = 6
-
 // Bytes bounds the memory that Sample needs on so many threads, besides a tableau and the table.
 func Bytes(job *method.Job, qubits, threads int) int64 {
 	const instructionsPerOp = 4 // with room for the growth of their list
@@ -44,10 +40,7 @@ func Sample(ctx context.Context, job *method.Job, numbers tableau.Numbering, thr
 		return nil, err
 	}
 	estimates := slices.ContainsFunc(s.observables, func(o observable) bool { return len(o.sampled) > 0 })
-	switch {
-	case estimates && p.hasFewBranches():
-		s.observables = nil
-	case estimates:
+	if estimates {
 		s.shots = max(s.shots, minEstimateShots)
 	}
 	s.table = shots.NewTable(job.Shots, p.bits)
@@ -88,16 +81,17 @@ func (s *sampler) prepare(ctx context.Context, numbers tableau.Numbering) (err e
 			}
 			s.job.Progress(s.referenceShare * float64(i) / float64(len(s.body)+len(s.tail)))
 		}
-		in := &s.body[i]
-		if in.op == gate {
+		switch in := &s.body[i]; in.op {
+		case gate:
 			t.Apply(in.Gate)
-		} else if in.op == measure || in.op == reset {
+		case measure, reset:
 			one, certain := t.Peek(int(in.A))
 			in.one, in.uncertain = one, !certain
 			t.Collapse(int(in.A), one)
 			if one && in.op == reset {
 				t.Apply(clifford.Gate{Kind: clifford.X, A: in.A, B: in.A})
 			}
+		default:
 		}
 	}
 	s.observables, err = s.program.observables(ctx, s.job, numbers, t)
@@ -117,16 +111,6 @@ func (s *sampler) prepare(ctx context.Context, numbers tableau.Numbering) (err e
 		}
 	}
 	return err
-}
-
-func (p *program) hasFewBranches() bool {
-	splits := 0
-	for _, in := range p.body {
-		if in.uncertain {
-			splits++
-		}
-	}
-	return len(p.channels)+len(p.readouts) == 0 && splits <= maxExactSplits
 }
 
 // runBlocks returns the error of the first block that fails, whichever thread meets it.

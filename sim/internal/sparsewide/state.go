@@ -52,7 +52,7 @@ func (s *state) Clone() (method.State, error) {
 // copy returns a copy of a state with an empty queue.
 func (s *state) copy() *state {
 	c := *s
-	c.list, c.queue, c.qubits, c.owners = s.list.clone(), queue{}, slices.Clone(s.qubits), slices.Clone(s.owners)
+	c.list, c.queue, c.qubits, c.owners = s.clone(), queue{}, slices.Clone(s.qubits), slices.Clone(s.owners)
 	return &c
 }
 

@@ -58,9 +58,7 @@ func (Method) Open(ctx context.Context, job *method.Job) (method.Workspace, erro
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{ctx: ctx, numbers: numbers}
-	if err := check(ctx, &w.translator, job.Circuit.Ops); err != nil {
-		return nil, err
-	}
-	return w, w.translator.FinishAll()
+	r := rewriter{ctx: ctx}
+	_, err = r.all(job.Circuit.Ops)
+	return &workspace{ctx: ctx, numbers: numbers, translator: r.translator}, err
 }

@@ -65,6 +65,16 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestARunOfGatesMayNotSpanAnEnd(t *testing.T) {
+	c := circuit.New(1, 1)
+	c.Add("t", nil, 0)
+	c.Ops = append(c.Ops, methodtest.If(methodtest.Rule{Truth: []bool{true}}, circuit.Op{Kind: circuit.End}))
+	c.Add("t", nil, 0)
+	if _, err := (Method{}).Rewrite(t.Context(), c); !errors.Is(err, method.ErrUnsupported) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLimitsAndCancellation(t *testing.T) {
 	job := methodtest.Job(ghz(5000), 10)
 	cancelled, cancel := context.WithCancel(t.Context())
