@@ -12,7 +12,7 @@ import (
 // be in UTF-8, UTF-16 or Latin-1. Other formats are refused by name.
 func DataText(content []byte, dataset string) (string, error) {
 	if sheet.IsBinary(content) {
-		return sheet.Convert(content, dataset, 2*maxPoints)
+		return sheet.Convert(content, dataset, 2*MaxPoints)
 	}
 	text, err := qasm.Decode(content)
 	if err != nil {

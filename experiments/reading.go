@@ -11,8 +11,8 @@ import (
 	"github.com/qlab/qlab/experiments/internal/sheet"
 )
 
-// maxPoints bounds a sweep, and the shots of each state.
-const maxPoints = 100_000
+// MaxPoints bounds the points of a sweep that [Fit] takes, and the shots of each state.
+const MaxPoints = 100_000
 
 // A reading turns a user's file into an experiment's table.
 type reading struct {
@@ -57,7 +57,7 @@ func (r *reading) open() (err error) {
 	if !slices.Contains([]string{"", ".", ","}, r.data.Decimal) {
 		return fmt.Errorf(`decimal must be "." or ",", not %s`, quote(r.data.Decimal))
 	}
-	options := sheet.Options{Decimal: r.data.Decimal, Dataset: r.data.Dataset, MaxRows: maxPoints, IsUnit: isUnit, IsHeading: r.isHeading}
+	options := sheet.Options{Decimal: r.data.Decimal, Dataset: r.data.Dataset, MaxRows: MaxPoints, IsUnit: isUnit, IsHeading: r.isHeading}
 	if r.plot.Kind == "clouds" {
 		options.MaxRows *= 2
 	}
@@ -148,8 +148,8 @@ func (e *experiment) sweptColumns() int {
 
 func (r *reading) checkShape(t table) error {
 	n := len(t.columns[0])
-	if n > maxPoints {
-		return fmt.Errorf("%d points exceeds the limit of %d; average them first", n, maxPoints)
+	if n > MaxPoints {
+		return fmt.Errorf("%d points exceeds the limit of %d; average them first", n, MaxPoints)
 	}
 	for i, values := range t.columns[:max(r.sweptColumns(), 1)] {
 		different := len(distinct(values))

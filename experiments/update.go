@@ -19,6 +19,26 @@ type Measurement struct {
 	DeviceSeconds float64
 }
 
+// UsablePart returns the measurement with only its usable results, and the names
+// of those that the calibration would otherwise have stored. ok is false if it
+// would store none of the rest.
+func (m Measurement) UsablePart() (usable Measurement, skipped []string, ok bool) {
+	e, err := find(m.Experiment)
+	if m.Fit.Good() || err != nil {
+		return m, nil, m.Fit.Good()
+	}
+	usable, usable.Results = m, maps.Clone(m.Results)
+	maps.DeleteFunc(usable.Results, func(_ string, result Estimate) bool { return !result.Usable })
+	for _, name := range e.calibrates {
+		result, measured := m.Results[name]
+		ok = ok || result.Usable
+		if measured && !result.Usable {
+			skipped = append(skipped, name)
+		}
+	}
+	return usable, skipped, ok
+}
+
 // Measured returns the update that a measurement makes. The receiver and hours
 // are the calibration and the device's clock that it ran under.
 func (c Calibration) Measured(m Measurement, hours float64) (update Calibration, err error) {

@@ -19,8 +19,14 @@ func (l *Lab) revisionFromFit(ctx context.Context, device deviceName, id string,
 	if err != nil {
 		return revision{}, err
 	}
-	if !m.Fit.Good() && !force {
+	usable, skipped, ok := m.UsablePart()
+	switch {
+	case force:
+		skipped = nil
+	case !ok:
 		return revision{}, refuse(codeBadFit, "the fit of %s is bad, so it was not applied: %s. Measure again, or pass force", r.ID, m.Fit.Reason)
+	default:
+		m = usable
 	}
 	origin := originOf(r)
 	switch fromInstrument := origin == experiments.Measured || m.Params[deviceKey] == string(instrumentDevice); {
@@ -32,7 +38,7 @@ func (l *Lab) revisionFromFit(ctx context.Context, device deviceName, id string,
 	// ranOnIt is false for data from elsewhere, which counts as measured now.
 	ranOnIt := r.Setup != "" && (origin == experiments.Measured) == (device == instrumentDevice)
 	reason := fmt.Sprintf("%s on %s, record %s", r.Type, r.Target, r.ID)
-	return revision{reason: reason, skipIfSame: true, targets: []string{m.Target}, update: func(current setup) (update experiments.Calibration, err error) {
+	return revision{reason: reason, skipIfSame: true, unusable: skipped, targets: []string{m.Target}, update: func(current setup) (update experiments.Calibration, err error) {
 		under := current.Setup
 		if ranOnIt {
 			if under, err = frozenSetup(r); err != nil {
@@ -56,7 +62,7 @@ func (l *Lab) revisionFromFit(ctx context.Context, device deviceName, id string,
 			return update, refuse(codeConflict, "record %s is %s, so it was not applied. Measure again, or pass force", r.ID, beforeReset)
 		case !sameDevice:
 			update = update.Doubted(beforeReset)
-		case !m.Fit.Good():
+		case !m.Fit.Good() && force:
 			update = update.Doubted("taken by force from a bad fit")
 		}
 		return update, err

@@ -13,7 +13,7 @@ import (
 const codeBadFit = "BAD_FIT"
 
 type setCalibrationArgs struct {
-	ExperimentID   string         `json:"experiment_id" help:"A record of qca_run_dry_run or fit_data, whose fit to take."`
+	ExperimentID   string         `json:"experiment_id" help:"A record of qca_run_dry_run or fit_data, whose usable results to take."`
 	Values         map[string]any `json:"values" help:"Numbers by qubit or pair and then by name, in get_calibration's units: {\"Q0\": {\"qubit_freq\": 4.9}}."`
 	RestoreVersion *int64         `json:"restore_version" min:"1" help:"An earlier version to put back in force, as a new one."`
 	Force          bool           `json:"force" help:"Take a fit that is bad, or was measured before the device was reset. Its values are marked stale."`
@@ -27,6 +27,8 @@ type setCalibrationReply struct {
 	Changed         []experiments.Change `json:"changed"`
 	// NowStale names values such as Q0.pi_amplitude, which this change made stale.
 	NowStale []string `json:"now_stale"`
+	// NotUsable names the results of a fit that were left as they were.
+	NotUsable []string `json:"not_usable,omitempty"`
 	Truncation
 }
 
@@ -37,6 +39,8 @@ type revision struct {
 	update func(current setup) (experiments.Calibration, error)
 	// skipIfSame makes no new version if no value would change.
 	skipIfSame bool
+	// unusable names the results of a fit that it leaves out.
+	unusable []string
 	// targets are the qubits and pairs that it names, and whole says that its
 	// update is the entire calibration. Only the instrument needs these.
 	targets []string
@@ -67,6 +71,7 @@ func (l *Lab) setCalibration(ctx context.Context, args setCalibrationArgs) (*set
 	return within(limited{}, func(limit int) (*setCalibrationReply, error) {
 		reply := &setCalibrationReply{
 			Version: after.version, PreviousVersion: before.version, Changed: wording.First(changed, limit), NowStale: wording.First(stale, limit),
+			NotUsable: change.unusable,
 		}
 		if max(len(changed), len(stale)) > limit {
 			reply.cut(fmt.Sprintf("%d values changed; get_calibration gives both versions", len(changed)))

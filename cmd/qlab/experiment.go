@@ -86,10 +86,17 @@ func (a *app) printExperiment(reply *lab.ExperimentReply) {
 func (a *app) printFit(results map[string]experiments.Estimate, fit *experiments.Verdict) {
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(results)) {
-		rows = append(rows, []string{name, results[name].String()})
+		row := []string{name, results[name].String()}
+		if !results[name].Usable {
+			row[1] += "  (not usable)"
+		}
+		rows = append(rows, row)
 	}
 	a.printTable(rows)
 	a.printf("\n%s fit (reduced chi-squared %.2f): %s\n", fit.Quality, fit.ReducedChi2, fit.Reason)
+	for _, finding := range fit.Findings {
+		a.printf("found: %s\n", finding)
+	}
 	if len(fit.SuggestedParams) > 0 {
 		a.printf("try: %s\n", formatSettings(fit.SuggestedParams))
 	}

@@ -26,25 +26,30 @@ func (a *app) readProgram(ctx context.Context, path string) (program, error) {
 	return p, err
 }
 
-func (a *app) readInput(ctx context.Context) (string, error) { return readText(ctx, a.stdin) }
+func (a *app) readInput(ctx context.Context) (string, error) {
+	raw, err := readBytes(ctx, a.stdin)
+	if err != nil {
+		return "", err
+	}
+	return qasm.Decode(raw)
+}
 
-// readText stops soon after the limit on a request, which the tool then enforces.
-func readText(ctx context.Context, r io.Reader) (string, error) {
+// maxInputSize is just over the limit on a request, which the tool then enforces.
+const maxInputSize = 2*lab.MaxRequestSize + 4 // UTF-16 is twice as long
+
+func readBytes(ctx context.Context, r io.Reader) ([]byte, error) {
 	var raw []byte
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		raw, err = io.ReadAll(io.LimitReader(r, 2*lab.MaxRequestSize+4)) // UTF-16 is twice as long
+		raw, err = io.ReadAll(io.LimitReader(r, maxInputSize))
 		read <- err
 	}()
 	select {
 	case <-ctx.Done():
-		return "", lab.AsError(ctx.Err())
+		return nil, lab.AsError(ctx.Err())
 	case err := <-read:
-		if err != nil {
-			return "", err
-		}
-		return qasm.Decode(raw)
+		return raw, err
 	}
 }
 

@@ -45,7 +45,8 @@ func (o *Overlay) AddApart(index int, panels []plot.Panel) {
 
 // AddCurves draws an experiment on the same axes as the others of its type.
 func (o *Overlay) AddCurves(ctx context.Context, s Record, index int) error {
-	layout, axes, all, err := s.measurements(ctx)
+	layout := s.layouts()[0]
+	axes, all, err := s.measurements(ctx, layout)
 	if err != nil || len(all) == 0 {
 		return err
 	}
@@ -54,7 +55,10 @@ func (o *Overlay) AddCurves(ctx context.Context, s Record, index int) error {
 		o.AddApart(index, panels)
 		return err
 	}
-	for _, m := range all {
+	for i, m := range all {
+		if i > 0 && m.fit == nil && all[0].label == "" { // reference points and outliers
+			continue
+		}
 		axes.Title = strings.TrimSuffix(s.Type+", "+m.label, ", ")
 		at := slices.IndexFunc(o.panels, func(p plot.Panel) bool { return p.Title == axes.Title && p.X == axes.X && p.Y == axes.Y })
 		if at < 0 {

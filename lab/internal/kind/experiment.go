@@ -18,6 +18,8 @@ func init() {
 	register(Kind{
 		Name: Experiment, present: presentFit, summarise: summariseFit, form: experimentForm,
 		draw: figure.Experiment, caption: stateFit, overlay: (*figure.Overlay).AddCurves, values: fittedValues,
+		// A replay repeats the numbers and the quality. Older records word their verdicts otherwise.
+		Volatile: []string{"usable", "findings", "reason"},
 	})
 }
 
@@ -55,7 +57,11 @@ func stateFit(_ context.Context, r figure.Record, drawn *plot.Figure) error {
 	}
 	var values []string
 	for _, name := range slices.Sorted(maps.Keys(results.Estimates)) {
-		values = append(values, name+" = "+results.Estimates[name].String())
+		value := name + " = " + results.Estimates[name].String()
+		if !results.Estimates[name].Usable {
+			value += " (not usable)"
+		}
+		values = append(values, value)
 	}
 	verdict := fmt.Sprintf("Fit is %s (reduced χ² = %.3g): %s", results.Fit.Quality, results.Fit.ReducedChi2, results.Fit.Reason)
 	drawn.Notes = []string{strings.Join(values, "; "), verdict}

@@ -89,6 +89,25 @@ export function toolCall(form) {
   return ["run_sweep", { tool: form.dataset.tool, arguments: args, sweep }];
 }
 
+// More than a request may hold, so that the server refuses a huge file without its being read whole.
+const maxFileBytes = 13 << 20;
+
+// addFiles puts the content of each chosen file, in base64, in place of its name, which becomes the default note.
+export async function addFiles(form, args) {
+  for (const { name, files: [file] } of form.querySelectorAll("input[type=file][name]")) {
+    if (!file) continue;
+    if (file.size === 0) throw new Error(`${file.name} is empty`);
+    const reader = new FileReader();
+    await new Promise((resolve, reject) => {
+      reader.onload = resolve;
+      reader.onerror = () => reject(new Error(`${file.name} cannot be read; if it has changed, choose it again`));
+      reader.readAsDataURL(file.slice(0, maxFileBytes));
+    });
+    args[name] = reader.result.slice(reader.result.indexOf(",") + 1);
+    args.notes ??= file.name;
+  }
+}
+
 // previewArguments uses a sweep's first point.
 export function previewArguments(form) {
   const { circuit, seed, inputs = {}, sweep = {} } = toolArguments(form);

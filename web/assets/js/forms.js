@@ -7,7 +7,7 @@
 // the run goes on when the page is left, and a button with data-stop cancels it.
 // data-post="URL" takes the place of data-tool, for what no tool does. The form fires
 // "calling" before its call, and "replied" with the reply.
-import { toolCall } from "./arguments.js";
+import { addFiles, toolCall } from "./arguments.js";
 import { on, toast } from "./dom.js";
 import { refresh } from "./live.js";
 import { callText, outdateResult, showResult } from "./results.js";
@@ -18,6 +18,7 @@ const forms = "form[data-tool], form[data-post]";
 async function submit(form) {
   const [tool, args] = toolCall(form);
   const call = callText(form);
+  await addFiles(form, args);
   if ("background" in form.dataset) args.background = true;
   if (form.dataset.into) outdateResult(form);
   form.dispatchEvent(new Event("calling", { bubbles: true }));
