@@ -18,7 +18,7 @@ func (a *app) challengeCommand() *cobra.Command {
 		Use: "challenge", Short: "List the scored calibration challenges, and review attempts at them",
 		Long: "An agent attempts a challenge through qlab mcp --challenge ID --seed N.",
 	}
-	cmd.AddCommand(a.challengeListCommand(), a.challengeScoresCommand(), a.challengeShowCommand())
+	cmd.AddCommand(a.challengeListCommand(), a.challengeScoresCommand(), a.challengeShowCommand(), a.challengeBaselineCommand())
 	return cmd
 }
 
