@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -213,7 +214,7 @@ func BenchmarkMatrices(b *testing.B) {
 	for _, path := range kernel.Paths() {
 		for _, n := range []int{8, 32, 128, 512} {
 			m, _ := withValues(rand.New(rand.NewPCG(1, 2)), n, n, n, math.Pow(1e-6, 1/float64(n)))
-			w := NewWorkspace(path.Algebra, 2)
+			w := NewWorkspace(path.Algebra, runtime.GOMAXPROCS(0))
 			run := func(name string, do func()) {
 				b.Run(fmt.Sprintf("%s/%s/%d", path.Name(), name, n), func(b *testing.B) {
 					w.Work = 0

@@ -63,7 +63,7 @@ func (w *Workspace) Multiply(c, a, b Matrix, form Form) {
 	}
 	work := int64(rows) * int64(padded(cols)) * int64(depth)
 	w.Work += work + 2*callWork
-	if work < minShared || len(w.workers) == 1 {
+	if w.threadsFor(work) == 1 {
 		for first := 0; first < rows; first += maxHeight {
 			m.part(&w.workers[0], first, min(first+maxHeight, rows), 0, cols)
 		}

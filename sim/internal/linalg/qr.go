@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 )
 
@@ -14,6 +15,8 @@ const (
 	// minPivot is the least weight of a pivot, as a share of the first in its panel.
 	// It bounds the loss of orthogonality to earlier panels.
 	minPivot = 1e-3
+	// stripRows is the rows that are updated together, a multiple of every tile's.
+	stripRows = 24
 )
 
 // Factors are two matrices whose product is close to a given one. They are temporary.
@@ -36,7 +39,8 @@ func (w *Workspace) LQ(m Matrix, cut float64) (Factors, error) {
 	}
 	f := factorization{Workspace: w, rows: w.Temp(m.Rows, m.Cols), left: w.Temp(m.Rows, min(m.Rows, m.Cols))}
 	copy(f.rows.data, m.data)
-	whole := f.weigh(m.Rows)
+	f.weigh(m.Rows)
+	whole := f.remaining()
 	allowed, lost := max(cut, Noise)*whole, whole
 	for lost > allowed && f.rank < f.left.Cols {
 		if m.Rows > panelRows {
@@ -45,7 +49,7 @@ func (w *Workspace) LQ(m Matrix, cut float64) (Factors, error) {
 			}
 		}
 		f.panel(allowed)
-		lost = f.weigh(m.Rows)
+		lost = f.remaining()
 	}
 	// A panel may have gone past the rank.
 	for f.rank > 0 {
@@ -74,13 +78,16 @@ type factorization struct {
 	rank       int
 }
 
-// weigh finds the weights of the remaining rows up to end, and returns their sum.
-func (f *factorization) weigh(end int) (sum float64) {
+// weigh finds the weights of the remaining rows up to end.
+func (f *factorization) weigh(end int) {
 	f.RowWeights(f.weights[f.rank:end], f.rows.Slice(f.rank, end))
-	for _, weight := range f.weights[f.rank:end] {
+	f.countRows(end - f.rank)
+}
+
+func (f *factorization) remaining() (sum float64) {
+	for _, weight := range f.weights[f.rank:] {
 		sum += weight
 	}
-	f.countRows(end - f.rank)
 	return sum
 }
 
@@ -114,7 +121,7 @@ func (f *factorization) panel(allowed float64) {
 	}
 	heaviest := f.weights[first]
 	if first > 0 {
-		f.project(first, end, 0, first)
+		f.reproject(end)
 		f.weigh(end)
 		if f.weights[first] < heaviest/2 {
 			return // it was mostly rounding error, so the pivots are chosen again
@@ -131,7 +138,8 @@ func (f *factorization) panel(allowed float64) {
 			break
 		}
 	}
-	f.project(end, f.rows.Rows, first, f.rank)
+	f.weigh(end)
+	f.project(first, end)
 }
 
 // accept makes the next row orthonormal, and takes it out of the panel's later rows.
@@ -159,21 +167,44 @@ func (f *factorization) remove(i, basis int) complex128 {
 	return share
 }
 
-// project takes the orthonormal rows from firstBasis up to endBasis out of those from
-// first up to end.
-func (f *factorization) project(first, end, firstBasis, endBasis int) {
-	if first == end {
+// reproject takes the earlier panels out of the rows up to end, for the second time.
+func (f *factorization) reproject(end int) {
+	used := f.used
+	rows, basis := f.rows.Slice(f.rank, end), f.rows.Slice(0, f.rank)
+	shares := f.Product(basis, rows, AdjointB)
+	f.Multiply(rows, shares, basis, AdjointA|Subtract)
+	for i := range rows.Rows {
+		left := f.left.Row(f.origins[f.rank+i])
+		for j := range basis.Rows {
+			left[j] += cmplx.Conj(shares.Row(j)[i])
+		}
+	}
+	f.used = used
+}
+
+// project takes the panel that began at first out of the rows from end on, and weighs them.
+// It finishes a strip of rows while that is in cache.
+func (f *factorization) project(first, end int) {
+	if end == f.rows.Rows {
 		return
 	}
 	used := f.used
-	rows, basis := f.rows.Slice(first, end), f.rows.Slice(firstBasis, endBasis)
-	shares := f.Product(rows, basis, AdjointB)
-	f.Multiply(rows, shares, basis, Subtract)
-	for i := range shares.Rows {
-		left := f.left.Row(f.origins[first+i])[firstBasis:endBasis]
-		for j, share := range shares.Row(i)[:len(left)] {
-			left[j] += share
+	rows, basis := f.rows.Slice(end, f.rows.Rows), f.rows.Slice(first, f.rank)
+	shares := f.Temp(rows.Rows, basis.Rows)
+	find := multiplication{f.algebra, shares, rows, f.Adjoint(basis), Plain}
+	subtract := multiplication{f.algebra, rows, shares, basis, Subtract}
+	work := 2 * int64(rows.Rows) * int64(rows.Cols) * int64(padded(basis.Rows))
+	w, left := f.Workspace, f.left
+	Share(w.threadsFor(work), (rows.Rows+stripRows-1)/stripRows, func(thread, strip int) {
+		top, bottom := strip*stripRows, min((strip+1)*stripRows, rows.Rows)
+		find.part(&w.workers[thread], top, bottom, 0, basis.Rows)
+		subtract.part(&w.workers[thread], top, bottom, 0, rows.Cols)
+		w.RowWeights(w.weights[end+top:end+bottom], rows.Slice(top, bottom))
+		for i := top; i < bottom; i++ {
+			copy(left.Row(w.origins[end+i])[first:], shares.Row(i)[:basis.Rows])
 		}
-	}
+	})
+	f.Work += work
+	f.countRows(rows.Rows)
 	f.used = used
 }

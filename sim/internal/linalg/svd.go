@@ -81,16 +81,13 @@ type jacobi struct {
 func (j *jacobi) sweep() int64 {
 	n := j.rows.Rows
 	blocks, pairWork := (n+blockRows-1)/blockRows, int64(callWork+2*j.rows.Cols)
-	work, threads := int64(n*n/2)*pairWork, len(j.workers)
-	if work < minShared {
-		threads = 1
-	}
+	work := int64(n*n/2) * pairWork
 	finished := make([]chan struct{}, blocks)
 	for i := range finished {
 		finished[i] = make(chan struct{}, blocks)
 	}
 	var rotations atomic.Int64
-	Share(threads, blocks, func(_, block int) {
+	Share(j.threadsFor(work), blocks, func(_, block int) {
 		var count int64
 		for other := block; other < blocks; other++ {
 			if block > 0 {

@@ -94,6 +94,13 @@ const (
 // minShared is the least work that repays waking another thread.
 const minShared = 1 << 19
 
+func (w *Workspace) threadsFor(work int64) int {
+	if work < minShared {
+		return 1
+	}
+	return len(w.workers)
+}
+
 func (w *Workspace) check() error {
 	if w.Check == nil {
 		return nil

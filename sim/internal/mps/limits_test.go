@@ -51,6 +51,33 @@ func TestHopelessCircuitsAreRefused(t *testing.T) {
 	}
 }
 
+func TestOnlyAHopelessRunEndsEarly(t *testing.T) {
+	job := jobOf(brickwork(1000, 40))
+	job.MaxWork = 4e8
+	if s := try(t, job); !errors.Is(s.Err(), method.ErrTooLarge) || s.work/workPerUnit > job.MaxWork/2 {
+		t.Errorf("got %v after %d of the work", s.Err(), s.work/workPerUnit)
+	}
+	for _, c := range []*circuit.Circuit{brickwork(40, 5), fourier(20), swapTest(40)} {
+		job := jobOf(c)
+		job.MaxWork = run(t, job).work/workPerUnit + 1
+		run(t, job)
+	}
+}
+
+func TestProgressRisesDuringAFlush(t *testing.T) {
+	c := brickwork(11, 4)
+	s := open(t.Context(), t, jobOf(c))
+	var reports []float64
+	s.space.OnFlush(func(done float64) { reports = append(reports, done) })
+	for i := range c.Ops {
+		s.Apply(&c.Ops[i])
+	}
+	s.Flush()
+	if len(reports) != len(c.Ops) || !slices.IsSorted(reports) || reports[len(reports)-1] != 1 {
+		t.Errorf("got %v", reports)
+	}
+}
+
 func TestCancellationStopsTheWork(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	c := brickwork(100, 40)

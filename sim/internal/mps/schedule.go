@@ -35,10 +35,12 @@ func applyQueue(c *chain, q *queue) error {
 	}
 	defer q.clear()
 	s := schedule{chain: c, queue: q, cursor: c.centre, moved: none}
-	s.link()
-	for done, next := 0, s.next(); next != none; done, next = done+1, s.next() {
-		c.space.report(float64(done) / float64(len(q.blocks)))
+	f := newForecast(c, s.link())
+	for next := s.next(); next != none; next = s.next() {
 		if err := s.apply(next); err != nil {
+			return err
+		}
+		if err := f.advance(); err != nil {
 			return err
 		}
 	}
@@ -52,7 +54,8 @@ func applyQueue(c *chain, q *queue) error {
 }
 
 // link points each wire at its first block, and each block at those that follow it.
-func (s *schedule) link() {
+// It returns the number of blocks.
+func (s *schedule) link() (count int) {
 	s.waits = make([]int, len(s.blocks))
 	for _, wire := range s.touched {
 		s.ends[wire].block = none
@@ -60,7 +63,9 @@ func (s *schedule) link() {
 	for i, b := range slices.Backward(s.blocks) {
 		if b.removed() {
 			s.waits[i] = none
+			continue
 		}
+		count++
 		for j, wire := range b.wires {
 			b.links[j], s.ends[wire].block = s.ends[wire].block, i
 			if b.links[j] != none {
@@ -68,6 +73,7 @@ func (s *schedule) link() {
 			}
 		}
 	}
+	return count
 }
 
 // ready returns a wire's next block if nothing must come before it, or else none.
