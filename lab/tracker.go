@@ -30,6 +30,7 @@ type tracker struct {
 // track follows r until stop. It calls cancel if someone else ends the record.
 func (l *Lab) track(ctx context.Context, r *store.Record, cancel context.CancelCauseFunc) *tracker {
 	t := &tracker{record: r, stored: *r}
+	t.await(notWaiting)
 	notify, first := callOf(ctx).Progress, reportEvery
 	if r.Seq != 0 {
 		first /= 10 // it can be seen already, and says queued
@@ -73,11 +74,9 @@ func notWaiting() string { return "" }
 func (t *tracker) report(ctx context.Context, db *store.Store) (err error) {
 	now := t.stored
 	now.Progress = max(now.Progress, math.Float64frombits(t.done.Load()))
-	if reason := t.awaited.Load(); reason != nil {
-		now.Status, now.Summary = store.Running, (*reason)()
-		if now.Summary != "" {
-			now.Status = store.Queued
-		}
+	now.Status, now.Summary = store.Running, (*t.awaited.Load())()
+	if now.Summary != "" {
+		now.Status = store.Queued
 	}
 	switch {
 	case now.Seq == 0:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/figure"
 	"github.com/qlab/qlab/lab/internal/tutor"
 	"github.com/qlab/qlab/qasm"
@@ -56,9 +57,9 @@ type DraftQuery struct {
 // ViewDraftAt is [Lab.ViewDraft] with more ways to choose the state.
 func (l *Lab) ViewDraftAt(ctx context.Context, query DraftQuery) (*Draft, error) {
 	var d Draft
-	d.Circuit, d.Diagnostics = qasm.Compile(query.Circuit, qasm.Options{Inputs: query.Inputs, MaxQubits: l.config.MaxQubits})
+	d.Circuit, d.Diagnostics, _ = compute.Compile(ctx, query.Circuit, l.compileOptions(query.Inputs)) // the diagnostics say the same
 	if d.Circuit == nil {
-		return &d, nil
+		return &d, ctx.Err()
 	}
 	if d.Circuit.NumQubits == 0 || d.Circuit.NumQubits > maxDraftQubits {
 		d.Notes = []string{fmt.Sprintf("The state is shown as you type for 1 to %d qubits.", maxDraftQubits)}

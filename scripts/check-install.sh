@@ -21,7 +21,7 @@ fail() {
 	exit 1
 }
 
-# check runs a circuit and serves the dashboard, from an empty folder.
+# check runs a circuit, serves the dashboard and maintains the lab, from an empty folder.
 check() {
 	local qlab=$1 url='' id page asset
 	cd "$(mktemp -d "$work/run.XXXXXX")"
@@ -44,8 +44,15 @@ check() {
 	asset=$(grep -Eo -m1 '"/[^"]+\.css[^"]*' <<<"$page" | head -n 1) || fail "the dashboard has no style sheet"
 	curl -fsS --noproxy '*' -o /dev/null "$url${asset#\"}"
 	kill "$server"
-	wait "$server" || fail "the server did not stop cleanly: $(cat serve.log)"
+	# Windows has no signal that asks a process to stop.
+	wait "$server" || [[ $system == windows ]] || fail "the server did not stop cleanly: $(cat serve.log)"
 	server=
+	"$qlab" backup copy.db >/dev/null
+	"$qlab" export -o lab.qlab
+	"$qlab" prune --all >/dev/null
+	"$qlab" import lab.qlab >/dev/null
+	"$qlab" show "$id" >/dev/null
+	"$qlab" doctor >doctor.log || fail "the lab is damaged: $(cat doctor.log)"
 }
 
 if [[ $# -gt 0 ]]; then
@@ -56,9 +63,10 @@ else
 fi
 cd "$dist"
 if command -v sha256sum >/dev/null; then sha256sum --quiet -c SHA256SUMS; else shasum -a 256 --quiet -c SHA256SUMS; fi
-archive=$(grep -Eo "qlab_.*_${system}_$arch\.tar\.gz" SHA256SUMS) || fail "$dist has no archive for $system/$arch"
-tar -C "$work" -xzf "$archive"
-unpacked=$work/${archive%.tar.gz}/qlab
+archive=$(grep -Eo "qlab_.*_${system}_$arch\.(tar\.gz|zip)" SHA256SUMS) || fail "$dist has no archive for $system/$arch"
+if [[ $archive == *.zip ]]; then unzip -q "$archive" -d "$work"; else tar -C "$work" -xzf "$archive"; fi
+name=${archive%.zip}
+unpacked=$work/${name%.tar.gz}/qlab
 version=$(cut -d_ -f2 <<<"$archive")
 [[ $("$unpacked" version) == *"$version"* ]] || fail "the binary is not stamped $version"
 check "$unpacked"

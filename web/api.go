@@ -67,7 +67,7 @@ func readBody(c echo.Context, limit int64) ([]byte, error) {
 	}
 	// A client that is still sending would see a broken pipe, and not the refusal.
 	if http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(2*time.Second)) == nil {
-		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, untimed(r.Body))
 	}
 	return nil, lab.TooLarge()
 }

@@ -119,13 +119,16 @@ func wholeStatements(source string) string {
 	return source[:end]
 }
 
+// maxDrawnMemory keeps a page from compiling a program far too long to draw.
+const maxDrawnMemory = 64 << 20
+
 // compile uses the inputs among a record's params, and does without any that are missing.
 func compile(source string, params json.RawMessage) *circuit.Circuit {
 	var given struct{ Inputs map[string]any }
 	decoder := json.NewDecoder(strings.NewReader(string(params)))
 	decoder.UseNumber()
 	_ = decoder.Decode(&given) // a refused call's params can be anything
-	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits})
+	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits, MaxMemory: maxDrawnMemory})
 	if c == nil || c.NumQubits == 0 {
 		return nil
 	}

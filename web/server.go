@@ -141,7 +141,7 @@ func (s *server) routes() *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = s.sendError
 	// Before routing, so that no route can be left out.
-	e.Pre(recoverPanics, secureHeaders, s.checkHost, s.checkOrigin, s.checkToken, s.endStreamsOnStop)
+	e.Pre(recoverPanics, limitBodyTime(maxBodyPause), secureHeaders, s.checkHost, s.checkOrigin, s.checkToken, s.endStreamsOnStop)
 	e.GET(healthPath, func(c echo.Context) error { return c.JSON(http.StatusOK, echo.Map{"status": "ok", "service": "qlab"}) })
 	s.addSignIn(e)
 	s.addAPI(e)

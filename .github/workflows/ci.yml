@@ -19,7 +19,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.26.x" # go.mod names the oldest, which lacks later fixes
+          check-latest: true
       - run: .ci/run
 
   arm:
@@ -37,7 +38,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.26.x" # go.mod names the oldest, which lacks later fixes
+          check-latest: true
       - run: go test ./sim/... ./qasm/...
       - name: Benchmark
         shell: bash
@@ -49,7 +51,7 @@ jobs:
             echo '```'
           } | tee -a "$GITHUB_STEP_SUMMARY"
 
-  install:
+  build:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -59,7 +61,49 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.26.x" # go.mod names the oldest, which lacks later fixes
+          check-latest: true
+          cache: false
       - name: Cross-compile every target
-        run: scripts/release.sh
+        run: scripts/release.sh "$VERSION"
+        env:
+          VERSION: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist
+          path: dist
+          retention-days: 1
+
+  # Each archive runs on the system that it is for.
+  install:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {target: linux/amd64, os: ubuntu-latest}
+          - {target: linux/arm64, os: ubuntu-24.04-arm}
+          - {target: darwin/amd64, os: macos-15-intel}
+          - {target: darwin/arm64, os: macos-latest}
+          - {target: windows/amd64, os: windows-latest}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26.x" # go.mod names the oldest, which lacks later fixes
+          check-latest: true
+      - uses: actions/download-artifact@v5
+        with:
+          name: dist
+          path: dist
+      - run: test "$(go env GOHOSTOS)/$(go env GOHOSTARCH)" = "${{ matrix.target }}"
       - run: scripts/check-install.sh dist

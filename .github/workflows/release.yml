@@ -18,16 +18,12 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
+      # These are the archives that were run on each system.
+      - uses: actions/download-artifact@v5
         with:
-          fetch-depth: 0
-          persist-credentials: false
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: go.mod
-          cache: false
-      - run: scripts/release.sh "$GITHUB_REF_NAME"
-      - run: scripts/check-install.sh dist
+          name: dist
+          path: dist
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes
         env:
+          GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

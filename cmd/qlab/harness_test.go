@@ -33,8 +33,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// prebuiltVariable names the binary to a test that runs itself again.
+const prebuiltVariable = "QLAB_TEST_BINARY"
+
 // builtBinary builds qlab as a release does, once for all tests.
 var builtBinary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv(prebuiltVariable); path != "" {
+		return path, nil
+	}
 	path := filepath.Join(buildDir, "qlab")
 	if runtime.GOOS == "windows" {
 		path += ".exe"

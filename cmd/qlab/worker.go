@@ -34,6 +34,7 @@ func (a *app) workerCommand() *cobra.Command {
 			defer os.RemoveAll(config.LedgerDir)
 		}
 		runtime.GOMAXPROCS(*threads)
+		limitHeap(config.MaxMemory)
 		a.notef("qlab worker is computing on %s. Press Ctrl-C to stop.\n", count(runtime.GOMAXPROCS(0), "thread"))
 		return cluster.Work(cmd.Context(), config)
 	}

@@ -79,8 +79,11 @@ func (d *delivery) execute(ctx context.Context) error {
 	result, err := d.compute(ctx)
 	switch {
 	case err == nil:
-		log.Printf("task %.8s done in %s", d.ID, time.Since(d.began).Round(100*time.Microsecond))
-		return d.sendResult(ctx, report{Progress: 1, Result: &result})
+		err = d.sendResult(ctx, report{Progress: 1, Result: &result})
+		if err == nil {
+			log.Printf("task %.8s done in %s", d.ID, time.Since(d.began).Round(100*time.Microsecond))
+		}
+		return err
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, jetstream.ErrObjectNotFound):

@@ -30,7 +30,7 @@ const (
 )
 
 var (
-	answerOptions  = qasm.Options{MaxQubits: widestRead, MaxOperations: 100 * maxOperations}
+	answerOptions  = qasm.Options{MaxQubits: widestRead, MaxOperations: 100 * maxOperations, MaxMemory: 128 << 20}
 	declaresQubits = regexp.MustCompile(`\b(OPENQASM|include|qubit|qreg)\b|\$\d`)
 )
 

@@ -2,7 +2,6 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -37,26 +36,26 @@ func Write(path string, perm fs.FileMode, write func(io.Writer) error) error {
 		return err
 	}
 	dir, _ := filepath.Split(target)
-	temp, err := os.OpenFile(dir+".qlab-"+rand.Text()[:8]+".partial", os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	temp, err := createTemp(dir, perm)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(temp.Name())
+	defer os.Remove(temp.path)
 	defer temp.Close()
 	if old != nil {
-		keepOwner(temp, old)
+		keepOwner(temp.File, old)
 		_ = temp.Chmod(perm) // undoes the umask, where the file system has permissions
 	}
-	err = write(temp)
+	err = write(temp.File)
 	if err == nil {
-		err = errors.Join(temp.Sync(), temp.Close())
+		err = temp.finish()
 	}
 	if own, ok := errors.AsType[*fs.PathError](err); ok && own.Path == temp.Name() {
 		return fmt.Errorf("cannot write %s: %w", path, own.Err)
 	} else if err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), target)
+	return os.Rename(temp.path, target)
 }
 
 func writeThrough(path string, write func(io.Writer) error) error {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func text(s string) func(io.Writer) error {
@@ -83,6 +84,43 @@ func TestRefusals(t *testing.T) {
 	} {
 		if err := Write(path, 0o666, text("x")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+}
+
+func TestUnfinishedFileHasNoName(t *testing.T) {
+	dir := t.TempDir()
+	probe, supported := openUnnamed(dir, 0o600)
+	if !supported {
+		t.Skip("this system has no unnamed files")
+	}
+	must(t, probe.Close())
+	must(t, Write(filepath.Join(dir, "new"), 0o666, func(w io.Writer) error {
+		if entries, _ := os.ReadDir(dir); len(entries) != 0 {
+			t.Errorf("a kill now would leave %v", entries)
+		}
+		return text("whole")(w)
+	}))
+	wantContent(t, filepath.Join(dir, "new"), "whole")
+}
+
+func TestOnlyAbandonedFilesAreRemoved(t *testing.T) {
+	dir, old := t.TempDir(), time.Now().Add(-time.Hour)
+	const abandoned, inUse, recent, foreign = ".qlab-AAAAAAAA.partial", ".qlab-BBBBBBBB.partial", ".qlab-CCCCCCCC.partial", "mine.partial"
+	for _, name := range []string{abandoned, inUse, recent, foreign} {
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		if name != recent {
+			must(t, os.Chtimes(filepath.Join(dir, name), old, old))
+		}
+	}
+	writer, err := os.Open(filepath.Join(dir, inUse))
+	must(t, err)
+	defer writer.Close()
+	tryLock(writer)
+	must(t, Write(filepath.Join(dir, "new"), 0o666, text("x")))
+	for _, name := range []string{abandoned, inUse, recent, foreign} {
+		if _, err := os.Stat(filepath.Join(dir, name)); (err != nil) != (name == abandoned) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

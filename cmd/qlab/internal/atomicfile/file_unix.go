@@ -15,3 +15,8 @@ func keepOwner(f *os.File, old fs.FileInfo) {
 		_ = f.Chown(int(stat.Uid), int(stat.Gid))
 	}
 }
+
+// tryLock reports whether no other process has the file locked. The lock ends when f is closed.
+func tryLock(f *os.File) bool {
+	return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
+}
