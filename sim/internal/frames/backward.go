@@ -2,7 +2,6 @@ package frames
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/qlab/qlab/sim/internal/clifford"
@@ -102,19 +101,44 @@ func (b *propagation) undo(in instruction) {
 	case branch:
 		c := &b.branches[in.index]
 		opposite := b.scaleByBranch(c, &b.factors)
-		signs, linear := c.parity()
-		if !linear {
+		if c.holds == nil {
 			b.inexact |= opposite
-			return
+		} else {
+			b.signBy(c.holds[0], opposite)
 		}
-		if c.truth[0] {
-			b.negative ^= opposite
-		}
-		for _, bit := range signs {
-			b.signedBy[bit] ^= opposite
-		}
+	case classical:
+		b.undoComputation(in)
 	default:
 		b.scale(in, &b.factors)
+	}
+}
+
+// signBy negates some strings where a polynomial is 1.
+func (b *propagation) signBy(p polynomial, strings uint64) {
+	for _, term := range p {
+		switch len(term) {
+		case 0:
+			b.negative ^= strings
+		case 1:
+			b.signedBy[term[0]] ^= strings
+		default:
+			b.inexact |= strings
+		}
+	}
+}
+
+func (b *propagation) undoComputation(in instruction) {
+	c := &b.computations[in.index]
+	if c.changes == nil {
+		b.scale(in, &b.factors)
+		return
+	}
+	var after [maxTabulatedBits]uint64
+	for i, bit := range c.bits {
+		after[i] = b.signedBy[bit]
+	}
+	for i, change := range c.changes {
+		b.signBy(change, after[i])
 	}
 }
 
@@ -155,25 +179,6 @@ func (b *propagation) scaleByBranch(c *conditional, f *factors) (opposite uint64
 		}
 	}
 	return opposite
-}
-
-// parity returns the bits whose parity decides the condition, if it is of that kind.
-func (c *conditional) parity() (deciding []int, linear bool) {
-	if c.truth == nil {
-		return nil, false
-	}
-	places := 0
-	for i, bit := range c.bits {
-		if c.truth[1<<i] != c.truth[0] {
-			deciding, places = append(deciding, bit), places|1<<i
-		}
-	}
-	for value, holds := range c.truth {
-		if (holds != c.truth[0]) != (bits.OnesCount(uint(value&places))%2 == 1) {
-			return nil, false
-		}
-	}
-	return deciding, true
 }
 
 func (b *propagation) scaleByNoise(in instruction, f *factors) {

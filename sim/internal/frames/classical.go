@@ -21,33 +21,34 @@ func (b *block) branch(c *conditional, active *plane) error {
 
 // decide returns the active shots for which a condition holds.
 func (b *block) decide(c *conditional, active *plane) (holds plane, err error) {
-	if c.truth == nil {
-		err = b.eachShot(c.bits, active, func(shot int, bits circuit.Bits) error {
-			yes, err := c.condition.Holds(bits)
-			if yes {
-				holds.flip(shot, 1)
-			}
-			return err
-		})
-		return holds, err
+	if c.holds != nil {
+		return b.evaluate(c.holds[0], active), nil
 	}
-	for value, yes := range c.truth {
-		if !yes {
-			continue
+	err = b.eachShot(c.bits, active, func(shot int, bits circuit.Bits) error {
+		yes, err := c.condition.Holds(bits)
+		if yes {
+			holds.flip(shot, 1)
 		}
-		matches := *active
-		for i, bit := range c.bits {
-			inverse := uint64(value>>i&1) - 1
-			for w, word := range &b.record[bit] {
-				matches[w] &= word ^ inverse
-			}
-		}
-		holds.xor(&matches)
-	}
-	return holds, nil
+		return err
+	})
+	return holds, err
 }
 
 func (b *block) compute(c *computation, active *plane) error {
+	if c.changes == nil {
+		return b.computeEach(c, active)
+	}
+	var flips [maxTabulatedBits]plane
+	for i, change := range c.changes {
+		flips[i] = b.evaluate(change, active)
+	}
+	for i, bit := range c.bits {
+		b.record[bit].xor(&flips[i])
+	}
+	return nil
+}
+
+func (b *block) computeEach(c *computation, active *plane) error {
 	start := (&circuit.Circuit{Ops: c.ops}).Start()
 	err := b.eachShot(c.bits, active, func(_ int, bits circuit.Bits) error {
 		shot := start.Clone()

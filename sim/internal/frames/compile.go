@@ -11,12 +11,8 @@ import (
 	"github.com/qlab/qlab/sim/internal/tableau"
 )
 
-const (
-	// pollEvery is the number of cheap steps between looks at the context.
-	pollEvery = 1 << 8
-	// maxTruthBits limits the conditions that are tabulated, and so decided for 64 shots at once.
-	maxTruthBits = 8
-)
+// pollEvery is the number of cheap steps between looks at the context.
+const pollEvery = 1 << 8
 
 // errBranches means that shots may differ by more than a Pauli string.
 var errBranches = errors.New("the circuit needs a tableau for each branch")
@@ -28,12 +24,15 @@ type compiler struct {
 	translator clifford.Translator
 	numbered   map[*clifford.Channel]int32
 	steps      int
+	// storage is the bits on which conditions and steps are tabulated.
+	storage circuit.Bits
 }
 
 func compile(ctx context.Context, job *method.Job, numbers tableau.Numbering) (p *program, err error) {
 	c := compiler{
 		program: &program{qubits: numbers.Count, bits: job.Circuit.NumBits},
 		ctx:     ctx, numbers: numbers, numbered: map[*clifford.Channel]int32{},
+		storage: make(circuit.Bits, wordsFor(job.Circuit.NumBits)),
 	}
 	ops, last := job.Circuit.Ops, inTail(job)
 	c.body = make([]instruction, 0, len(ops))
@@ -90,10 +89,10 @@ func (c *compiler) append(list []instruction, op *circuit.Op, conditional bool) 
 		return c.appendNoise(list, op)
 	case op.Kind < circuit.Noise && !conditional:
 		return c.appendMeasurement(list, op)
-	case op.Kind > circuit.Noise && isClassical(op, false):
-		return c.appendComputation(list, op)
 	case op.Kind == circuit.If:
 		return c.appendBranch(list, op)
+	case isClassical(op, false):
+		return c.appendComputation(list, op)
 	}
 	return nil, errBranches
 }
@@ -143,106 +142,6 @@ func (c *compiler) appendMeasurement(list []instruction, op *circuit.Op) ([]inst
 		c.readouts = append(c.readouts, readout{*r, rateOf(r.OneGivenZero), rateOf(r.ZeroGivenOne)})
 	}
 	return append(list, instruction{op: misread, Gate: clifford.Gate{B: int32(len(c.readouts) - 1)}, index: int32(op.Bit)}), err
-}
-
-// isClassical reports whether op works on bits alone, and always goes on to the next operation.
-func isClassical(op *circuit.Op, inLoop bool) bool {
-	switch op.Kind {
-	case circuit.Compute:
-		return !op.HasOperands() && !op.Block.Step.Measures()
-	case circuit.Break, circuit.Continue:
-		return inLoop
-	case circuit.If, circuit.While:
-		for _, ops := range [...][]circuit.Op{op.Block.Body, op.Block.Else} {
-			for i := range ops {
-				if !isClassical(&ops[i], inLoop || op.Kind == circuit.While) {
-					return false
-				}
-			}
-		}
-		return true
-	default:
-		return op.Kind == circuit.Barrier
-	}
-}
-
-// appendComputation joins classical work to any just before it, since turning the shots' bits
-// into rows and back costs more than most steps.
-func (c *compiler) appendComputation(list []instruction, op *circuit.Op) ([]instruction, error) {
-	if len(list) == 0 || list[len(list)-1].op != classical {
-		list = append(list, instruction{op: classical, index: int32(len(c.computations))})
-		c.computations = append(c.computations, computation{})
-	}
-	work := &c.computations[list[len(list)-1].index]
-	work.ops, work.bits = append(work.ops, *op), append(work.bits, c.usedBits(op.Uses)...)
-	slices.Sort(work.bits)
-	work.bits = slices.Compact(work.bits)
-	return list, c.ctx.Err()
-}
-
-func (c *compiler) usedBits(uses func(bit int) bool) (bits []int) {
-	for bit := range c.bits {
-		if uses(bit) {
-			bits = append(bits, bit)
-		}
-	}
-	return bits
-}
-
-func (c *compiler) appendBranch(list []instruction, op *circuit.Op) ([]instruction, error) {
-	qubits := slices.Collect(op.Operands())
-	gates, err := c.translator.Finish(qubits)
-	if err != nil {
-		return nil, err
-	}
-	list = c.appendGates(list, gates)
-	b := conditional{condition: op.Block.Condition}
-	b.body, err = c.branchBody(op.Block.Body, qubits)
-	if err == nil {
-		b.otherwise, err = c.branchBody(op.Block.Else, qubits)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b.bits = c.usedBits(b.condition.Uses)
-	b.truth = c.tabulate(&b)
-	c.branches = append(c.branches, b)
-	return append(list, instruction{op: branch, index: int32(len(c.branches) - 1)}), c.ctx.Err()
-}
-
-func (c *compiler) branchBody(ops []circuit.Op, qubits []int) (list []instruction, err error) {
-	for i := range ops {
-		list, err = c.append(list, &ops[i], true)
-		if err != nil {
-			return nil, err
-		}
-	}
-	gates, err := c.translator.Finish(qubits)
-	list = c.appendGates(list, gates)
-	if err == nil && slices.ContainsFunc(list, func(in instruction) bool { return in.op == gate && !in.IsPauli() }) {
-		err = errBranches
-	}
-	return list, err
-}
-
-// tabulate returns nil for a condition on many bits, and for one that fails for some values:
-// no shot may have those.
-func (c *compiler) tabulate(b *conditional) []bool {
-	if len(b.bits) > maxTruthBits {
-		return nil
-	}
-	truth, storage := make([]bool, 1<<len(b.bits)), make(circuit.Bits, wordsFor(c.bits))
-	for value := range truth {
-		for i, bit := range b.bits {
-			storage.Set(bit, value>>i&1 == 1)
-		}
-		holds, err := b.condition.Holds(storage)
-		if err != nil {
-			return nil
-		}
-		truth[value] = holds
-	}
-	return truth
 }
 
 func wordsFor(bits int) int { return (bits + 63) / 64 }

@@ -41,7 +41,7 @@ func TestFramesAgreeWithTheStatevector(t *testing.T) {
 			r := reference.Seeded(seed)
 			qubits, bits := 1+seed%4, 2+seed%3
 			if seed%10 == 0 {
-				bits = maxTruthBits + 3
+				bits = maxTabulatedBits + 4
 			}
 			c := methodtest.Scatter(r, methodtest.CliffordFamily(r, qubits, bits, seed%5 > 0).Circuit(r.IntN(6)), 1000)
 			job := methodtest.Job(c.Wide, 5000)

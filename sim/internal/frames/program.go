@@ -49,14 +49,16 @@ type conditional struct {
 	condition circuit.Condition
 	// bits lists those that the condition may read.
 	bits []int
-	// truth, unless nil, says whether it holds for each value of the bits.
-	truth           []bool
+	// holds has the condition's polynomial, or nothing if each shot must decide by itself.
+	holds           []polynomial
 	body, otherwise []instruction
 }
 
-// A computation is classical work that each shot does by itself.
+// A computation is classical work.
 type computation struct {
-	ops []circuit.Op
+	// changes says for each of the bits when it flips. If it is nil, each shot runs ops by itself.
+	changes []polynomial
+	ops     []circuit.Op
 	// bits lists those that it may read or write.
 	bits []int
 }

@@ -85,6 +85,9 @@ func (s *sampler) prepare(ctx context.Context, numbers tableau.Numbering) (err e
 		case gate:
 			t.Apply(in.Gate)
 		case measure, reset:
+			if ctx.Err() != nil { // one may take milliseconds
+				return ctx.Err()
+			}
 			one, certain := t.Peek(int(in.A))
 			in.one, in.uncertain = one, !certain
 			t.Collapse(int(in.A), one)
