@@ -22,6 +22,8 @@ type course struct {
 	Units []unit
 	// Visiting is set if the link names a learner other than this browser's own.
 	Visiting bool
+	// Named is set if the reader's name comes from a token, and cannot be changed.
+	Named bool
 	// TypedName is a name that was refused, and NameProblem says why.
 	TypedName, NameProblem string
 }
@@ -45,7 +47,7 @@ func (s *server) course(c echo.Context, learner string) (course, error) {
 		last := &units[len(units)-1]
 		last.Lessons = append(last.Lessons, lesson)
 	}
-	return course{Progress: progress, Units: units, Visiting: progress.Learner != ownLearner(c)}, nil
+	return course{Progress: progress, Units: units, Visiting: progress.Learner != ownLearner(c), Named: personIn(c).Named()}, nil
 }
 
 // URL leads to a page of the course, and names the learner only to a visitor.

@@ -18,9 +18,12 @@ const (
 	unnamed = "default"
 )
 
-// ownLearner is the name that this browser has given. It is a cookie and not
-// part of links, so that every link leads to the reader's own progress.
+// ownLearner is the name of the reader's token, or else the one that this browser
+// has given. It is not part of links, so that they lead to the reader's own progress.
 func ownLearner(c echo.Context) string {
+	if personIn(c).Named() {
+		return personIn(c).Name
+	}
 	if person := personIn(c); person.Named() {
 		return person.Name
 	}

@@ -56,8 +56,10 @@ func editStepAndRun(b *tab) {
 	b.click("form .primary")
 	b.see("#run", "Counts")
 	b.until(element("#run [data-hover]") + ".focus() ?? true")
-	b.press(strings.Repeat(kb.ArrowRight, 4))
-	b.see("#tooltip", "Outcome: 11\nShots: 321")
+	eventually(b.t, "the last bar is read out", func() bool { // scrolling to the result hides the tooltip
+		b.press(kb.ArrowRight)
+		return b.holds(element("#tooltip") + `.textContent.includes("Outcome: 11\nShots: 321")`)
+	})
 }
 
 func fixABadFit(b *tab) {

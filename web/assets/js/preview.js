@@ -50,7 +50,7 @@ async function update(form, clicked) {
   } catch (error) {
     if (call.signal.aborted) return;
     for (const slot of form.querySelectorAll("[data-slot]:not([data-slot=problems])")) slot.classList.add("outdated");
-    form.querySelector("[data-slot=problems]").replaceChildren(Object.assign(create("p", "body", error.message), { role: "alert" }));
+    form.querySelector("[data-slot=problems]").replaceChildren(create("p", "body", error.message));
   }
 }
 
