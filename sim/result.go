@@ -103,8 +103,10 @@ func (out *output) result(p *branch.Program, opts Options) *Result {
 	outcomes := out.table.Select(outcomeColumns(p))
 	if opts.KeepShots {
 		r.Shots = &Rows{outcomes}
+		outcomes, r.Counts = outcomes.Distinct(out.counts)
+	} else {
+		outcomes, r.Counts = outcomes.DistinctInPlace(out.counts)
 	}
-	outcomes, r.Counts = outcomes.Distinct(out.counts)
 	if opts.Packed {
 		r.Packed = &Rows{outcomes}
 		return r

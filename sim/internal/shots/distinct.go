@@ -21,22 +21,66 @@ func (t *Table) Distinct(weights []int) (*Table, []int) {
 		out.Rows, out.Words = len(counts), slices.Compact(words)
 		return out, counts
 	}
-	var firsts []int
-	for _, k := range t.sortedKeys() {
-		if len(firsts) == 0 || !slices.Equal(t.Row(k.row), t.Row(firsts[len(firsts)-1])) {
-			firsts, counts = append(firsts, k.row), append(counts, 0)
-		}
-		if weights == nil {
-			counts[len(counts)-1]++
-		} else {
-			counts[len(counts)-1] += weights[k.row]
-		}
-	}
-	out.Grow(len(firsts))
-	for i, row := range firsts {
+	rows, counts := t.distinctRows(weights)
+	out.Grow(len(rows))
+	for i, row := range rows {
 		copy(out.Row(i), t.Row(row))
 	}
 	return out, counts
+}
+
+// DistinctInPlace is Distinct that uses t up. Where most rows differ it keeps t's memory,
+// which is quicker than new pages are.
+func (t *Table) DistinctInPlace(weights []int) (*Table, []int) {
+	if t.Stride() <= 1 {
+		return t.Distinct(weights)
+	}
+	rows, counts := t.distinctRows(weights)
+	// Each row goes to its place, and the row that it finds there goes on to its own.
+	places, carried := slices.Repeat([]int{-1}, t.Rows), make([]uint64, t.Stride())
+	for place, row := range rows {
+		places[row] = place
+	}
+	for row := range places {
+		if places[row] < 0 {
+			continue
+		}
+		copy(carried, t.Row(row))
+		for at := row; places[at] >= 0; {
+			next := places[at]
+			places[at], at = -1, next
+			words := t.Row(at)
+			for i, word := range words {
+				words[i], carried[i] = carried[i], word
+			}
+		}
+	}
+	words := t.Words[:len(rows)*t.Stride()]
+	if 2*len(rows) < t.Rows {
+		words = slices.Clone(words)
+	}
+	return &Table{Rows: len(rows), Bits: t.Bits, Words: words}, counts
+}
+
+// distinctRows returns one row with each value, in rising order, and the value's count.
+func (t *Table) distinctRows(weights []int) (rows, counts []int) {
+	keys := make([]key, t.Rows)
+	for i := range keys {
+		keys[i].row = i
+	}
+	s := sorter{table: t, visit: func(equal []key) {
+		count := len(equal)
+		if weights != nil {
+			count = 0
+			for _, k := range equal {
+				count += weights[k.row]
+			}
+		}
+		rows, counts = append(rows, equal[0].row), append(counts, count)
+	}}
+	counts = []int{}
+	s.sortFrom(keys, t.Stride()-1)
+	return rows, counts
 }
 
 // A key holds one word of a row, so that sorting seldom reads the table.
@@ -45,33 +89,65 @@ type key struct {
 	row  int
 }
 
-func (t *Table) sortedKeys() []key {
-	keys := make([]key, t.Rows)
-	for i := range keys {
-		keys[i].row = i
-	}
-	t.sortFrom(keys, t.Stride()-1)
-	return keys
+// A sorter visits each set of equal rows, in rising order.
+type sorter struct {
+	table *Table
+	visit func(equal []key)
+	spare []key
 }
 
 // sortFrom sorts rows that agree above a word.
-func (t *Table) sortFrom(keys []key, word int) {
-	if word < 0 {
+func (s *sorter) sortFrom(keys []key, word int) {
+	if len(keys) == 1 || len(keys) > 0 && word < 0 {
+		s.visit(keys)
 		return
 	}
-	stride := t.Stride()
+	stride := s.table.Stride()
 	for i := range keys {
-		keys[i].word = t.Words[keys[i].row*stride+word]
+		keys[i].word = s.table.Words[keys[i].row*stride+word]
 	}
-	slices.SortFunc(keys, func(a, b key) int { return cmp.Compare(a.word, b.word) })
+	s.sort(keys)
 	for len(keys) > 0 {
 		n := 1
 		for n < len(keys) && keys[n].word == keys[0].word {
 			n++
 		}
-		if n > 1 {
-			t.sortFrom(keys[:n], word-1)
-		}
+		s.sortFrom(keys[:n], word-1)
 		keys = keys[n:]
 	}
+}
+
+// sort is a radix sort, on those bytes in which the words differ.
+func (s *sorter) sort(keys []key) {
+	const minRadixKeys = 128
+	if len(keys) < minRadixKeys {
+		slices.SortFunc(keys, func(a, b key) int { return cmp.Compare(a.word, b.word) })
+		return
+	}
+	var differing uint64
+	for _, k := range keys {
+		differing |= k.word ^ keys[0].word
+	}
+	s.spare = slices.Grow(s.spare[:0], len(keys))
+	from, to := keys, s.spare[:len(keys)]
+	for shift := uint(0); shift < 64; shift += 8 {
+		if uint8(differing>>shift) == 0 {
+			continue
+		}
+		var starts [256]int
+		for _, k := range from {
+			starts[uint8(k.word>>shift)]++
+		}
+		total := 0
+		for digit, count := range &starts {
+			starts[digit], total = total, total+count
+		}
+		for _, k := range from {
+			start := &starts[uint8(k.word>>shift)]
+			to[*start] = k
+			*start++
+		}
+		from, to = to, from
+	}
+	copy(keys, from)
 }
