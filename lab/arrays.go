@@ -27,7 +27,7 @@ type ArrayInfo struct {
 func describeArrays(arrays []store.Stored) []ArrayInfo {
 	infos := make([]ArrayInfo, len(arrays))
 	for i, a := range arrays {
-		infos[i] = ArrayInfo{a.Name, a.Shape, a.DType, a.Unit}
+		infos[i] = ArrayInfo{a.Name, a.Shape, a.Shown().DType, a.Unit}
 	}
 	return infos
 }
@@ -71,7 +71,7 @@ func (l *Lab) array(ctx context.Context, h *store.Header, name string) (store.St
 	case len(arrays) == 0:
 		hint = ": it has no arrays"
 	case name == "statevector" && h.Kind == kindCircuit:
-		hint = ": above 20 qubits a run keeps it only with store_statevector, and the device backend has none"
+		hint = ": above 20 qubits a run keeps it only with store_statevector, and only local_simulator has one"
 	}
 	return store.Stored{}, refuse(codeNotFound, "array '%.60s' not found in record %s%s", name, h.ID, hint)
 }
@@ -110,9 +110,10 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 	start, end := array.Bounds(args.Start, args.End, total)
 	return within(args.limited, func(limit int) (*arraySlice, error) {
 		// A table is sliced by rows, and one always comes so that paging goes on.
+		limit = min(limit, max(args.budget()/a.Shown().Width, 1))
 		stop := min(end, start+max(limit/max(a.RowLength(), 1), min(limit, 1)))
 		data, err := rows(ctx, a, start, stop)
-		reply := &arraySlice{Array: a.Name, DType: a.DType, Unit: a.Unit, Start: start, Data: data, Length: len(data), Total: total}
+		reply := &arraySlice{Array: a.Name, DType: a.Shown().DType, Unit: a.Unit, Start: start, Data: data, Length: len(data), Total: total}
 		if stop < end {
 			reply.NextStart = &stop
 			reply.cut(fmt.Sprintf("call again with start %d, or with a larger limit", stop))

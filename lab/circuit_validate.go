@@ -24,18 +24,29 @@ type inputValues struct {
 	Inputs map[string]any `json:"inputs,omitempty" help:"Values of the program's input declarations, by name."`
 }
 
+// validationParams is the params of a validation's record.
+type validationParams struct {
+	inputValues
+	compute.Choice
+}
+
 type validateCircuitArgs struct {
 	program
+	backendArgument
 	labels
 }
 
 // A CircuitVerdict says whether a program is valid, and how large it is.
 type CircuitVerdict struct {
-	IsValid     bool              `json:"is_valid"`
-	Diagnostics []qasm.Diagnostic `json:"diagnostics"`
-	NumQubits   int               `json:"num_qubits"`
-	NumGates    int               `json:"num_gates"`
-	Depth       int               `json:"depth"`
+	IsValid       bool              `json:"is_valid"`
+	Diagnostics   []qasm.Diagnostic `json:"diagnostics"`
+	NumQubits     int               `json:"num_qubits"`
+	NumGates      int               `json:"num_gates"`
+	Depth         int               `json:"depth"`
+	GateCounts    map[string]int    `json:"gate_counts"`
+	TwoQubitGates int               `json:"two_qubit_gates"`
+	// Backend is the one that would run the circuit, or "auto" if only a run can tell.
+	Backend string `json:"backend"`
 }
 
 // ValidationReply is the reply of validate_circuit.
@@ -48,22 +59,32 @@ type ValidationReply struct {
 // CheckCircuit is validate_circuit without a record, for an editor that asks
 // at every keystroke.
 func (l *Lab) CheckCircuit(source string, inputs map[string]any) CircuitVerdict {
-	verdict, _ := l.checkCircuit(context.Background(), source, inputs) // a diagnostic gives the same reason
+	verdict, _ := l.checkCircuit(context.Background(), source, validationParams{inputValues{inputs}, l.choose(compute.Auto)}) // a diagnostic gives the same reason
 	return verdict
 }
 
-func (l *Lab) checkCircuit(ctx context.Context, source string, inputs map[string]any) (CircuitVerdict, error) {
-	c, diagnostics, err := compute.Check(ctx, source, l.compileOptions(inputs))
-	verdict := CircuitVerdict{IsValid: c != nil, Diagnostics: append([]qasm.Diagnostic{}, diagnostics...)}
+func (l *Lab) checkCircuit(ctx context.Context, source string, params validationParams) (CircuitVerdict, error) {
+	task := compute.Task{Source: source, MaxQubits: l.config.MaxQubits, MaxMemory: l.memory.Capacity()}
+	c, diagnostics, backend, err := compute.Validate(ctx, task, params.Choice, params.Inputs)
+	verdict := CircuitVerdict{IsValid: c != nil, Diagnostics: append([]qasm.Diagnostic{}, diagnostics...), GateCounts: map[string]int{}, Backend: backend}
 	if verdict.IsValid {
 		verdict.NumQubits, verdict.NumGates, verdict.Depth = c.NumQubits, c.NumGates(), c.Depth()
+		verdict.GateCounts, verdict.TwoQubitGates = c.GateCounts()
 	}
 	return verdict, err
 }
 
 func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*ValidationReply, error) {
 	r := l.newRecord(ctx, typeQASM, "", args.labels)
-	r.Source, r.Params = args.Circuit, mustEncode(args.inputValues)
+	params := validationParams{args.inputValues, l.choose(args.Backend)}
+	if compute.BackendOf(args.Backend).OnDevice {
+		current, err := l.setup(ctx)
+		if err != nil {
+			return nil, err
+		}
+		params.MaxQubits = current.Device.Qubits
+	}
+	r.Source, r.Params = args.Circuit, mustEncode(params)
 	if err := l.run(ctx, r, deliveryOptions{}); err != nil {
 		return nil, err
 	}
@@ -77,11 +98,11 @@ func (l *Lab) validateCircuit(ctx context.Context, args validateCircuitArgs) (*V
 }
 
 func (l *Lab) prepareCircuitCheck(ctx context.Context, r *store.Record) (*job, error) {
-	var params inputValues
+	var params validationParams
 	if err := decode(r.Params, &params); err != nil {
 		return nil, err
 	}
-	verdict, err := l.checkCircuit(ctx, r.Source, params.Inputs)
+	verdict, err := l.checkCircuit(ctx, r.Source, params)
 	if err != nil {
 		return nil, err
 	}

@@ -22,9 +22,9 @@ func circuitTools() []Tool {
 		method: typed((*Lab).validateCircuit), prepare: (*Lab).prepareCircuitCheck,
 	}, {
 		Name: runCircuitTool, Title: "Run a circuit", kind: kindCircuit,
-		Description: "Run an OpenQASM 2 or 3 program and count its outcomes, on the ideal simulator or the noisy simulated device. " +
+		Description: "Run an OpenQASM 2 or 3 program and count its outcomes, with or without noise. " +
 			bitOrder + " A program that never measures has all its qubits measured. " +
-			"Above about 26 qubits, or with very many gates, use background.",
+			"Thousands of qubits run if the circuit is Clifford, sparse or little entangled. Use background for long runs.",
 		method: typed((*Lab).runCircuit), prepare: (*Lab).prepareTask,
 	}, {
 		Name: "quantum_create_circuit", Title: "Build a circuit", ReadOnly: true, Idempotent: true,
@@ -60,18 +60,27 @@ func (l *Lab) listBackends(ctx context.Context, _ noArguments) (*backendList, er
 	if err != nil {
 		return nil, err
 	}
-	return &backendList{[]backend{{
-		Name: compute.Simulator, Description: "An ideal statevector simulator.",
-		MaxQubits: l.config.MaxQubits, SupportedGates: gateNames(), SimulationType: "statevector",
-		Notes: "Mid-circuit measurement, reset and classical control are exact. " +
-			"A state takes 16 × 2^qubits bytes in f64, and half that in f32.",
-	}, {
-		Name: compute.Device, Description: "The simulated device: transmons in a line, driven by the stored calibration.",
-		MaxQubits: min(current.Device.Qubits, l.config.MaxQubits), SupportedGates: gateNames(), SimulationType: "noisy",
-		Notes: fmt.Sprintf("Qubit i is Qi, and gates between distant qubits are routed along the line. It has relaxation, dephasing, "+
-			"readout error and the coherent errors of calibration version %d. It gives counts only: no statevector or observables.",
-			current.version),
-	}}}, nil
+	list := &backendList{}
+	for _, b := range compute.Backends() {
+		entry := backend{b.Name, b.Description, b.Limit(l.config.MaxQubits), gateNames(), b.SimulationType, b.Notes}
+		if b.OnDevice {
+			entry.MaxQubits = min(entry.MaxQubits, current.Device.Qubits)
+			entry.Notes += fmt.Sprintf(" The calibration is version %d.", current.version)
+		}
+		list.Backends = append(list.Backends, entry)
+	}
+	return list, nil
+}
+
+// Backends names the backends, the default first.
+func Backends() []string {
+	names := []string{compute.Auto}
+	for _, b := range compute.Backends() {
+		if b.Name != compute.Auto {
+			names = append(names, b.Name)
+		}
+	}
+	return names
 }
 
 func gateNames() []string {

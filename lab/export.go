@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/export"
 	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/store"
@@ -95,6 +96,11 @@ func (l *Lab) exportRecord(ctx context.Context, w io.Writer, format string, requ
 	if err != nil {
 		return err
 	}
+	for i, a := range arrays {
+		if a.Name != compute.ShotsArray { // which NumPy gets packed, for decoders
+			arrays[i] = a.Unpacked()
+		}
+	}
 	switch format {
 	case formatJSON:
 		return export.JSON(w, exported(r), arrays)
@@ -112,14 +118,19 @@ func (l *Lab) exportRecord(ctx context.Context, w io.Writer, format string, requ
 	case formatArchive:
 		return l.exportArchive(ctx, w, l.withSteps(ctx, r))
 	}
-	if format != formatCSV || len(arrays) == 0 {
+	labels, table := kind.Of(r.Kind, r.Type).Columns(r)
+	if len(arrays) == 0 || format != formatCSV && (format != formatParquet || !table) {
 		return exportTable(ctx, w, format, onePage(r))
 	}
 	if len(arrays) > 1 {
-		// Its rows are basis states, which would stand beside unrelated outcomes.
-		arrays = slices.DeleteFunc(arrays, func(a array.Array) bool { return a.Name == "statevector" })
+		// Their rows would stand beside unrelated outcomes.
+		apart := []string{"statevector", compute.ShotsArray, compute.BondsArray}
+		arrays = slices.DeleteFunc(arrays, func(a array.Array) bool { return slices.Contains(apart, a.Name) })
 	}
-	return export.ArraysCSV(w, arrays)
+	if format == formatParquet {
+		return export.ArraysParquet(w, arrays, labels)
+	}
+	return export.ArraysCSV(w, arrays, labels)
 }
 
 // openArrays opens the named array of a record, or all if the name is empty.

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -41,8 +40,10 @@ type SweepDistance struct {
 	LargestDifferences map[string]float64 `json:"largest_differences"`
 }
 
-// A Shift is how a fitted value moved from A to B.
+// A Shift is how a fitted value or an expectation moved from A to B.
 type Shift struct {
+	A          float64 `json:"a"`
+	B          float64 `json:"b"`
 	Difference float64 `json:"difference"`
 	Unit       string  `json:"unit"`
 	// Sigmas is the difference's size in combined standard errors, or nil when
@@ -51,7 +52,7 @@ type Shift struct {
 }
 
 func (l *Lab) comparePair(ctx context.Context, a, b *store.Record) (Pair, error) {
-	pair := Pair{A: a.ID, B: b.ID, TotalVariationDistance: countsDistance(a, b), Results: shifts(a, b)}
+	pair := Pair{A: a.ID, B: b.ID, Results: shifts(a, b)}
 	differences, err := l.differingResults(ctx, a, b)
 	if err != nil {
 		return pair, err
@@ -68,6 +69,11 @@ func (l *Lab) comparePair(ctx context.Context, a, b *store.Record) (Pair, error)
 		pair.Sweep, err = l.sweepDistance(ctx, a, b)
 		return pair, err
 	}
+	if a.Type != "sweep" && b.Type != "sweep" {
+		if pair.TotalVariationDistance, err = l.countsDistance(ctx, a, b); err != nil {
+			return pair, err
+		}
+	}
 	pair.StateFidelity, err = l.stateFidelity(ctx, a, b)
 	if pair.StateFidelity != nil {
 		pair.Notes = append(pair.Notes, "The fidelity compares only the final states, reached from all zeros. "+
@@ -77,11 +83,7 @@ func (l *Lab) comparePair(ctx context.Context, a, b *store.Record) (Pair, error)
 }
 
 func (l *Lab) sweepDistance(ctx context.Context, a, b *store.Record) (*SweepDistance, error) {
-	first, err := l.withArrays(ctx, a.ID)
-	if err != nil {
-		return nil, err
-	}
-	second, err := l.withArrays(ctx, b.ID)
+	first, second, err := l.bothWithArrays(ctx, a, b)
 	if err != nil {
 		return nil, err
 	}
@@ -89,26 +91,24 @@ func (l *Lab) sweepDistance(ctx context.Context, a, b *store.Record) (*SweepDist
 	return &SweepDistance{points, largest}, err
 }
 
-func countsDistance(a, b *store.Record) *float64 {
-	gaps := map[string]float64{}
-	for i, r := range []*store.Record{a, b} {
-		var results struct{ Counts map[string]int }
-		if json.Unmarshal(r.Results, &results) != nil || len(results.Counts) == 0 {
-			return nil
-		}
-		shots := 0
-		for _, n := range results.Counts {
-			shots += n
-		}
-		for outcome, n := range results.Counts {
-			gaps[outcome] += float64(1-2*i) * float64(n) / float64(shots)
-		}
+func (l *Lab) countsDistance(ctx context.Context, a, b *store.Record) (*float64, error) {
+	first, second, err := l.bothWithArrays(ctx, a, b)
+	if err != nil || first.ErrorCode != "" || second.ErrorCode != "" || !a.Finished() || !b.Finished() {
+		return nil, err
 	}
-	sum := 0.0
-	for _, gap := range gaps {
-		sum += math.Abs(gap)
+	distance, ok, err := figure.CountsDistance(ctx, first, second)
+	if !ok {
+		return nil, err
 	}
-	return new(rounded(sum / 2))
+	return new(rounded(distance)), nil
+}
+
+func (l *Lab) bothWithArrays(ctx context.Context, a, b *store.Record) (first, second figure.Record, err error) {
+	first.Record, second.Record = a, b
+	if first.Arrays, err = l.store.Arrays(ctx, a.Seq); err == nil {
+		second.Arrays, err = l.store.Arrays(ctx, b.Seq)
+	}
+	return first, second, err
 }
 
 // rounded drops the digits that rounding and the order of a sum decide.
@@ -122,7 +122,7 @@ func shifts(a, b *store.Record) map[string]Shift {
 	moved := map[string]Shift{}
 	for name, from := range before {
 		if to, ok := after[name]; ok && to.Unit == from.Unit {
-			shift := Shift{Difference: to.Value - from.Value, Unit: to.Unit}
+			shift := Shift{A: from.Value, B: to.Value, Difference: to.Value - from.Value, Unit: to.Unit}
 			if sigma := math.Hypot(from.Stderr, to.Stderr); sigma > 0 {
 				shift.Sigmas = new(math.Abs(shift.Difference) / sigma)
 			}

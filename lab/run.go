@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -121,6 +122,7 @@ func (l *Lab) execute(ctx context.Context, r *store.Record, j *job, onCluster bo
 		}
 	}
 	r.Status, r.Progress, r.Summary, r.Results = store.Success, 1, out.Summary, store.JSON(out.Results)
+	r.Target = cmp.Or(out.Target, r.Target)
 	if out.Failed {
 		r.Status = store.Failed
 	}

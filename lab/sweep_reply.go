@@ -13,11 +13,13 @@ import (
 // SweepReply is the reply of run_sweep. A queued sweep has no results yet.
 type SweepReply struct {
 	Receipt
-	Points    int    `json:"points"`
-	Succeeded int    `json:"succeeded"`
-	Failed    int    `json:"failed"`
-	Seed      int64  `json:"seed"`
-	Summary   string `json:"summary,omitempty"`
+	Points    int      `json:"points"`
+	Succeeded int      `json:"succeeded"`
+	Failed    int      `json:"failed"`
+	Seed      int64    `json:"seed"`
+	Summary   string   `json:"summary,omitempty"`
+	Backends  []string `json:"backends,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
 	// Arrays names the record's arrays, and Rows shows its first points.
 	Arrays []string   `json:"arrays,omitempty"`
 	Rows   []SweepRow `json:"rows,omitempty"`
@@ -37,6 +39,7 @@ func (l *Lab) sweepReply(ctx context.Context, r *store.Record, points int, size 
 		return nil, err
 	}
 	reply.Succeeded, reply.Failed, reply.Summary = results.Succeeded, results.Failed, r.Summary
+	reply.Backends, reply.Warnings = results.Backends, results.Warnings
 	arrays, err := l.store.Arrays(ctx, r.Seq)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -36,6 +37,7 @@ func (l *Lab) prepareTask(ctx context.Context, r *store.Record) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Target = cmp.Or(prepared.Target, r.Target)
 	return &job{
 		memory: prepared.Memory, deviceSeconds: prepared.DeviceSeconds, heavy: compute.Wide(prepared.Memory),
 		run: func(ctx context.Context, progress func(float64)) (*runResult, error) {

@@ -10,15 +10,12 @@ import (
 
 // An Observable is a weighted sum of Pauli strings.
 type Observable struct {
-	text, name string
-	terms      pauli.Sum
+	text  string
+	terms pauli.Sum
 }
 
 // String returns the text that the observable was parsed from.
 func (o Observable) String() string { return o.text }
-
-// Name returns the NAME of a text "NAME = EXPRESSION", and otherwise "".
-func (o Observable) Name() string { return o.name }
 
 // qubits is the size of the smallest circuit that o fits.
 func (o Observable) qubits() (n int) {
@@ -31,6 +28,14 @@ func (o Observable) qubits() (n int) {
 }
 
 var namePattern = regexp.MustCompile(`^\s*([\pL_][\pL\pN_.-]{0,63})\s*=`)
+
+// ObservableName returns the NAME of a text "NAME = EXPRESSION", and otherwise "".
+func ObservableName(text string) string {
+	if match := namePattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
 
 // ParseObservable reads a sum of Pauli strings for a circuit of so many qubits.
 // A string has a letter for every qubit, qubit 0 rightmost ("ZZI"), or numbers
@@ -47,13 +52,9 @@ func ParseObservableFor(text string, c *circuit.Circuit) (Observable, error) {
 }
 
 func parseObservable(text string, numbering pauli.Numbering) (Observable, error) {
-	o, expression := Observable{text: text}, text
-	if match := namePattern.FindStringSubmatch(text); match != nil {
-		o.name, expression = match[1], text[len(match[0]):]
-	}
-	var err error
-	if o.terms, err = pauli.Parse(expression, numbering); err != nil {
+	terms, err := pauli.Parse(text[len(namePattern.FindString(text)):], numbering)
+	if err != nil {
 		return Observable{}, fmt.Errorf("observable %.60q: %w", text, err)
 	}
-	return o, nil
+	return Observable{text, terms}, nil
 }

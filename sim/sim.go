@@ -122,6 +122,14 @@ func Prepare(ctx context.Context, c *circuit.Circuit, opts Options) (*Plan, erro
 	return plan, nil
 }
 
+// Backend names the backend that will run, or is Auto if only the run can tell.
+func (p *Plan) Backend() string {
+	if t, ok := p.runner.(*task); ok {
+		return t.backend.Name
+	}
+	return Auto
+}
+
 // Memory is [Memory] for the plan's circuit and options.
 func (p *Plan) Memory() int64 { return p.runner.memory() + resultBytes(p.program, p.opts) }
 

@@ -50,10 +50,14 @@ type workbench struct {
 	Shots                              int
 	Backend, Precision                 string
 	Inputs, Sweep, Observables, Labels string
+	Backends                           []string
+	Noise                              string
+	MaxBond                            int
+	StoreShots                         bool
 }
 
 func (s *server) workbenchPage(c echo.Context) (page, error) {
-	w := workbench{Examples: examples(), From: c.QueryParam("from"), Shots: 1024, Resume: len(c.QueryParams()) == 0}
+	w := workbench{Examples: examples(), From: c.QueryParam("from"), Shots: 1024, Backends: lab.Backends(), Resume: len(c.QueryParams()) == 0}
 	source, err := w.chooseSource(c, s.lab)
 	w.Editor = editor{source}
 	return page{"Workbench", "workbench", w}, err
@@ -78,15 +82,18 @@ func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
 	params := struct {
 		Shots              *int
 		Backend, Precision *string
-		Inputs             json.RawMessage
+		Inputs, Noise      json.RawMessage
+		MaxBond            *int  `json:"max_bond"`
+		StoreShots         *bool `json:"store_shots"`
 		Observables        []string
-	}{Shots: &w.Shots, Backend: &w.Backend, Precision: &w.Precision}
+	}{Shots: &w.Shots, Backend: &w.Backend, Precision: &w.Precision, MaxBond: &w.MaxBond, StoreShots: &w.StoreShots}
 	report, err := r.Report()
 	if err != nil {
 		return "", err
 	}
 	w.Sweep = assignments(report.Form.Sweep)
 	_ = json.Unmarshal(report.Form.Params, &params) // a refused call's params can be anything
+	w.Noise = string(params.Noise)
 	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), listText(params.Observables), listText(r.Tags)
 	if strings.Contains(r.Source, "input bit") && looksLikeBits.MatchString(w.Inputs+" "+w.Sweep) {
 		w.Inputs, w.Sweep = string(params.Inputs), string(report.Form.Sweep) // JSON tells the number 101 from the bits

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/qlab/qlab/lab"
@@ -22,7 +23,8 @@ func (a *app) runCommand() *cobra.Command {
 		Use: "run FILE", Short: "Run an OpenQASM program and show its counts", Args: cobra.ExactArgs(1),
 		Long: "Run an OpenQASM 2 or 3 program and show its counts. FILE may be - for standard input.\n" +
 			"In an outcome the first declared bit is rightmost.",
-		Example: "  qlab run bell.qasm --shots 4000\n  qlab run ansatz.qasm --input theta=0.4 --observable 'ZZ + 0.5*XI'",
+		Example: "  qlab run bell.qasm --shots 4000\n  qlab run ansatz.qasm --input theta=0.4 --observable 'ZZ + 0.5*XI'\n" +
+			"  qlab run bell.qasm --noise 'depolarizing p=0.01 gates=cx' --noise 'readout p=0.02'",
 	}
 	in := newInvocation(cmd, "run_circuit")
 	in.addCircuitFlags(cmd)
@@ -45,8 +47,8 @@ func (a *app) runCommand() *cobra.Command {
 				a.notef("%s: warning: %s\n", p.name, warning)
 			}
 			a.printCircuitResults(reply.CircuitResults, reply.Shots)
-			a.printf("%s, %s, %s in %.3g ms, seed %d\n", count(reply.NumQubits, "qubit"), count(reply.NumGates, "gate"),
-				count(reply.Shots, "shot"), reply.ExecutionTimeMS, reply.Seed)
+			a.printf("%s, %s, %s in %s ms%s, seed %d\n", count(reply.NumQubits, "qubit"), count(reply.NumGates, "gate"),
+				count(reply.Shots, "shot"), humanize.FtoaWithDigits(reply.ExecutionTimeMS, 2), howItRan(reply), reply.Seed)
 		})
 	}
 	return cmd
@@ -54,14 +56,42 @@ func (a *app) runCommand() *cobra.Command {
 
 func (in *invocation) addCircuitFlags(cmd *cobra.Command) {
 	in.option(cmd, "shots", "int", "how many times to run and measure (default 1024)")
-	in.option(cmd, "backend", "string", "local_simulator (the default) or device")
+	in.addBackendFlag(cmd)
+	in.addNoiseFlag(cmd)
+	in.option(cmd, "max-bond", "int", "let the backend mps truncate its bonds to this dimension")
+	in.option(cmd, "store-shots", "bool", "keep each shot's bits, in order, as the array shots")
 	in.option(cmd, "precision", "string", "f64 or f32")
 	in.addInputFlag(cmd)
 	in.list(cmd, "observable", "observables", "a Pauli `sum` whose expectation value is wanted; may be repeated")
 }
 
+func (in *invocation) addBackendFlag(cmd *cobra.Command) {
+	names := lab.Backends()
+	in.option(cmd, "backend", "string", names[0]+" (the default), "+strings.Join(names[1:], ", "))
+	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// howItRan is empty for a plain statevector.
+func howItRan(reply *lab.CircuitReply) (text string) {
+	if reply.Backend != "local_simulator" {
+		text = " on " + reply.Backend
+	}
+	for _, part := range reply.Parts[min(len(reply.Parts), 1):] {
+		text += fmt.Sprintf(" and %s (%s)", part.Backend, count(part.Qubits, "qubit"))
+	}
+	if reply.Noisy() {
+		text += " by " + strings.ReplaceAll(reply.Method, "_", " ")
+	}
+	if reply.BondDimension > 0 {
+		text += fmt.Sprintf(" with bond dimension %d", reply.BondDimension)
+	}
+	return text
+}
+
 func (a *app) printCircuitResults(r *lab.CircuitResults, shots int) {
-	a.printHistogram("outcome", r.Counts, shots)
+	if len(r.Counts) > 0 {
+		a.printHistogram("outcome", r.Counts, shots)
+	}
 	if left := r.NumOutcomes - len(r.Counts); left > 0 {
 		a.printf("and %s; --limit shows more\n", count(left, "rarer outcome"))
 	}
@@ -71,8 +101,12 @@ func (a *app) printCircuitResults(r *lab.CircuitResults, shots int) {
 	}
 	if len(r.Expectations) > 0 {
 		rows := [][]string{{}, {"observable", "expectation"}}
-		for _, observable := range slices.Sorted(maps.Keys(r.Expectations)) {
-			rows = append(rows, []string{observable, fmt.Sprintf("% .10g", r.Expectations[observable])})
+		for i, key := range r.ExpectationKeys {
+			text := fmt.Sprintf("% .10g", r.Expectations[key])
+			if stderr := r.ExpectationErrors[i]; stderr > 0 {
+				text = fmt.Sprintf("% .6g ± %.2g", r.Expectations[key], stderr)
+			}
+			rows = append(rows, []string{abbreviate(key), text})
 		}
 		a.printTable(rows)
 	}
@@ -92,9 +126,18 @@ func (a *app) printHistogram(title string, counts map[string]int, shots int) {
 	for _, outcome := range slices.SortedFunc(maps.Keys(counts), shortFirst) {
 		n := float64(counts[outcome])
 		share := fmt.Sprintf("%5.1f%%", 100*n/float64(shots))
-		rows = append(rows, []string{outcome, fmt.Sprintf("%*.0f", width, n), share, bar(n/float64(most), 32)})
+		rows = append(rows, []string{abbreviate(outcome), fmt.Sprintf("%*.0f", width, n), share, bar(n/float64(most), 32)})
 	}
 	a.printTable(rows)
+}
+
+// abbreviate keeps both ends of a text that is too long for a table's cell.
+func abbreviate(text string) string {
+	const maxEnd = 32
+	if runes := []rune(text); len(runes) > 2*maxEnd+1 {
+		return string(runes[:maxEnd]) + "…" + string(runes[len(runes)-maxEnd:])
+	}
+	return text
 }
 
 // shortFirst orders bitstrings and whole numbers alike.

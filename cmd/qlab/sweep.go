@@ -107,6 +107,9 @@ func parseAxes(settings []string) (arguments, error) {
 }
 
 func (a *app) printSweep(reply *lab.SweepReply) {
+	for _, warning := range reply.Warnings {
+		a.notef("warning: %s\n", warning)
+	}
 	axes, observables, quantities := map[string]any{}, map[string]float64{}, map[string]experiments.Estimate{}
 	for _, row := range reply.Rows {
 		maps.Copy(axes, row.At)
@@ -118,7 +121,7 @@ func (a *app) printSweep(reply *lab.SweepReply) {
 	for _, row := range reply.Rows {
 		cells := slices.Concat(
 			cellsOf(columns[0], row.At, formatValue),
-			cellsOf(columns[1], row.Expectations, func(x float64) string { return fmt.Sprintf("% .6f", x) }),
+			expectationCells(columns[1], row),
 			cellsOf(columns[2], row.Results, experiments.Estimate.String))
 		table = append(table, append(cells, cmp.Or(row.Failure, formatTopCounts(row.TopCounts))))
 	}
@@ -130,6 +133,16 @@ func (a *app) printSweep(reply *lab.SweepReply) {
 		a.printf("and %s; --limit shows more, and qlab export gives all\n", count(left, "more point"))
 	}
 	a.printf("\n%s, %d failed, seed %d\n", count(reply.Points, "point"), reply.Failed, reply.Seed)
+}
+
+func expectationCells(keys []string, row lab.SweepRow) []string {
+	cells := cellsOf(keys, row.Expectations, func(x float64) string { return fmt.Sprintf("% .6f", x) })
+	for i, key := range keys {
+		if stderr := row.ExpectationErrors[key]; stderr > 0 {
+			cells[i] += fmt.Sprintf(" ± %.2g", stderr)
+		}
+	}
+	return cells
 }
 
 func cellsOf[T any](names []string, values map[string]T, format func(T) string) []string {
@@ -146,7 +159,7 @@ func cellsOf[T any](names []string, values map[string]T, format func(T) string) 
 func formatTopCounts(counts map[string]int) string {
 	outcomes := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], shortFirst(a, b)) })
 	for i, outcome := range outcomes {
-		outcomes[i] = fmt.Sprintf("%s: %d", outcome, counts[outcome])
+		outcomes[i] = fmt.Sprintf("%s: %d", abbreviate(outcome), counts[outcome])
 	}
 	return strings.Join(outcomes, ", ")
 }

@@ -13,6 +13,7 @@ func (a *app) validateCommand() *cobra.Command {
 	}
 	in := newInvocation(cmd, "validate_circuit")
 	in.addInputFlag(cmd)
+	in.addBackendFlag(cmd)
 	in.addLabelFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, err := a.readProgram(cmd.Context(), args[0])

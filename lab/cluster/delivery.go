@@ -18,6 +18,7 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/memory"
 	"github.com/qlab/qlab/lab/internal/pause"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // maxUnanswered is the longest that a worker goes on computing while the
@@ -190,7 +191,7 @@ func (d *delivery) prepare(ctx context.Context) (*compute.Job, error) {
 func refusalOf(err error) *compute.Refusal {
 	if refusal, ok := errors.AsType[*compute.Refusal](err); ok {
 		// Diagnostics could outgrow a message, and the lab found any when it checked the task.
-		return &compute.Refusal{Code: refusal.Code, Message: compute.Clip(refusal.Message, 4000)}
+		return &compute.Refusal{Code: refusal.Code, Message: wording.Clip(refusal.Message, 4000)}
 	}
 	refusal := workerFailure("on a worker: " + err.Error())
 	if _, tooLarge := errors.AsType[*memory.Shortage](err); tooLarge {

@@ -14,13 +14,14 @@ import (
 // A resultHead is the first line of a result's payload. The arrays' bytes follow.
 type resultHead struct {
 	Summary string          `json:"summary"`
+	Target  string          `json:"target,omitempty"`
 	Failed  bool            `json:"failed"`
 	Results json.RawMessage `json:"results"`
 	Arrays  []array.Info    `json:"arrays"`
 }
 
 func (c *client) packResult(ctx context.Context, result *compute.Result) (payload, error) {
-	head := resultHead{Summary: result.Summary, Failed: result.Failed, Results: result.Results}
+	head := resultHead{Summary: result.Summary, Target: result.Target, Failed: result.Failed, Results: result.Results}
 	var line bytes.Buffer
 	streams, size := []io.Reader{&line}, int64(0)
 	for _, a := range result.Arrays {
@@ -44,7 +45,7 @@ func (c *client) openResult(ctx context.Context, p payload) (*compute.Result, er
 		c.discard(p)
 		return nil, err
 	}
-	result := &compute.Result{Summary: head.Summary, Failed: head.Failed, Results: head.Results, Free: func() { c.discard(p) }}
+	result := &compute.Result{Summary: head.Summary, Target: head.Target, Failed: head.Failed, Results: head.Results, Free: func() { c.discard(p) }}
 	for _, info := range head.Arrays {
 		result.Arrays = append(result.Arrays, array.Array{Info: info, Data: io.LimitReader(stream, info.Size())})
 	}

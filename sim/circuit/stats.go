@@ -1,5 +1,7 @@
 package circuit
 
+import "strconv"
+
 // NumGates counts the gates as written after expansion: those in a branch or
 // a loop count once.
 func (c *Circuit) NumGates() int {
@@ -65,4 +67,41 @@ func (c *Circuit) Outcome(b Bits) string {
 		}
 	}
 	return string(key)
+}
+
+// Noisy reports whether the circuit has a noise channel or a readout error.
+func (c *Circuit) Noisy() (noisy bool) {
+	c.Walk(func(op *Op) { noisy = noisy || op.Kind == Noise || op.Kind == Measure && op.Readout() != nil })
+	return noisy
+}
+
+// GateCounts counts the gates by name, modifiers included, and those among them that
+// act on two qubits. It leaves out the gates that only a shot's bits decide.
+func (c *Circuit) GateCounts() (byName map[string]int, twoQubit int) {
+	byName = map[string]int{}
+	c.Walk(func(op *Op) {
+		if op.Kind != Apply {
+			return
+		}
+		name := op.Gate.Name
+		ones, zeros := op.ControlQubits()
+		if len(zeros) > 0 {
+			name = modifier("negctrl", len(zeros)) + name
+		}
+		if len(ones) > 0 {
+			name = modifier("ctrl", len(ones)) + name
+		}
+		byName[name]++
+		if len(op.Qubits)+len(ones)+len(zeros) == 2 {
+			twoQubit++
+		}
+	})
+	return byName, twoQubit
+}
+
+func modifier(name string, count int) string {
+	if count > 1 {
+		name += "(" + strconv.Itoa(count) + ")"
+	}
+	return name + " @ "
 }

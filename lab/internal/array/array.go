@@ -101,8 +101,15 @@ func (i Info) Complexes(raw []byte) []complex128 {
 	})
 }
 
-// Strings decodes the bytes of a string array.
+// Strings decodes the bytes of an array of strings, or of a packed one.
 func (i Info) Strings(raw []byte) []string {
+	if bits := i.Bits(); bits > 0 {
+		text := make([]byte, bits)
+		return decode(raw, i.Width, func(packed []byte) string {
+			unpack(text, packed)
+			return string(text)
+		})
+	}
 	values, text := make([]string, len(raw)/i.Width), string(raw)
 	for n := range values {
 		values[n] = strings.TrimRight(text[n*i.Width:][:i.Width], "\x00")
@@ -113,7 +120,7 @@ func (i Info) Strings(raw []byte) []string {
 // Values decodes any array's bytes as JSON shows them: a complex number is a
 // pair, and a number that is not finite is nil.
 func (i Info) Values(raw []byte) []any {
-	switch i.DType {
+	switch i.Shown().DType {
 	case String:
 		return each(i.Strings(raw), func(s string) any { return s })
 	case Complex128, Complex64:

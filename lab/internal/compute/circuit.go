@@ -1,25 +1,14 @@
 package compute
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
-	"strconv"
-	"time"
 
-	"github.com/qlab/qlab/experiments"
-	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
-)
-
-// The backends that run a circuit.
-const (
-	Simulator = "local_simulator"
-	Device    = "device"
+	"github.com/qlab/qlab/sim/noise"
 )
 
 // Up to this width a run keeps its statevector without being asked.
@@ -27,44 +16,28 @@ const keptQubits = 20
 
 // CircuitParams are the settings of a circuit's run.
 type CircuitParams struct {
-	Shots       int            `json:"shots"`
-	Backend     string         `json:"backend"`
+	Shots int `json:"shots"`
+	Choice
 	Precision   string         `json:"precision"`
 	Inputs      map[string]any `json:"inputs,omitempty"`
-	Observables []string       `json:"observables,omitempty"`
-	// StoreStatevector is nil to let the circuit's width decide.
+	Observables Observables    `json:"observables,omitempty"`
+	Noise       NoiseRules     `json:"noise,omitempty"`
+	MaxBond     int            `json:"max_bond,omitempty"`
+	// StoreStatevector is nil to let the circuit decide.
 	StoreStatevector *bool `json:"store_statevector,omitempty"`
+	StoreShots       bool  `json:"store_shots,omitempty"`
 	// MeasuredQubits only notes what the source was written to measure.
 	MeasuredQubits []int `json:"measured_qubits,omitempty"`
 }
 
-// CircuitResults is the Results of a circuit's run.
-type CircuitResults struct {
-	Counts          json.RawMessage           `json:"counts"`
-	NumOutcomes     int                       `json:"num_outcomes"`
-	Registers       []Register                `json:"registers"`
-	Expectations    map[string]float64        `json:"expectations,omitempty"`
-	Outputs         map[string]map[string]int `json:"outputs,omitempty"`
-	NumQubits       int                       `json:"num_qubits"`
-	NumGates        int                       `json:"num_gates"`
-	Depth           int                       `json:"depth"`
-	StatevectorOf   string                    `json:"statevector_of,omitempty"`
-	Warnings        []string                  `json:"warnings,omitempty"`
-	ExecutionTimeMS float64                   `json:"execution_time_ms"`
-}
-
-// A Register is a part of a counts key. Offset counts from the right.
-type Register struct {
-	Name   string `json:"name"`
-	Size   int    `json:"size"`
-	Offset int    `json:"offset"`
-}
+func (p CircuitParams) wantsState() bool { return p.StoreStatevector != nil && *p.StoreStatevector }
 
 type circuitJob struct {
 	params CircuitParams
 	// written is the circuit as its author wrote it, and runs as the backend runs it.
 	written, runs *circuit.Circuit
 	options       sim.Options
+	plan          *sim.Plan
 	warnings      []string
 	deviceSeconds float64
 }
@@ -77,64 +50,108 @@ func prepareCircuit(task Task) (*Job, error) {
 	if err := j.compile(task); err != nil {
 		return nil, err
 	}
-	return &Job{Memory: sim.Memory(j.runs, j.options), DeviceSeconds: j.deviceSeconds, Run: j.run}, nil
+	return &Job{Memory: j.memory(), DeviceSeconds: j.deviceSeconds, Target: j.target(j.plan.Backend()), Run: j.run}, nil
+}
+
+// target names the backend as users know it, given the engine's.
+func (j *circuitJob) target(engine string) string {
+	if BackendOf(j.params.Backend).OnDevice {
+		return j.params.Backend
+	}
+	return engine
+}
+
+func (j *circuitJob) memory() int64 {
+	const countsBytes = 4 * maxCountsBytes // as text, in the results and in the reply
+	return j.plan.Memory() + min(countsBytes, 4*int64(j.params.Shots)*int64(max(j.written.NumBits, j.written.NumQubits)))
 }
 
 // compile fills in all of the job but its params.
 func (j *circuitJob) compile(task Task) error {
-	written, diagnostics, err := Compile(task.ctx, task.Source, qasm.Options{Inputs: j.params.Inputs, MaxQubits: task.MaxQubits, MaxMemory: task.MaxMemory})
+	rules, options, err := j.params.readNoise(task)
 	if err != nil {
 		return err
 	}
-	j.written = written
+	written, diagnostics, err := Compile(task.ctx, task.Source, options)
+	if err != nil {
+		return err
+	}
 	for _, d := range diagnostics {
 		j.warnings = append(j.warnings, locate(d))
 	}
-	j.options = sim.Options{Shots: j.params.Shots, Seed: task.Seed, Precision: sim.Precision(j.params.Precision)}
-	if err := j.chooseBackend(task); err != nil {
+	return j.prepare(task, written, rules)
+}
+
+// readNoise returns the rules with their inputs' values, and the options to compile
+// with, which leave out the inputs that only the rules have.
+func (p CircuitParams) readNoise(task Task) ([]noise.Rule, qasm.Options, error) {
+	reader, options := noiseReader{inputs: p.Inputs}, p.CompileOptions(task, p.Inputs)
+	rules, err := reader.read(p.Noise)
+	if err != nil || reader.named == nil {
+		return rules, options, err
+	}
+	options.Inputs = maps.Clone(p.Inputs)
+	maps.DeleteFunc(options.Inputs, func(name string, _ any) bool { return slices.Contains(reader.named, name) })
+	for _, input := range qasm.NewTemplate(task.Source, options).Inputs(task.ctx, options.Inputs) {
+		if value, ok := p.Inputs[input.Name]; ok {
+			options.Inputs[input.Name] = value
+		}
+	}
+	return rules, options, nil
+}
+
+// prepare plans the run of a compiled circuit.
+func (j *circuitJob) prepare(task Task, written *circuit.Circuit, rules []noise.Rule) (err error) {
+	p := j.params
+	if p.Shots == 0 && len(p.Observables) == 0 && len(written.Results) == 0 {
+		return badArgument("shots must be from 1 to 100000, not 0, unless there are observables")
+	}
+	j.written, j.runs, j.options = written, written, p.simOptions(task)
+	j.options.Shots, j.options.Seed, j.options.Precision = p.Shots, task.Seed, sim.Precision(p.Precision)
+	j.options.MaxBond, j.options.KeepShots, j.options.Packed = p.MaxBond, p.StoreShots, true
+	if BackendOf(p.Backend).OnDevice {
+		err = j.putOnDevice(task)
+	} else {
+		err = j.addNoise(rules)
+		j.options.KeepState = p.wantsState() || p.StoreStatevector == nil && j.keepsStateUnasked()
+	}
+	if err != nil {
 		return err
 	}
-	for _, text := range j.params.Observables {
-		observable, err := sim.ParseObservable(text, j.written.NumQubits)
-		if err != nil {
-			return &Refusal{Code: "INVALID_ARGUMENT", Message: "observables: " + err.Error()}
-		}
-		j.options.Observables = append(j.options.Observables, observable)
+	if j.options.Observables, err = p.Observables.Parse(written); err != nil {
+		return err
 	}
+	j.plan, err = sim.Prepare(task.ctx, j.runs, j.options)
+	return planRefusal(task.ctx, err)
+}
+
+func planRefusal(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return badArgument("%v", err)
+}
+
+func (j *circuitJob) addNoise(rules []noise.Rule) error {
+	if len(rules) == 0 {
+		return nil
+	}
+	noisy, warnings, err := noise.Apply(j.written, rules)
+	if err != nil {
+		return badArgument("%v", err)
+	}
+	j.runs, j.warnings = noisy, append(j.warnings, warnings...)
 	return nil
 }
 
-func (j *circuitJob) chooseBackend(task Task) error {
-	asked := j.params.StoreStatevector
-	if j.params.Backend != Device {
-		j.runs = j.written
-		j.options.KeepState = asked == nil && j.written.NumQubits <= keptQubits || asked != nil && *asked
-		return nil
-	}
-	// Either would show the hidden errors exactly, and hardware gives neither.
-	if asked != nil && *asked || len(j.params.Observables) > 0 {
-		return &Refusal{Code: "INVALID_ARGUMENT", Message: "the device backend gives counts only, as hardware does: " +
-			"use local_simulator for a statevector or observables"}
-	}
-	var setup experiments.Setup
-	err := json.Unmarshal(task.Setup, &setup)
-	if err != nil {
-		return err
-	}
-	j.runs, err = setup.Noisy(j.written)
-	if err == nil {
-		j.deviceSeconds, err = setup.CircuitSeconds(j.written, j.params.Shots)
-	}
-	if err != nil {
-		return &Refusal{Code: "INVALID_CIRCUIT", Message: err.Error()}
-	}
-	return nil
+// keepsStateUnasked is false under noise, where one shot's state says little.
+func (j *circuitJob) keepsStateUnasked() bool {
+	return slices.Contains([]string{"", Auto, Simulator}, j.params.Backend) &&
+		j.written.NumQubits <= min(keptQubits, j.options.MaxQubits) && !j.runs.Noisy()
 }
 
 func (j *circuitJob) simulate(ctx context.Context, progress func(float64)) (*sim.Result, error) {
-	options := j.options
-	options.Progress = progress
-	ran, err := sim.Run(ctx, j.runs, options)
+	ran, err := j.plan.Run(ctx, progress)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -144,101 +161,21 @@ func (j *circuitJob) simulate(ctx context.Context, progress func(float64)) (*sim
 	return ran, nil
 }
 
-func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, error) {
-	start := time.Now()
-	ran, err := j.simulate(ctx, progress)
+// Ideal returns the exact distribution that a noisy run would have without its noise.
+func Ideal(ctx context.Context, source string, params CircuitParams, maxOperations int) (map[string]float64, error) {
+	_, options, err := params.readNoise(Task{ctx: ctx, Source: source})
 	if err != nil {
 		return nil, err
 	}
-	results := CircuitResults{
-		ExecutionTimeMS: float64(time.Since(start).Microseconds()) / 1000,
-		Counts:          encodeCounts(ran), NumOutcomes: len(ran.Outcomes), Registers: registers(j.written),
-		NumQubits: j.written.NumQubits, NumGates: j.written.NumGates(), Depth: j.written.Depth(),
-		Outputs: ran.Outputs, Warnings: j.warnings, Expectations: map[string]float64{},
+	options.MaxOperations = maxOperations
+	c, _, err := Compile(ctx, source, options)
+	if err != nil {
+		return nil, err
 	}
-	for i, text := range j.params.Observables {
-		results.Expectations[text] = ran.Expectations[i]
-	}
-	result := &Result{
-		Summary: j.summary(ran),
-		Arrays:  []array.Array{array.Strings("outcomes", ran.Outcomes), array.Ints("counts", "shots", ran.Counts)},
-	}
-	if ran.State != nil {
-		results.StatevectorOf = "final_state"
-		if ran.FirstShot {
-			results.StatevectorOf = "first_shot"
+	c.Walk(func(op *circuit.Op) { // the circuit is this call's own
+		if op.Kind == circuit.Noise {
+			op.Kind = circuit.Barrier
 		}
-		result.Arrays, result.Free = append(result.Arrays, statevector(ran.State, j.options.Precision)), ran.State.Release
-	}
-	if result.Results, err = json.Marshal(results); err != nil && result.Free != nil {
-		result.Free()
-	}
-	return result, err
-}
-
-// encodeCounts writes the object directly: the outcomes are sorted already,
-// and there may be 100,000 of them.
-func encodeCounts(ran *sim.Result) json.RawMessage {
-	text := []byte{'{'}
-	for i, outcome := range ran.Outcomes {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = append(append(append(text, '"'), outcome...), '"', ':')
-		text = strconv.AppendInt(text, int64(ran.Counts[i]), 10)
-	}
-	return append(text, '}')
-}
-
-func registers(c *circuit.Circuit) []Register {
-	declared := c.BitRegisters
-	if c.MeasuresAll() {
-		declared = c.QubitRegisters
-	}
-	out, offset := []Register{}, 0
-	for _, r := range declared {
-		out = append(out, Register{r.Name, r.Size, offset})
-		offset += r.Size
-	}
-	return out
-}
-
-func (j *circuitJob) summary(ran *sim.Result) string {
-	text := Count(j.written.NumQubits, "qubit") + ", " + Count(j.written.NumGates(), "gate") + ", " + Count(j.params.Shots, "shot")
-	if len(ran.Counts) == 0 {
-		return text
-	}
-	top := slices.Index(ran.Counts, slices.Max(ran.Counts))
-	if len(ran.Outcomes) == 1 {
-		return fmt.Sprintf("%s: always %s", text, Clip(ran.Outcomes[top], 32))
-	}
-	return fmt.Sprintf("%s: %d outcomes, most often %s (%.3g%%)", text, len(ran.Outcomes), Clip(ran.Outcomes[top], 32),
-		100*float64(ran.Counts[top])/float64(j.params.Shots))
-}
-
-// Invalid is the refusal of a circuit that did not compile.
-func Invalid(diagnostics []qasm.Diagnostic) *Refusal {
-	errs := slices.DeleteFunc(slices.Clone(diagnostics), func(d qasm.Diagnostic) bool { return d.Severity != "error" })
-	refusal := &Refusal{Code: "INVALID_CIRCUIT", Message: locate(errs[0]), Diagnostics: diagnostics}
-	if code := errs[0].Code; code == "QUBIT_OUT_OF_RANGE" || code == "INVALID_GATE" {
-		refusal.Code = code
-	}
-	if len(errs) > 1 {
-		refusal.Message += fmt.Sprintf(" (and %s)", Count(len(errs)-1, "more error"))
-	}
-	return refusal
-}
-
-func locate(d qasm.Diagnostic) string {
-	if d.File != "" {
-		return fmt.Sprintf("%s, line %d, column %d: %s", d.File, d.Line, d.Column, d.Message)
-	}
-	return fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
-}
-
-// Decode reads JSON and keeps every digit of its numbers.
-func Decode(text []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	return decoder.Decode(into)
+	})
+	return sim.Probabilities(ctx, c)
 }

@@ -3,6 +3,7 @@
 package compute
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 
@@ -12,7 +13,7 @@ import (
 
 // Engine is the version of everything that decides a result. Raise it whenever
 // the same task and seed may give other numbers.
-const Engine = "1"
+const Engine = "2"
 
 // A Task is all that decides a result.
 type Task struct {
@@ -42,6 +43,8 @@ type Job struct {
 	Memory int64
 	// DeviceSeconds is the time that it takes on a realistic device.
 	DeviceSeconds float64
+	// Target is the backend that will run a circuit, if that is known by now.
+	Target string
 	// Stored is the least that a sweep's batch will take on disk, in bytes.
 	Stored int64
 	// Run reports progress from 0 to 1.
@@ -54,6 +57,8 @@ func Wide(memory int64) bool { return memory >= 56<<20 }
 // A Result is what a record keeps of a run.
 type Result struct {
 	Summary string
+	// Target, unless empty, is the backend that ran.
+	Target string
 	// Failed marks a run that ended, and has data, but must not be relied on.
 	Failed  bool
 	Results json.RawMessage
@@ -81,4 +86,11 @@ func Prepare(ctx context.Context, task Task) (*Job, error) {
 		return prepareExperiment(task)
 	}
 	return prepareCircuit(task)
+}
+
+// Decode reads JSON and keeps every digit of its numbers.
+func Decode(text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode(into)
 }

@@ -62,7 +62,8 @@ func (c *columnReader) nextRow() (_ *row, err error) {
 		}
 		c.part++
 	}
-	if c.point++; len(c.rows) == 0 {
+	c.point++
+	if len(c.rows) == 0 {
 		return &row{}, nil
 	}
 	r := &c.rows[0]
@@ -75,6 +76,9 @@ func cellWriter(column array.Info) rowWriter {
 	nan := binary.LittleEndian.AppendUint64(nil, math.Float64bits(math.NaN()))
 	if column.DType == array.Complex64 {
 		nan = binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(math.NaN())))
+	}
+	if column.Bits() > 0 {
+		nan = []byte{0}
 	}
 	blank := bytes.Repeat(nan, int(column.Size())/len(nan))
 	return func(line []byte, r *row) {
@@ -103,22 +107,23 @@ func inset(to []byte, toShape []int, from []byte, fromShape []int) {
 // so few in common that such a table would be nearly all zeros. Each row then
 // lists its own.
 type outcomeLayout struct {
-	// most is the number of outcomes at the point that has most.
-	most, width int
+	// most is the number of outcomes at the point that has most. bits is as in packedCounts.
+	most, width, bits int
 	// places has every outcome seen, and then its column. It is nil for no alignment.
 	places map[string]int
 	labels []byte
 }
 
-const mostAligned = 1 << 16
+const maxAligned = 1 << 16
 
 func (o *outcomeLayout) survey(counts packedCounts) {
 	o.most, o.width = max(o.most, counts.Outcomes), max(o.width, counts.Width, 1)
+	o.bits = max(o.bits, counts.Bits)
 	if o.places == nil {
 		o.places = map[string]int{}
 	}
 	// Once every possible outcome has come up there is no need to look.
-	if len(o.places) > mostAligned || len(o.places) == 1<<min(o.width, 30) {
+	if len(o.places) > maxAligned || o.bits == 0 && len(o.places) == 1<<min(o.width, 30) {
 		return
 	}
 	for outcome := range counts.all() {
@@ -129,7 +134,7 @@ func (o *outcomeLayout) survey(counts packedCounts) {
 }
 
 func (o *outcomeLayout) align() bool {
-	if len(o.places) > min(max(4*o.most, 256), mostAligned) {
+	if len(o.places) > min(max(4*o.most, 256), maxAligned) {
 		o.places = nil
 		return false
 	}
@@ -142,8 +147,11 @@ func (o *outcomeLayout) align() bool {
 }
 
 func (o *outcomeLayout) columns() (labels, counts array.Info) {
-	return array.Info{Name: "outcomes", DType: array.String, Width: o.width, Shape: []int{o.most}},
-		array.Info{Name: "counts", DType: array.Int64, Width: 8, Shape: []int{o.most}, Unit: "shots"}
+	labels = array.Info{Name: "outcomes", DType: array.String, Width: o.width, Shape: []int{o.most}}
+	if o.bits > 0 {
+		labels = array.BitsInfo("outcomes", o.most, o.bits)
+	}
+	return labels, array.Info{Name: "counts", DType: array.Int64, Width: 8, Shape: []int{o.most}, Unit: "shots"}
 }
 
 func (o *outcomeLayout) writeLabels(line []byte, r *row) {
@@ -162,7 +170,8 @@ func (o *outcomeLayout) writeCounts(line []byte, r *row) {
 	clear(line)
 	column := -1
 	for outcome, count := range r.Counts.all() {
-		if column++; o.places != nil {
+		column++
+		if o.places != nil {
 			column = o.places[string(outcome)]
 		}
 		binary.LittleEndian.PutUint64(line[8*column:], count)

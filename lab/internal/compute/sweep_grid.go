@@ -11,6 +11,7 @@ import (
 
 	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/lab/internal/schema"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 // MaxPoints is the limit on a sweep.
@@ -45,7 +46,7 @@ type interval struct {
 // NewGrid reads each axis as a list of values and intervals.
 func NewGrid(sweep map[string][]any) (*Grid, error) {
 	if len(sweep) == 0 {
-		return nil, badSweep(`sweep is empty: name what to vary, as in {"theta": [0, 0.5, 1]}`)
+		return nil, badArgument(`sweep is empty: name what to vary, as in {"theta": [0, 0.5, 1]}`)
 	}
 	g := &Grid{Points: 1}
 	for _, name := range slices.Sorted(maps.Keys(sweep)) {
@@ -66,7 +67,7 @@ func expand(name string, given []any) ([]any, error) {
 	for _, item := range given {
 		switch item := item.(type) {
 		case nil:
-			return nil, badSweep("sweep.%.60s has a null among its values", name)
+			return nil, badArgument("sweep.%.60s has a null among its values", name)
 		case map[string]any:
 			var span interval
 			item = maps.Clone(item)
@@ -74,7 +75,7 @@ func expand(name string, given []any) ([]any, error) {
 				item[key] = evaluatePi(value)
 			}
 			if err := schema.Decode(item, &span); err != nil {
-				return nil, badSweep("sweep.%.60s: an interval is {start, stop, points}: %v", name, err)
+				return nil, badArgument("sweep.%.60s: an interval is {start, stop, points}: %v", name, err)
 			}
 			if span.Points > MaxPoints-len(values) {
 				return nil, tooManyPoints(max(span.Points, span.Points+len(values)), false)
@@ -85,7 +86,7 @@ func expand(name string, given []any) ([]any, error) {
 		}
 	}
 	if len(values) == 0 {
-		return nil, badSweep("sweep.%.60s has no values", name)
+		return nil, badArgument("sweep.%.60s has no values", name)
 	}
 	return values, nil
 }
@@ -112,16 +113,12 @@ func tidy(x, scale float64) float64 {
 	return x + 0
 }
 
-func badSweep(format string, args ...any) error {
-	return &Refusal{Code: "INVALID_ARGUMENT", Message: fmt.Sprintf(format, args...)}
-}
-
 func tooManyPoints(points int, exact bool) error {
 	count := strconv.Itoa(points)
 	if !exact {
 		count = "at least " + count
 	}
-	return badSweep("the sweep has %s points, which exceeds the limit of 100,000 points: use fewer values, or several sweeps", count)
+	return badArgument("the sweep has %s points, which exceeds the limit of 100,000 points: use fewer values, or several sweeps", count)
 }
 
 // Slice returns count points from first on.
@@ -141,9 +138,9 @@ func (g *Grid) Slice(first, count int) []Point {
 func (p Point) String() string {
 	var settings []string
 	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
-		settings = append(settings, Clip(name, 40)+"="+Clip(valueText(p.Values[name]), 40))
+		settings = append(settings, wording.Clip(name, 40)+"="+wording.Clip(valueText(p.Values[name]), 40))
 	}
-	return fmt.Sprintf("point %d (%s)", p.Index, Clip(strings.Join(settings, ", "), 200))
+	return fmt.Sprintf("point %d (%s)", p.Index, wording.Clip(strings.Join(settings, ", "), 200))
 }
 
 // pointSeed is the output of SplitMix64 at that index, cut to the 53 bits that
@@ -165,7 +162,7 @@ func (g *Grid) column(index int, name, unit string) array.Array {
 	for i, value := range values {
 		text := valueText(value)
 		numeric = numeric && json.Unmarshal([]byte(text), &numbers[i]) == nil
-		texts[i] = ascii(Clip(text, 200))
+		texts[i] = ascii(wording.Clip(text, 200))
 	}
 	if numeric {
 		return array.Floats(name, unit, tile(numbers, repeat, g.Points))

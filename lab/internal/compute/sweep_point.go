@@ -10,7 +10,6 @@ import (
 
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/array"
-	"github.com/qlab/qlab/sim"
 )
 
 // A pointJob is a point that has been checked and is ready to run.
@@ -50,7 +49,7 @@ func pointMaker(task Task) (func(Point) (pointJob, error), error) {
 			return nil, err
 		}
 		if j.options.KeepState && j.written.NumQubits > keptQubits {
-			return nil, badSweep("a sweep keeps statevectors up to %d qubits, and %d exceeds that: ask for observables, or use run_circuit",
+			return nil, badArgument("a sweep keeps statevectors up to %d qubits, and %d exceeds that: ask for observables, or use run_circuit",
 				keptQubits, j.written.NumQubits)
 		}
 		return j, nil
@@ -70,8 +69,6 @@ func overlay(fixed, swept map[string]any) map[string]any {
 	return all
 }
 
-func (j *circuitJob) memory() int64 { return sim.Memory(j.runs, j.options) }
-
 func (j *circuitJob) seconds() float64 { return j.deviceSeconds }
 
 func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, error) {
@@ -80,10 +77,16 @@ func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, 
 		return row{}, err
 	}
 	defer ran.State.Release()
-	r := row{Counts: packCounts(ran.Outcomes, ran.Counts)}
+	r := row{Counts: packRows(ran.Packed, ran.Counts), Backend: j.target(ran.Parts[0].Backend), Warnings: slices.Concat(j.caveats(ran), j.warnings)}
 	var arrays []array.Array
 	if len(ran.Expectations) > 0 {
-		arrays = append(arrays, array.Floats(expectationsArray, "", ran.Expectations))
+		arrays = append(arrays, array.Floats(ExpectationsArray, "", ran.Expectations), array.Floats(ErrorsArray, "", ran.ExpectationErrors))
+	}
+	if ran.Chain != nil && j.params.MaxBond > 0 {
+		arrays = append(arrays, scalar("fidelity_estimate", "", ran.Chain.Fidelity))
+	}
+	if ran.Shots != nil && ran.Shots.Width() > 0 {
+		arrays = append(arrays, packedArray(ShotsArray, ran.Shots))
 	}
 	if ran.State != nil {
 		arrays = append(arrays, statevector(ran.State, j.options.Precision))

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/sim"
 )
 
 // A row is what one point found. The rows of a batch travel and rest as a part.
@@ -19,6 +20,8 @@ type row struct {
 	Code, Failure string
 	Counts        packedCounts
 	Cells         []cell
+	Backend       string
+	Warnings      []string
 }
 
 // A cell is one point's share of an array. A single number has no Shape.
@@ -66,11 +69,29 @@ func decodePart(part []byte, count int) (rows []row, err error) {
 	return rows, nil
 }
 
-// packedCounts holds sorted outcomes of one width in a fifth of their room: each
+// packedCounts holds sorted outcomes of one width in a fifth of their size: each
 // is the length that it shares with the one before, its other digits, and its count.
 type packedCounts struct {
 	Outcomes, Width int
-	Data            []byte
+	// Bits is set if an outcome is not text, but so many bits packed into Width bytes.
+	Bits int
+	Data []byte
+}
+
+func packRows(rows *sim.Rows, counts []int) packedCounts {
+	outcomes, wide := make([]string, rows.Len()), rows.Width() > maxTextBits
+	for i := range outcomes {
+		if wide {
+			outcomes[i] = string(appendPacked(nil, rows, i))
+		} else {
+			outcomes[i] = rows.Text(i)
+		}
+	}
+	p := packCounts(outcomes, counts)
+	if wide {
+		p.Bits = rows.Width()
+	}
+	return p
 }
 
 func packCounts(outcomes []string, counts []int) packedCounts {
@@ -96,7 +117,8 @@ func (p packedCounts) all() iter.Seq2[[]byte, uint64] {
 			shared, n := binary.Uvarint(data)
 			data = data[n+copy(outcome[shared:], data[n:]):]
 			count, n := binary.Uvarint(data)
-			if data = data[n:]; !yield(outcome, count) {
+			data = data[n:]
+			if !yield(outcome, count) {
 				return
 			}
 		}

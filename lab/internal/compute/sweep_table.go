@@ -8,15 +8,18 @@ import (
 
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 const (
 	// StatusArray says of each point whether it is a success, failed or unfinished.
-	StatusArray       = "point_status"
-	expectationsArray = "expectations"
+	StatusArray = "point_status"
+	// ExpectationsArray has a column for each observable, and ErrorsArray their standard errors.
+	ExpectationsArray = "expectations"
+	ErrorsArray       = "expectation_errors"
 	stderrSuffix      = "_stderr"
 
-	mostFailures = 100
+	maxFailures, maxWarnings = 100, 8
 	// cachedBytes of parts are read once. Any beyond are read again for each array.
 	cachedBytes = 64 << 20
 )
@@ -35,6 +38,9 @@ type SweepResults struct {
 	// AlignedOutcomes says that all rows of the array outcomes are the same, so
 	// that a column of counts is one outcome.
 	AlignedOutcomes bool `json:"aligned_outcomes,omitempty"`
+	// Backends lists those that ran the points, and Warnings the first of their warnings.
+	Backends []string `json:"backends,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 	// Failures has the first of the points that failed.
 	Failures []PointFailure `json:"failures,omitempty"`
 }
@@ -66,7 +72,8 @@ type table struct {
 	SweepResults
 	parts []SavedPart
 	cache map[int][]row
-	room  int
+	// free is the bytes that the cache may still take.
+	free int
 
 	statuses []string
 	// columns describe a row of each array: the largest cell that any point has.
@@ -78,7 +85,7 @@ type table struct {
 // leave gaps. Its arrays read the parts again as they are read themselves.
 func Tabulate(task Task, g *Grid, parts []SavedPart) (_ *Result, err error) {
 	defer contain(&err)
-	t := &table{parts: parts, cache: map[int][]row{}, room: cachedBytes, statuses: slices.Repeat([]string{"unfinished"}, g.Points)}
+	t := &table{parts: parts, cache: map[int][]row{}, free: cachedBytes, statuses: slices.Repeat([]string{"unfinished"}, g.Points)}
 	t.Points = g.Points
 	for i, part := range parts {
 		rows, err := t.rows(i)
@@ -96,7 +103,10 @@ func Tabulate(task Task, g *Grid, parts []SavedPart) (_ *Result, err error) {
 		if err := Decode(task.Params, &params); err != nil {
 			return nil, err
 		}
-		t.Observables = params.Observables
+		t.Observables = params.Observables.Keys()
+		if len(t.Backends) == 1 {
+			result.Target = t.Backends[0]
+		}
 	}
 	result.Results, err = json.Marshal(t.SweepResults)
 	return result, err
@@ -127,8 +137,8 @@ func (t *table) rows(part int) ([]row, error) {
 		return nil, err
 	}
 	rows, err := decodePart(data, t.parts[part].Count)
-	if err == nil && len(data) <= t.room {
-		t.cache[part], t.room = rows, t.room-len(data)
+	if err == nil && len(data) <= t.free {
+		t.cache[part], t.free = rows, t.free-len(data)
 	}
 	return rows, err
 }
@@ -137,8 +147,18 @@ func (t *table) survey(point int, r *row) {
 	if r.Code == "" {
 		t.statuses[point] = "success"
 		t.Succeeded++
-	} else if t.statuses[point], t.Failed = "failed", t.Failed+1; t.Failed <= mostFailures {
-		t.Failures = append(t.Failures, PointFailure{point, r.Code, Clip(r.Failure, 300)})
+	} else {
+		t.statuses[point] = "failed"
+		t.Failed++
+		t.Failures = wording.First(append(t.Failures, PointFailure{point, r.Code, wording.Clip(r.Failure, 300)}), maxFailures)
+	}
+	if r.Backend != "" && !slices.Contains(t.Backends, r.Backend) {
+		t.Backends = append(t.Backends, r.Backend)
+	}
+	for _, warning := range r.Warnings {
+		if len(t.Warnings) < maxWarnings && !slices.Contains(t.Warnings, warning) {
+			t.Warnings = append(t.Warnings, warning)
+		}
 	}
 	t.outcomes.survey(r.Counts)
 	for _, c := range r.Cells {
@@ -203,7 +223,7 @@ func (t *table) summary() string {
 	for _, a := range t.Axes {
 		names = append(names, a.Name)
 	}
-	text := Count(t.Points, "point") + " over " + Clip(strings.Join(names, ", "), 60)
+	text := wording.Count(t.Points, "point") + " over " + wording.Clip(strings.Join(names, ", "), 60)
 	if t.Failed > 0 {
 		text += fmt.Sprintf("; %d failed, first point %d: %s", t.Failed, t.Failures[0].Point, t.Failures[0].Message)
 	}

@@ -179,7 +179,7 @@ func isSound(info array.Info) bool {
 			return false
 		}
 	}
-	widthFits := info.Width == valueWidths[info.DType] || info.DType == array.String && info.Width <= maxWidth
+	widthFits := info.Width == valueWidths[info.DType] || (info.DType == array.String || info.Bits() > 0) && info.Width <= maxWidth
 	// The name becomes that of a file, in a download or in an npz.
 	return info.Name != "" && !strings.ContainsAny(info.Name, "/\\\x00") && len(info.Shape) > 0 && info.Width > 0 && widthFits && size <= maxArraySize
 }

@@ -105,7 +105,7 @@ func TestNPZPast4GiB(t *testing.T) {
 
 func TestArraysCSV(t *testing.T) {
 	var out strings.Builder
-	must(t, ArraysCSV(&out, sampleArrays()))
+	must(t, ArraysCSV(&out, sampleArrays(), nil))
 	want := `outcomes,counts,map.0,map.1,state.re,state.im,single.re,single.im,empty
 "001",7,0.1,-2,1.4142135623730951,-1e-300,0.5,0.25,
 "010",-1152921504606846976,Inf,4,,,,,
@@ -138,7 +138,7 @@ func TestAShortArrayFailsTheExport(t *testing.T) {
 		a.Shape = []int{2}
 		return []array.Array{a}
 	}
-	for _, err := range []error{NPZ(io.Discard, time.Now(), short()), JSON(io.Discard, new(Record), short()), ArraysCSV(io.Discard, short())} {
+	for _, err := range []error{NPZ(io.Discard, time.Now(), short()), JSON(io.Discard, new(Record), short()), ArraysCSV(io.Discard, short(), nil)} {
 		if err == nil || !strings.Contains(err.Error(), "the array counts") {
 			t.Errorf("got %v", err)
 		}

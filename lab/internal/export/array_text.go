@@ -22,6 +22,7 @@ type cursor struct {
 }
 
 func newCursor(a array.Array) *cursor {
+	a = a.Unpacked()
 	return &cursor{Info: a.Info, in: bufio.NewReader(a.Data), value: make([]byte, a.Width)}
 }
 
@@ -112,15 +113,11 @@ func writeNested(out *bufio.Writer, c *cursor, shape []int) error {
 // ArraysCSV writes arrays side by side, a row for each index of their first
 // axis. An array with more axes takes a column for each value in a row, a
 // complex one takes two, and a short one leaves its last cells empty.
-func ArraysCSV(w io.Writer, arrays []array.Array) error {
+func ArraysCSV(w io.Writer, arrays []array.Array, labels ColumnLabels) error {
 	out := newCSVWriter(w)
-	cursors := make([]*cursor, len(arrays))
-	rows := 0
-	for i, a := range arrays {
-		cursors[i], rows = newCursor(a), max(rows, height(a.Info))
-		for _, name := range columnNames(a.Info) {
-			out.text([]byte(name))
-		}
+	cursors, rows, names := openTable(arrays, labels)
+	for _, name := range names {
+		out.text([]byte(name))
 	}
 	if len(out.row) == 0 {
 		return nil
@@ -139,6 +136,25 @@ func ArraysCSV(w io.Writer, arrays []array.Array) error {
 		return err
 	}
 	return out.Flush()
+}
+
+// ColumnLabels has, by an array's name, the names of its columns. Others are numbered.
+type ColumnLabels map[string][]string
+
+// openTable returns a cursor for each array, the number of rows, and the columns'
+// names, which all differ.
+func openTable(arrays []array.Array, labels ColumnLabels) (cursors []*cursor, rows int, names []string) {
+	taken := map[string]bool{}
+	for _, a := range arrays {
+		cursors, rows = append(cursors, newCursor(a)), max(rows, height(a.Info))
+		for _, name := range columnNames(a.Info, labels[a.Name]) {
+			for taken[name] {
+				name += "_"
+			}
+			names, taken[name] = append(names, name), true
+		}
+	}
+	return cursors, rows, names
 }
 
 func height(info array.Info) int {
@@ -160,11 +176,13 @@ func parts(info array.Info) []string {
 	return []string{""}
 }
 
-func columnNames(info array.Info) []string {
+func columnNames(info array.Info, labels []string) []string {
 	var names []string
 	for i := range breadth(info) {
 		name := info.Name
-		if len(info.Shape) > 1 {
+		if i < len(labels) {
+			name = labels[i]
+		} else if len(info.Shape) > 1 {
 			name += "." + strconv.Itoa(i)
 		}
 		for _, part := range parts(info) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,8 @@ import (
 var numpyTypes = map[string]string{array.Float64: "<f8", array.Int64: "<i8", array.Complex128: "<c16", array.Complex64: "<c8"}
 
 // NPY writes an array in NumPy's format. Numbers are copied bit for bit.
-// Strings are widened to NumPy's Unicode type, so that they equal Python's.
+// Strings are widened to NumPy's Unicode type, so that they equal Python's. Packed
+// bits become bytes along one more axis, for numpy.unpackbits with bitorder "little".
 func NPY(w io.Writer, a array.Array) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	if _, err := out.Write(npyHeader(a.Info)); err != nil {
@@ -45,6 +47,9 @@ func npyHeader(info array.Info) []byte {
 	descr := numpyTypes[info.DType]
 	if info.DType == array.String {
 		descr = "<U" + strconv.Itoa(info.Width)
+	}
+	if info.Bits() > 0 {
+		descr, info.Shape = "|u1", append(slices.Clip(info.Shape), info.Width)
 	}
 	var shape string
 	for _, side := range info.Shape {

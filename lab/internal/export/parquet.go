@@ -26,19 +26,26 @@ func Parquet(ctx context.Context, w io.Writer, records Records) error {
 		return err
 	}
 	defer t.close()
-	out := &parquetWriter{
-		Writer: parquet.NewWriter(w, parquetOptions(t.columns)...), columns: t.columns, batch: make([][]parquet.Value, len(t.columns)),
-	}
-	for i := range t.columns {
-		out.nulls = append(out.nulls, parquet.NullValue().Level(0, 0, i))
-	}
+	out := newParquetWriter(w, t.columns)
 	if err := t.eachRow(ctx, out.add); err != nil {
 		return err
 	}
-	if err := out.writeBatch(); err != nil {
+	return out.finish()
+}
+
+func newParquetWriter(w io.Writer, columns []*column) *parquetWriter {
+	out := &parquetWriter{Writer: parquet.NewWriter(w, parquetOptions(columns)...), columns: columns, batch: make([][]parquet.Value, len(columns))}
+	for i := range columns {
+		out.nulls = append(out.nulls, parquet.NullValue().Level(0, 0, i))
+	}
+	return out
+}
+
+func (w *parquetWriter) finish() error {
+	if err := w.writeBatch(); err != nil {
 		return err
 	}
-	return out.Close()
+	return w.Close()
 }
 
 // A parquetWriter hands over a column's values many rows at a time. Most are

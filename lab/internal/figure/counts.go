@@ -1,12 +1,17 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"sort"
 
+	"github.com/qlab/qlab/lab/internal/array"
+	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/plot"
 	"github.com/qlab/qlab/lab/internal/wording"
 )
@@ -36,6 +41,30 @@ func (r *ranking) offer(item int, weight float64) {
 type Distribution struct {
 	outcomes []string
 	weights  []float64
+	// bits is set if the outcomes are not text, but so many bits packed with the
+	// highest byte first. Text would take eight times the memory.
+	bits int
+}
+
+// width is the number of bits in an outcome.
+func (d Distribution) width() int { return cmp.Or(d.bits, len(d.outcomes[0])) }
+
+func (d Distribution) text(i int) string {
+	if d.bits == 0 {
+		return d.outcomes[i]
+	}
+	packed := []byte(d.outcomes[i])
+	slices.Reverse(packed)
+	return array.BitsInfo("", 1, d.bits).Strings(packed)[0]
+}
+
+// weightOf returns 0 for an outcome that is not there.
+func (d Distribution) weightOf(outcome string) float64 {
+	i := sort.Search(len(d.outcomes), func(i int) bool { return d.text(i) >= outcome })
+	if i < len(d.outcomes) && d.text(i) == outcome {
+		return d.weights[i]
+	}
+	return 0
 }
 
 // DistributionOf sorts the outcomes of weights.
@@ -63,7 +92,54 @@ func (s Record) counts(ctx context.Context) (Distribution, error) {
 	if err != nil {
 		return Distribution{}, err
 	}
-	return Distribution{outcomes.Strings(raw), columns[0]}, nil
+	if outcomes.Bits() == 0 {
+		return Distribution{outcomes: outcomes.Strings(raw), weights: columns[0]}, nil
+	}
+	d := Distribution{weights: columns[0], bits: outcomes.Bits()}
+	for packed := range slices.Chunk(raw, outcomes.Width) {
+		slices.Reverse(packed)
+		d.outcomes = append(d.outcomes, string(packed))
+	}
+	return d, nil
+}
+
+// TopCounts returns a run's most frequent outcomes.
+func (s Record) TopCounts(ctx context.Context, limit int) (map[string]int, error) {
+	d, err := s.counts(ctx)
+	counts := make([]int, len(d.weights))
+	for i, weight := range d.weights {
+		counts[i] = int(weight)
+	}
+	top := map[string]int{}
+	for _, i := range compute.MostFrequent(counts, limit) {
+		top[d.text(i)] = counts[i]
+	}
+	return top, err
+}
+
+// CountsDistance returns the total variation distance between two records' counts,
+// and whether both have any.
+func CountsDistance(ctx context.Context, a, b Record) (distance float64, ok bool, err error) {
+	gaps := map[string]float64{}
+	var sides [2]Distribution
+	for i, r := range []Record{a, b} {
+		if sides[i], err = r.counts(ctx); err != nil || len(sides[i].outcomes) == 0 {
+			return 0, false, err
+		}
+	}
+	for side, d := range sides {
+		total := sum(d.weights)
+		for i, outcome := range d.outcomes {
+			if sides[0].bits != sides[1].bits {
+				outcome = d.text(i)
+			}
+			gaps[outcome] += float64(1-2*side) * d.weights[i] / total
+		}
+	}
+	for _, gap := range gaps {
+		distance += math.Abs(gap) / 2
+	}
+	return distance, true, nil
 }
 
 func (d Distribution) largest(limit int) []string {
@@ -73,7 +149,7 @@ func (d Distribution) largest(limit int) []string {
 	}
 	outcomes := make([]string, len(top.items))
 	for n, i := range top.items {
-		outcomes[n] = d.outcomes[i]
+		outcomes[n] = d.text(i)
 	}
 	return outcomes
 }
@@ -81,9 +157,7 @@ func (d Distribution) largest(limit int) []string {
 func (d Distribution) weightsOf(outcomes []string, scale float64) []float64 {
 	weights := make([]float64, len(outcomes))
 	for n, outcome := range outcomes {
-		if i, ok := slices.BinarySearch(d.outcomes, outcome); ok {
-			weights[n] = d.weights[i] * scale
-		}
+		weights[n] = d.weightOf(outcome) * scale
 	}
 	return weights
 }
@@ -115,15 +189,30 @@ func Histogram(ctx context.Context, s Record) ([]plot.Panel, error) {
 	if err != nil || len(counts.outcomes) == 0 {
 		return nil, err
 	}
+	return []plot.Panel{counts.histogram(Distribution{})}, nil
+}
+
+// histogram puts the counts beside those that an ideal distribution would give, if
+// there is one.
+func (d Distribution) histogram(ideal Distribution) plot.Panel {
 	panel := plot.Panel{Title: "Counts", X: plot.Axis{Label: "Outcome"}, Y: plot.Axis{Label: "Shots", Whole: true}}
-	labels := withAbsent(counts.largest(MaxBars))
-	shots := counts.weightsOf(labels, 1)
-	panel.Bars = &plot.Bars{Labels: labels, Groups: []plot.BarGroup{{Values: shots}}}
-	if len(counts.outcomes) > MaxBars {
-		panel.Caption = fmt.Sprintf("The %d most frequent of %d outcomes, with %.3g%% of the shots.",
-			MaxBars, len(counts.outcomes), 100*sum(shots)/sum(counts.weights))
+	labels := withAbsent(d.largest(MaxBars))
+	if len(ideal.outcomes) > 0 {
+		labels = withAbsent(append(d.largest(MaxBars/2), ideal.largest(MaxBars/2)...))
 	}
-	return []plot.Panel{panel}, nil
+	shots := d.weightsOf(labels, 1)
+	panel.Bars = &plot.Bars{Labels: labels, Groups: []plot.BarGroup{{Values: shots}}}
+	share := 100 * sum(shots) / sum(d.weights)
+	if len(ideal.outcomes) > 0 {
+		panel.Bars.Groups[0].Name = "With noise"
+		panel.Bars.Groups = append(panel.Bars.Groups, plot.BarGroup{Name: "Expected without", Values: ideal.weightsOf(labels, sum(d.weights))})
+		if max(len(d.outcomes), len(ideal.outcomes)) > MaxBars/2 {
+			panel.Caption = fmt.Sprintf("The %d most frequent outcomes of each, with %.3g%% of the shots.", MaxBars/2, share)
+		}
+	} else if len(d.outcomes) > MaxBars {
+		panel.Caption = fmt.Sprintf("The %d most frequent of %d outcomes, with %.3g%% of the shots.", MaxBars, len(d.outcomes), share)
+	}
+	return panel
 }
 
 // SideBySide draws several distributions as probabilities, so that their shots need not agree.

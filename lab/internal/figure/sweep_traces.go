@@ -70,10 +70,18 @@ func (s Record) table(ctx context.Context, name string) (cells []float64, width 
 
 func (s Record) expectationTraces(ctx context.Context, results compute.SweepResults) (traceGroup, error) {
 	f := traceGroup{title: "Expectation values", axis: plot.Axis{Label: "Expectation"}}
-	cells, width, err := s.table(ctx, "expectations")
+	cells, width, err := s.table(ctx, compute.ExpectationsArray)
+	if err != nil {
+		return f, err
+	}
+	errors, _, err := s.table(ctx, compute.ErrorsArray)
 	for column := range min(width, maxLines) {
-		values := sweepAxis{size: results.Points, stride: width}.along(cells, column)
-		f.traces = append(f.traces, trace{name: wording.Clip(results.Observables[column], 40), values: values})
+		points := sweepAxis{size: results.Points, stride: width}
+		t := trace{name: wording.Clip(results.Observables[column], 40), values: points.along(cells, column)}
+		if slices.ContainsFunc(errors, func(e float64) bool { return e > 0 }) {
+			t.errors = points.along(errors, column)
+		}
+		f.traces = append(f.traces, t)
 	}
 	if width > maxLines {
 		f.caption = fmt.Sprintf("The first %d of %d observables.", maxLines, width)
@@ -86,7 +94,7 @@ func (s Record) outcomeTraces(ctx context.Context, results compute.SweepResults)
 	f := traceGroup{title: "Outcomes", axis: plot.Axis{Label: "Probability"}}
 	counts, width, err := s.table(ctx, "counts")
 	outcomes, ok := s.Array("outcomes")
-	if counts == nil || !ok {
+	if counts == nil || !ok || outcomes.Len()*outcomes.Bits() > 64*maxCells {
 		return f, err
 	}
 	labelled := len(counts)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/parquet-go/jsonlite"
 
+	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/figure"
 	"github.com/qlab/qlab/lab/internal/plot"
@@ -22,7 +24,7 @@ func init() {
 	register(Kind{
 		Name: Circuit, HasProgram: true, HasState: true,
 		title: func(_, _ string) string { return "circuit" }, trim: withoutCounts, summarise: typed(summariseRun),
-		draw: figure.Histogram, caption: addState, overlay: (*figure.Overlay).AddCounts,
+		draw: drawRun, values: expectationValues, caption: addState, overlay: (*figure.Overlay).AddCounts,
 	})
 }
 
@@ -46,14 +48,76 @@ func withoutCounts(results json.RawMessage) json.RawMessage {
 	return jsonlite.AppendObject(nil, members, func(b []byte, value string) []byte { return append(b, value...) })
 }
 
+func drawRun(ctx context.Context, r figure.Record) ([]plot.Panel, error) {
+	var run compute.CircuitResults
+	if err := json.Unmarshal(withoutCounts(json.RawMessage(r.Results)), &run); err != nil {
+		return nil, err
+	}
+	return figure.Run(ctx, r, run)
+}
+
+func expectationValues(stored json.RawMessage) map[string]experiments.Estimate {
+	var run compute.CircuitResults
+	if json.Unmarshal(withoutCounts(stored), &run) != nil || len(run.Expectations) == 0 {
+		return nil
+	}
+	return maps.Collect(expectations(run))
+}
+
+// expectations yields the observables in the order asked, where the record has that.
+func expectations(run compute.CircuitResults) iter.Seq2[string, experiments.Estimate] {
+	keys := run.ExpectationKeys
+	if keys == nil {
+		keys = slices.Sorted(maps.Keys(run.Expectations))
+	}
+	return func(yield func(string, experiments.Estimate) bool) {
+		for i, key := range keys {
+			value, ok := run.Expectations[key] // a reply may have shortened them
+			e := experiments.Estimate{Value: value, Usable: true}
+			if i < len(run.ExpectationErrors) {
+				e.Stderr = run.ExpectationErrors[i]
+			}
+			if ok && !yield(key, e) {
+				return
+			}
+		}
+	}
+}
+
+// addSimulation says how the circuit ran, unless that was on a plain statevector.
+func (r *Report) addSimulation(run compute.CircuitResults) {
+	const table = "Simulation"
+	parts := run.Parts
+	if parts == nil && run.Method != "" && run.Method != "statevector" {
+		parts = []compute.Part{{Backend: run.Backend, Method: run.Method, Qubits: run.NumQubits}}
+	}
+	for _, part := range parts {
+		r.addFact(table, part.Backend, strings.ReplaceAll(part.Method, "_", " ")+", "+wording.Count(part.Qubits, "qubit"))
+	}
+	if run.FidelityEstimate != nil {
+		r.addCount("Bond dimension", run.BondDimension)
+	}
+	if compute.Truncated(run.FidelityEstimate) {
+		r.Stats = append(r.Stats, Stat{Name: "Fidelity estimate", Value: compute.FidelityText(*run.FidelityEstimate)})
+	}
+}
+
 func summariseRun(r *Report, run compute.CircuitResults) {
 	const maxOutputs = 8
 	r.addSize(run.NumQubits, run.NumGates, run.Depth)
 	r.addCount("Outcomes", run.NumOutcomes)
 	r.Stats = append(r.Stats, duration("Run time", run.ExecutionTimeMS))
 	r.IsRun, r.Cautions, r.FirstShot, r.Legend = true, run.Warnings, run.StatevectorOf == firstShot, legend(run.Registers)
-	for _, observable := range wording.First(slices.Sorted(maps.Keys(run.Expectations)), maxListed) {
-		r.addFact("Expectation values", observable, fmt.Sprintf("%.6f", run.Expectations[observable]))
+	r.addSimulation(run)
+	const table = "Expectation values"
+	for key, e := range expectations(run) {
+		text := fmt.Sprintf("%.6f", e.Value)
+		if e.Stderr > 0 {
+			text = compute.ExpectationText(e.Value, e.Stderr, 6)
+		}
+		if len(r.Tables[table]) < maxListed {
+			r.addFact(table, key, text)
+		}
 	}
 	for _, name := range wording.First(slices.Sorted(maps.Keys(run.Outputs)), maxOutputs) {
 		r.addMostFrequent("Output "+wording.Clip(name, 60), run.Outputs[name])

@@ -52,6 +52,9 @@ type Kind struct {
 	caption func(context.Context, figure.Record, *plot.Figure) error
 	// overlay draws a record together with others. By default it stands apart.
 	overlay func(*figure.Overlay, context.Context, figure.Record, int) error
+	// columns names the columns of those arrays that have a row for each point. It
+	// is set for a kind whose arrays make one table.
+	columns func(*store.Record) map[string][]string
 	// values are the numbers by which two records are compared.
 	values func(stored json.RawMessage) map[string]experiments.Estimate
 }
@@ -153,4 +156,13 @@ func (k *Kind) Values(r *store.Record) map[string]experiments.Estimate {
 		return nil
 	}
 	return k.values(json.RawMessage(r.Results))
+}
+
+// Columns names the columns of a record's arrays, and reports whether those arrays
+// make one table.
+func (k *Kind) Columns(r *store.Record) (byArray map[string][]string, table bool) {
+	if k.columns == nil {
+		return nil, false
+	}
+	return k.columns(r), true
 }

@@ -28,6 +28,7 @@ type verdict struct {
 	NumQubits        int `json:"num_qubits"`
 	NumGates         int `json:"num_gates"`
 	Depth            int
+	TwoQubitGates    *int `json:"two_qubit_gates"`
 	Errors, Warnings []experiments.Problem
 }
 
@@ -35,6 +36,9 @@ func summariseVerdict(r *Report, v verdict) {
 	r.Diagnostics, r.Errors, r.Cautions = v.Diagnostics, messages(v.Errors), messages(v.Warnings)
 	if v.NumQubits > 0 {
 		r.addSize(v.NumQubits, v.NumGates, v.Depth)
+		if v.TwoQubitGates != nil {
+			r.addCount("Two-qubit gates", *v.TwoQubitGates)
+		}
 	}
 }
 

@@ -152,7 +152,18 @@ func (f field) check(value reflect.Value, path string) *Error {
 	return faultf("%s must be from %s to %s, not %s", path, low, high, got)
 }
 
+// A Normaliser is a type of argument that takes more forms than its schema shows.
+type Normaliser interface {
+	// Normalise returns a parsed value in the schema's form, as far as it can.
+	Normalise(value any) any
+}
+
 func decode(value any, into reflect.Value, path string) *Error {
+	if into.Kind() == reflect.Slice {
+		if n, ok := into.Interface().(Normaliser); ok {
+			value = n.Normalise(unquoted(value))
+		}
+	}
 	switch into.Kind() {
 	case reflect.Interface:
 		if value != nil {

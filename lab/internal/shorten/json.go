@@ -3,7 +3,9 @@ package shorten
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -56,7 +58,11 @@ func (s *shortener) value(key string, value any) any {
 func (s *shortener) object(whole map[string]any) map[string]any {
 	short := map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(whole))[:s.keep(len(whole), structuralFields)] {
-		short[s.text(key)] = s.value(key, whole[key])
+		name := key
+		if clipped := s.text(key); clipped != key {
+			name = Key(key, len(clipped))
+		}
+		short[name] = s.value(key, whole[key])
 	}
 	return short
 }
@@ -109,6 +115,13 @@ func Counts(counts map[string]int, limit int) map[string]int {
 		top[e.outcome] = e.shots
 	}
 	return top
+}
+
+// Key returns the start of a long key and a hash of it all, so that keys which
+// differ only at their ends stay apart.
+func Key(whole string, maxStart int) string {
+	sum := sha256.Sum256([]byte(whole))
+	return fmt.Sprintf("%s #%x", wording.Clip(whole, maxStart), sum[:6])
 }
 
 // Text returns as much of text as takes maxSize bytes in JSON.

@@ -119,9 +119,9 @@ func reserveFor(r *Record, arrays []array.Array) reserve {
 // updateOutcome writes a stored record's outcome, and picks up any notes and tags
 // that it was given meanwhile.
 func (tx *Tx) updateOutcome(r *Record, owner string) error {
-	err := tx.update(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?
+	err := tx.update(r, `UPDATE records SET status = ?, progress = ?, owner = NULL, summary = ?, error_code = ?, error = ?, results = ?, target = ?
 		WHERE seq = ? AND status IN ('queued', 'running', 'awaiting_approval') AND owner = ? RETURNING notes, tags`,
-		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Seq, owner)
+		r.Status, r.Progress, r.Summary, r.ErrorCode, r.Error, r.Results, r.Target, r.Seq, owner)
 	if errors.Is(err, ErrNotFound) {
 		return ErrTaken
 	}

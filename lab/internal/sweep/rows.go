@@ -20,9 +20,12 @@ const (
 // A Row is one point of a sweep.
 type Row struct {
 	// At has the swept values.
-	At           map[string]any                  `json:"at"`
-	Expectations map[string]float64              `json:"expectations,omitempty"`
-	Results      map[string]experiments.Estimate `json:"results,omitempty"`
+	At           map[string]any     `json:"at"`
+	Expectations map[string]float64 `json:"expectations,omitempty"`
+	// ExpectationErrors has the standard errors of those that are not exact.
+	ExpectationErrors map[string]float64              `json:"expectation_errors,omitempty"`
+	FidelityEstimate  *float64                        `json:"fidelity_estimate,omitempty"`
+	Results           map[string]experiments.Estimate `json:"results,omitempty"`
 	// TopCounts has the most frequent outcomes only.
 	TopCounts map[string]int `json:"top_counts,omitempty"`
 	// Failure is set for a point that failed.
@@ -36,7 +39,7 @@ func FirstRows(ctx context.Context, results compute.SweepResults, arrays []store
 		v.arrays[a.Name] = a
 	}
 	if counts, ok := v.arrays["counts"]; ok {
-		count = min(count, max(1, maxValuesRead/counts.RowLength()))
+		count = min(count, max(1, maxValuesRead/(counts.RowLength()*(1+v.arrays["outcomes"].Bits()/64))))
 	}
 	rows := v.firstRows(ctx, count)
 	return rows, v.err
@@ -52,16 +55,26 @@ type rowReader struct {
 func (v *rowReader) firstRows(ctx context.Context, count int) []Row {
 	rows := make([]Row, count)
 	for i := range rows {
-		rows[i] = Row{At: map[string]any{}, Expectations: map[string]float64{}, Results: map[string]experiments.Estimate{}}
+		rows[i] = Row{At: map[string]any{}, Expectations: map[string]float64{}, ExpectationErrors: map[string]float64{}, Results: map[string]experiments.Estimate{}}
 	}
 	for _, axis := range v.Axes {
 		for i, value := range v.read(ctx, axis.Array, count) {
 			rows[i].At[axis.Name] = value
 		}
 	}
-	for i, value := range v.read(ctx, "expectations", count) {
+	for i, value := range v.read(ctx, compute.ExpectationsArray, count) {
 		if x, ok := value.(float64); ok {
 			rows[i/len(v.Observables)].Expectations[v.Observables[i%len(v.Observables)]] = x
+		}
+	}
+	for i, value := range v.read(ctx, compute.ErrorsArray, count) {
+		if x, _ := value.(float64); x > 0 {
+			rows[i/len(v.Observables)].ExpectationErrors[v.Observables[i%len(v.Observables)]] = x
+		}
+	}
+	for i, value := range v.read(ctx, "fidelity_estimate", count) {
+		if x, ok := value.(float64); ok {
+			rows[i].FidelityEstimate = &x
 		}
 	}
 	for _, name := range v.Quantities {

@@ -22,11 +22,14 @@ type Diagram struct {
 	Names, Gates template.HTML
 	// Shown counts the operations drawn, if the circuit was too long to draw whole.
 	Shown int
+	// Wires counts the qubits drawn, of Qubits. An operation on any other is left out.
+	Wires, Qubits int
 }
 
 type pen struct {
 	strings.Builder
 	circuit *circuit.Circuit
+	wires   int
 	// pitch is the distance between wires, and edges are the columns' left sides.
 	pitch float64
 	edges []float64
@@ -51,17 +54,17 @@ func (p *pen) wire(qubit int) float64 { return (float64(qubit)+0.5)*p.pitch + 6 
 // data-part, its place from 0 among the operations that that one holds.
 func Circuit(c *circuit.Circuit) Diagram {
 	l := arrange(c)
-	p := &pen{circuit: c, pitch: 48, edges: []float64{gap / 2}}
+	p := &pen{circuit: c, wires: len(l.free), pitch: 48, edges: []float64{gap / 2}}
 	if len(l.regions) > 0 {
 		p.pitch = 60
 	}
 	for i, width := range l.widths {
 		p.edges = append(p.edges, p.edges[i]+width+gap)
 	}
-	height := float64(c.NumQubits)*p.pitch + 12
-	d := Diagram{Names: p.names(height)}
+	height := float64(p.wires)*p.pitch + 12
+	d := Diagram{Names: p.names(height), Wires: p.wires, Qubits: c.NumQubits}
 	p.printf(`<svg width="%.0f" height="%.0f" role="img" aria-label="Circuit diagram of %d qubits">`, p.edges[len(l.widths)]+gap, height, c.NumQubits)
-	for q := range c.NumQubits {
+	for q := range p.wires {
 		p.printf(`<line class="wire" x2="100%%" y1="%.0f" y2="%.0[1]f"/>`, p.wire(q))
 	}
 	for _, r := range l.regions {
@@ -79,11 +82,11 @@ func Circuit(c *circuit.Circuit) Diagram {
 
 func (p *pen) names(height float64) template.HTML {
 	width := 0.0
-	for q := range p.circuit.NumQubits {
+	for q := range p.wires {
 		width = max(width, textWidth(QubitName(p.circuit, q), largeText))
 	}
 	p.printf(`<svg width="%.0f" height="%.0f" aria-hidden="true">`, width+10, height)
-	for q := range p.circuit.NumQubits {
+	for q := range p.wires {
 		p.text("wire-name", width+2, p.wire(q), QubitName(p.circuit, q))
 	}
 	return p.finish()
@@ -144,7 +147,9 @@ func (p *pen) symbol(s symbol) {
 		p.box(boxSize, top, top, "|0⟩", "")
 	case circuit.Barrier:
 		for _, q := range s.op.Qubits {
-			p.printf(`<path class="barrier" d="M0 %.0fv%.0f"/>`, p.wire(q)-p.pitch/2, p.pitch)
+			if q < p.wires {
+				p.printf(`<path class="barrier" d="M0 %.0fv%.0f"/>`, p.wire(q)-p.pitch/2, p.pitch)
+			}
 		}
 	default:
 		p.box(symbolWidth(s.op), top, bottom, title, angles)
@@ -177,7 +182,7 @@ func (p *pen) gate(op *circuit.Op, top, bottom float64) {
 			p.text("small", 7-width/2, p.wire(targets[i]), strconv.Itoa(i))
 		}
 	}
-	for q := range p.circuit.NumQubits {
+	for q := range p.wires {
 		if ones>>q&1 == 1 {
 			p.printf(`<circle class="solid" cy="%.0f" r="5"/>`, p.wire(q))
 		} else if zeros>>q&1 == 1 {

@@ -3,7 +3,7 @@
 package draw
 
 import (
-	"math/bits"
+	"math"
 
 	"github.com/qlab/qlab/sim/circuit"
 )
@@ -12,6 +12,7 @@ import (
 const (
 	maxSymbols = 400
 	maxColumns = 120
+	maxWires   = 40
 )
 
 // A symbol is an operation in its column, on the wires from top to bottom.
@@ -44,7 +45,7 @@ type layout struct {
 }
 
 func arrange(c *circuit.Circuit) *layout {
-	l := &layout{free: make([]int, c.NumQubits), parts: map[*circuit.Op]int{}}
+	l := &layout{free: make([]int, min(c.NumQubits, maxWires)), parts: map[*circuit.Op]int{}}
 	for i := 0; i < len(c.Ops) && !l.full; i++ {
 		part := 0
 		(&circuit.Circuit{Ops: c.Ops[i : i+1]}).Walk(func(op *circuit.Op) {
@@ -59,11 +60,18 @@ func arrange(c *circuit.Circuit) *layout {
 }
 
 func (l *layout) add(op *circuit.Op, step int) {
-	touched := op.Touches()
-	if touched == 0 || op.Kind == circuit.Noise {
+	if !op.HasOperands() || op.Kind == circuit.Noise {
 		return
 	}
-	top, bottom := bits.TrailingZeros64(touched), bits.Len64(touched)-1
+	top, bottom := math.MaxInt, 0
+	for q := range op.Operands() {
+		top, bottom = min(top, q), max(bottom, q)
+	}
+	if op.Kind == circuit.Barrier && top < len(l.free) {
+		bottom = min(bottom, len(l.free)-1)
+	} else if bottom >= len(l.free) {
+		return
+	}
 	switch op.Kind {
 	case circuit.If:
 		l.addRegion("if "+op.Block.Condition.String(), op.Block.Body, step, top, bottom)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -127,12 +128,12 @@ func Describe(c *circuit.Circuit, op *circuit.Op) string {
 	var operands []string
 	switch op.Kind {
 	case circuit.Apply:
-		for q := range c.NumQubits {
-			if op.Controls>>q&1 == 1 {
-				verb, operands = verb+"ctrl @ ", append(operands, QubitName(c, q))
-			} else if op.NegControls>>q&1 == 1 {
-				verb, operands = verb+"negctrl @ ", append(operands, QubitName(c, q))
+		ones, zeros := op.ControlQubits()
+		for _, q := range slices.Sorted(slices.Values(slices.Concat(ones, zeros))) {
+			if slices.Contains(zeros, q) {
+				verb += "neg"
 			}
+			verb, operands = verb+"ctrl @ ", append(operands, QubitName(c, q))
 		}
 		verb += clip(op.Gate.Name, 40)
 		if len(op.Params) > 0 {
