@@ -7,6 +7,7 @@ import (
 
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/compute"
+	"github.com/qlab/qlab/lab/internal/script"
 	"github.com/qlab/qlab/lab/internal/store"
 )
 
@@ -93,6 +94,12 @@ func measurementOf(r *store.Record) (experiments.Measurement, error) {
 	var results compute.ExperimentResults
 	if err := json.Unmarshal(r.Results, &results); err != nil {
 		return m, err
+	}
+	if details := script.DetailsIn(r.Results); details != nil {
+		if results.Verdict() == nil {
+			return m, refuse(codeInvalidArgument, "record %s has no fit of qlab's: give its numbers in values", r.ID)
+		}
+		m.Experiment = details.Fit
 	}
 	m.Results, m.Fit = results.Estimates, results.Fit
 	return m, decode(r.Params, &m.Params)

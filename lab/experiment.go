@@ -5,30 +5,50 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/qlab/qlab/experiments"
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/schema"
+	"github.com/qlab/qlab/lab/internal/script"
 	"github.com/qlab/qlab/lab/internal/store"
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 const dryRunTool = "qca_run_dry_run"
 
 type experimentList struct {
 	Experiments []experimentEntry `json:"experiments"`
+	// Problems are the files of the operator's folder that cannot be used.
+	Problems []script.Problem `json:"problems,omitempty"`
 }
 
 type experimentEntry struct {
 	Name           string `json:"name"`
 	Description    string `json:"description"`
 	ParameterCount int    `json:"parameter_count"`
+	// Source is "built-in" or a script's file. Fit names the built-in experiment
+	// that rehearses a script and fits its data.
+	Source string `json:"source"`
+	Fit    string `json:"fit,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
 }
 
-func (*Lab) listExperiments(context.Context, noArguments) (*experimentList, error) {
-	var list experimentList
+// listExperiments puts a script in the place of the built-in experiment of its name.
+func (l *Lab) listExperiments(ctx context.Context, _ noArguments) (*experimentList, error) {
+	found := l.scriptCatalogue(ctx)
+	list := experimentList{Problems: found.Problems}
 	for _, s := range experiments.Catalogue() {
-		list.Experiments = append(list.Experiments, experimentEntry{s.Name, s.Description, len(s.Parameters)})
+		list.Experiments = append(list.Experiments, experimentEntry{Name: s.Name, Description: s.Description, ParameterCount: len(s.Parameters), Source: "built-in"})
+	}
+	for _, s := range found.Scripts {
+		entry := experimentEntry{s.Name, wording.Clip(s.Description, 300), len(s.Parameters), s.File, s.Fit, s.Digest()}
+		if i := slices.IndexFunc(list.Experiments, func(e experimentEntry) bool { return e.Name == s.Name }); i >= 0 {
+			list.Experiments[i] = entry
+		} else {
+			list.Experiments = append(list.Experiments, entry)
+		}
 	}
 	return &list, nil
 }
@@ -37,8 +57,8 @@ type experimentName struct {
 	ExperimentName string `json:"experiment_name" required:"true" help:"A name from qca_list_experiments."`
 }
 
-func (*Lab) experimentSchema(_ context.Context, args experimentName) (*experiments.Schema, error) {
-	found, err := lookupExperiment(args.ExperimentName)
+func (l *Lab) experimentSchema(ctx context.Context, args experimentName) (*experiments.Schema, error) {
+	found, _, err := l.findExperiment(ctx, args.ExperimentName)
 	return &found, err
 }
 
@@ -74,7 +94,7 @@ type validateParamsReply struct {
 }
 
 func (l *Lab) validateParams(ctx context.Context, args validateParamsArgs) (*validateParamsReply, error) {
-	experiment, err := lookupExperiment(args.ExperimentName)
+	experiment, s, err := l.findExperiment(ctx, args.ExperimentName)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +104,12 @@ func (l *Lab) validateParams(ctx context.Context, args validateParamsArgs) (*val
 	}
 	r := l.newRecord(ctx, experiment.Name, current.Validate(experiment.Name, args.Params).Target, args.labels)
 	r.Params = mustEncode(args.Params)
-	current.freeze(r)
+	if s == nil {
+		current.freeze(r)
+	} else {
+		r.Target = wording.Clip(s.Validate(args.Params).Target, 60)
+		r.Setup = string(mustEncode(scriptSetup{Script: &frozenScript{Script: script.Script{Schema: s.Schema}}}))
+	}
 	if err := l.run(ctx, r, deliveryOptions{}); err != nil {
 		return nil, err
 	}
@@ -93,7 +118,7 @@ func (l *Lab) validateParams(ctx context.Context, args validateParamsArgs) (*val
 }
 
 func (*Lab) prepareParamsCheck(_ context.Context, r *store.Record) (*job, error) {
-	frozen, err := frozenSetup(r)
+	frozen, err := frozenScriptOf(r)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +127,9 @@ func (*Lab) prepareParamsCheck(_ context.Context, r *store.Record) (*job, error)
 		return nil, err
 	}
 	checked := frozen.Validate(r.Type, params)
+	if frozen.Script != nil {
+		checked = frozen.Script.Validate(params)
+	}
 	verdict := &paramsVerdict{len(checked.Errors) == 0, checked.Errors, checked.Warnings, checked.Params, checked.DeviceSeconds}
 	summary := "valid"
 	if !verdict.IsValid {
@@ -120,8 +148,8 @@ type dryRunArgs struct {
 	ignoredLimit
 }
 
-// ExperimentReply is the reply of qca_run_dry_run and fit_data. A queued run
-// has no results yet.
+// ExperimentReply is the reply of qca_run_dry_run, fit_data and run_experiment.
+// A run that is queued or awaits approval has no results yet.
 type ExperimentReply struct {
 	Receipt
 	ExperimentName string                          `json:"experiment_name"`
@@ -136,6 +164,10 @@ type ExperimentReply struct {
 }
 
 func (l *Lab) dryRun(ctx context.Context, args dryRunArgs) (*ExperimentReply, error) {
+	args, warnings, err := l.rehearsal(ctx, args)
+	if err != nil {
+		return nil, err
+	}
 	current, err := l.setup(ctx)
 	if err != nil {
 		return nil, err
@@ -150,6 +182,7 @@ func (l *Lab) dryRun(ctx context.Context, args dryRunArgs) (*ExperimentReply, er
 	reply, err := l.experimentReply(ctx, r)
 	if err == nil {
 		reply.DeviceSeconds = current.Validate(r.Type, args.Params).DeviceSeconds
+		reply.Warnings = append(warnings, reply.Warnings...)
 	}
 	return reply, err
 }

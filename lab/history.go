@@ -39,7 +39,7 @@ type Filter struct {
 	Kind     string `json:"kind" enum:"@kinds"`
 	Type     string `json:"type" help:"What was run, such as qasm or an experiment's name."`
 	Target   string `json:"target" help:"What it ran on, such as a qubit or a backend."`
-	Status   string `json:"status" enum:"queued,running,success,failed,cancelled,interrupted"`
+	Status   string `json:"status" enum:"awaiting_approval,queued,running,success,failed,cancelled,interrupted"`
 	Tag      string `json:"tag"`
 	Text     string `json:"text" help:"Words that must all be in the notes, tags, summary or source."`
 	Since    string `json:"since" help:"An RFC 3339 time, a date in UTC, or an age such as 90m, 24h or 7d."`

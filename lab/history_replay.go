@@ -32,6 +32,9 @@ func (l *Lab) replay(ctx context.Context, args replayArgs) (*replayReply, error)
 	if err != nil {
 		return nil, err
 	}
+	if original.Tool == measureTool {
+		return nil, errNeverRepeated()
+	}
 	if !original.Finished() {
 		return nil, refuse(codeConflict, "record %s is still %s: replay it when it has finished", original.ID, original.Status)
 	}

@@ -25,6 +25,8 @@ type Record struct {
 	// Fit and Warnings belong to an experiment.
 	Fit      *experiments.Verdict  `json:"fit,omitempty"`
 	Warnings []experiments.Problem `json:"warnings,omitempty"`
+	// Script belongs to a record of run_experiment.
+	Script *ScriptRun `json:"script,omitempty"`
 	// Arrays has the values of the arrays within the limit; ArrayInfo describes all.
 	Arrays    map[string][]any `json:"arrays"`
 	ArrayInfo []ArrayInfo      `json:"array_info"`
@@ -81,6 +83,7 @@ func (l *Lab) showRecord(ctx context.Context, args showArgs) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	whole.shortenScript(args.FullText, args.budget()/2)
 	reply, err := whole.cutTo(args.limited)
 	if err != nil {
 		return nil, err
@@ -115,6 +118,9 @@ func (l *Lab) describe(r *store.Record, arrays []store.Stored) (*Record, error) 
 	}
 	results, err := kind.Of(r.Kind, r.Type).Present(r)
 	record.Results, record.Fit, record.Warnings = results.JSON, results.Fit, results.Warnings
+	if r.Tool == measureTool {
+		record.describeScript(r)
+	}
 	return record, err
 }
 

@@ -59,16 +59,19 @@ type Config struct {
 	Cluster Cluster
 	// Lessons is a teacher's folder of lessons to add to the course.
 	Lessons string
+	// Scripts are the lab's own experiments.
+	Scripts ScriptConfig
 }
 
 // A Lab is safe for concurrent use, and any number may share a data directory.
 type Lab struct {
-	config Config
-	store  *store.Store
-	course func() (*tutor.Course, error)
-	tools  map[string]*Tool
-	now    func() time.Time
-	memory *memory.Gate
+	config  Config
+	store   *store.Store
+	course  func() (*tutor.Course, error)
+	scripts scriptHosts
+	tools   map[string]*Tool
+	now     func() time.Time
+	memory  *memory.Gate
 	// queued tells the scheduler that there may be work, sooner than it would look.
 	queued chan struct{}
 
@@ -97,11 +100,15 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
+	scripts, err := openScripts(config)
+	if err != nil {
+		return nil, err
+	}
 	db, err := store.Open(ctx, config.DataDir)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{config: config, store: db, course: course, tools: map[string]*Tool{}, now: time.Now}
+	l := &Lab{config: config, store: db, course: course, scripts: scripts, tools: map[string]*Tool{}, now: time.Now}
 	for _, tool := range append(Tools(), challengeTools()...) {
 		l.tools[tool.Name] = &tool
 	}
@@ -113,6 +120,7 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	l.busy.Go(l.cleanUp)
 	if config.RunsQueue {
 		l.startQueue()
+		l.busy.Go(l.runMeasurements)
 	}
 	return l, nil
 }

@@ -14,7 +14,7 @@ func qcaTools() []Tool {
 		method: typed((*Lab).status),
 	}, {
 		Name: "qca_list_experiments", Title: "List experiments", ReadOnly: true, Idempotent: true,
-		Description: "List the calibration experiments that can be rehearsed on the simulated device.",
+		Description: "List the calibration experiments of the simulated device, and the lab's own scripts.",
 		method:      typed((*Lab).listExperiments),
 	}, {
 		Name: "qca_get_schema", Title: "Get an experiment's parameters", ReadOnly: true, Idempotent: true,

@@ -24,8 +24,8 @@ func (e Entry) Title() string { return kind.Of(e.Kind, e.Type).Title(e.Type, e.T
 func (r *Record) Report() (Report, error) {
 	report, err := kind.Of(r.Kind, r.Type).Report(kind.Shown{
 		Type: r.Type, Target: r.Target, Tool: r.Tool, Params: r.Params,
-		Results:  kind.Results{JSON: r.Results, Fit: r.Fit, Warnings: r.Warnings},
-		Finished: r.Progress == nil, Failed: r.Failure != nil, HasArrays: len(r.ArrayInfo) > 0,
+		Results: kind.Results{JSON: r.Results, Fit: r.Fit, Warnings: r.Warnings},
+		Script:  r.Script, Finished: r.Progress == nil, Failed: r.Failure != nil, HasArrays: len(r.ArrayInfo) > 0,
 	})
 	report.HasProgram = report.HasProgram && r.Source != ""
 	report.Form.Circuit = report.Form.Circuit && report.HasProgram

@@ -86,6 +86,10 @@ func (l *Lab) freezeSweptExperiment(ctx context.Context, args *sweepArgs) (*stor
 	if err := args.decodeInner(&inner, &inner.runOptions); err != nil {
 		return nil, err
 	}
+	inner, _, err := l.rehearsal(ctx, inner)
+	if err != nil {
+		return nil, err
+	}
 	current, err := l.setup(ctx)
 	if err != nil {
 		return nil, err

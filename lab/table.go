@@ -40,6 +40,7 @@ func Tools() []Tool {
 		group("history", historyTools()),
 		group("calibration", calibrationTools()),
 		group("jobs", jobTools()),
+		group("instrument", instrumentTools()),
 	)
 }
 

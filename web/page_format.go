@@ -85,7 +85,7 @@ func toneOf(status string) string {
 		return "good"
 	case "failed":
 		return "bad"
-	case "interrupted":
+	case "interrupted", awaitingApproval:
 		return "warn"
 	case "running":
 		return "active"

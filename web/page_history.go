@@ -96,7 +96,7 @@ func (s *server) historyPage(c echo.Context) (page, error) {
 		newMenu("kind", filter.Kind, lab.Kinds()...),
 		newMenu("type", filter.Type, census.Types...),
 		newMenu("target", filter.Target, census.Targets...),
-		newMenu("status", filter.Status, "success", "failed", "running", "queued", "cancelled", "interrupted"),
+		newMenu("status", filter.Status, "success", "failed", "running", "queued", awaitingApproval, "cancelled", "interrupted"),
 	}}
 	for _, format := range []link{{"CSV", "csv"}, {"JSON Lines", "jsonl"}, {"Parquet", "parquet"}} {
 		h.Exports = append(h.Exports, link{format.Text, withQuery(exportURL, query, "format", format.URL)})

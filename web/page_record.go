@@ -26,6 +26,8 @@ type record struct {
 	lab.Report
 	// Sides are the states that a wrong answer should have made, and did.
 	Sides []side
+	// Measurement is nil unless a script made the record.
+	Measurement *measurement
 	// Program is nil for a record without a source.
 	Program *program
 	// State is nil if there is none, or if it is too wide to come with the page.
@@ -59,6 +61,9 @@ func (s *server) record(ctx context.Context, id string) (*record, error) {
 	}
 	r := &record{View: view}
 	if r.Report, err = view.Report(); err != nil {
+		return nil, err
+	}
+	if r.Measurement, err = s.measurementOf(ctx, &view.Record); err != nil {
 		return nil, err
 	}
 	r.Sides = sidesOf(r.Attempt, view.Charts)
@@ -106,6 +111,8 @@ func (r *record) EditURL() string {
 		return ""
 	case form.Exercise != "":
 		return "/learn/" + url.PathEscape(form.Exercise) + from + "#exercise-" + form.Exercise
+	case form.Script != "":
+		return "/instrument/" + url.PathEscape(form.Script) + from
 	case form.TuneUp:
 		return "/device"
 	case form.Experiment != "":

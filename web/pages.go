@@ -48,6 +48,7 @@ func (s *server) addPages(e *echo.Echo) {
 	e.POST("/learn", s.setLearner)
 	e.GET("/learn/:lesson", withoutOwnName(s.page("learn", s.lessonPage)))
 	e.GET("/learners", s.page("learn", s.learnersPage))
+	s.addInstrumentPages(e)
 	e.GET("/pulse", func(c echo.Context) error { return c.String(http.StatusOK, s.pulse.String()) })
 	e.GET("/assets/:version/*", serveAsset)
 }

@@ -97,6 +97,9 @@ func (s *server) qcaRecord(c echo.Context) error {
 	}
 	reply := qcaEntry(r.Entry)
 	reply["params"], reply["results"], reply["arrays"], reply["plots"], reply["notes"] = r.Params, r.Results, r.Arrays, []any{}, r.Notes
+	if r.Script != nil && r.Script.Plots != nil {
+		reply["plots"] = r.Script.Plots
+	}
 	reply["truncated"] = r.Truncated
 	return c.JSON(http.StatusOK, reply)
 }

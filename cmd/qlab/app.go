@@ -35,6 +35,7 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 		"the most memory that runs may take together, such as 8GiB (default: what is free)")
 	flags.DurationVar(&a.config.MaxTime, "max-time", 0, "stop any call or background run after this `duration`, such as 90s or 2h (default: no limit)")
 	flags.StringVar(&a.config.Lessons, "lessons", "", "add the lessons in this `directory` to the course (default $QLAB_LESSONS)")
+	a.addScriptFlags(flags)
 }
 
 // remoteURL is the server that the tools go to, or "" for the local lab.
@@ -66,6 +67,7 @@ func (a *app) withLab(ctx context.Context, use func(*lab.Lab) error) error {
 	limitHeap(a.config.MaxMemory)
 	config := a.config
 	config.Lessons = cmp.Or(config.Lessons, os.Getenv("QLAB_LESSONS"))
+	config.Scripts = a.scriptConfig()
 	var err error
 	if config.DataDir, err = a.dataDir(); err != nil {
 		return err

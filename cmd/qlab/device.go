@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,11 +30,17 @@ func (a *app) deviceShowCommand() *cobra.Command {
 	in := newInvocation(cmd, "get_calibration")
 	in.arguments["limit"] = math.MaxInt32
 	in.option(cmd, "qubit", "string", "only this `qubit` and its pairs")
+	in.option(cmd, "device", "string", "simulated, which is the default, or instrument")
 	in.option(cmd, "version", "int", "an earlier version of the calibration")
 	truth := cmd.Flags().Bool("truth", false, "show the hidden truth")
 	cmd.MarkFlagsMutuallyExclusive("truth", "qubit")
+	cmd.MarkFlagsMutuallyExclusive("truth", "device")
 	cmd.MarkFlagsMutuallyExclusive("truth", "version")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if device, _ := in.arguments["device"].(string); strings.EqualFold(device, "instrument") {
+			_, err := invoke(cmd.Context(), a, in, a.printInstrument)
+			return err
+		}
 		if !*truth {
 			_, err := invoke(cmd.Context(), a, in, a.printCalibration)
 			return err

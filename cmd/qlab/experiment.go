@@ -51,13 +51,29 @@ func (a *app) experimentCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printCatalogue(list *struct{ Experiments []experiments.Schema }) {
+// An experimentList is the reply of qca_list_experiments.
+type experimentList struct {
+	Experiments []struct{ Name, Description, Source, SHA256 string }
+	Problems    []struct {
+		File, Message string
+		Line          int
+	}
+}
+
+func (a *app) printCatalogue(list *experimentList) {
 	var rows [][]string
 	for _, experiment := range list.Experiments {
 		first, _, _ := strings.Cut(experiment.Description, ". ")
-		rows = append(rows, []string{experiment.Name, strings.TrimSuffix(first, ".")})
+		first = strings.TrimSuffix(first, ".")
+		if experiment.SHA256 != "" {
+			first += " (" + experiment.Source + ")"
+		}
+		rows = append(rows, []string{experiment.Name, strings.TrimSpace(first)})
 	}
 	a.printTable(rows)
+	for _, p := range list.Problems {
+		a.notef("%s: %s\n", strings.TrimSuffix(fmt.Sprintf("%s:%d", p.File, p.Line), ":0"), p.Message)
+	}
 }
 
 func (a *app) printSchema(schema *experiments.Schema) {
@@ -93,6 +109,9 @@ func (a *app) printFit(results map[string]experiments.Estimate, fit *experiments
 		rows = append(rows, row)
 	}
 	a.printTable(rows)
+	if fit == nil { // a script that names no fit
+		return
+	}
 	a.printf("\n%s fit (reduced chi-squared %.2f): %s\n", fit.Quality, fit.ReducedChi2, fit.Reason)
 	for _, finding := range fit.Findings {
 		a.printf("found: %s\n", finding)

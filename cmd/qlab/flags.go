@@ -101,7 +101,7 @@ func addFilterFlags(cmd *cobra.Command, f *lab.Filter) {
 	flags.StringVar(&f.Kind, "kind", "", "only one of "+strings.Join(lab.Kinds(), ", "))
 	flags.StringVar(&f.Type, "type", "", "only this type, such as qasm or an experiment's name")
 	flags.StringVar(&f.Target, "target", "", "only this qubit, backend or learner")
-	flags.StringVar(&f.Status, "status", "", "only queued, running, success, failed, cancelled or interrupted")
+	flags.StringVar(&f.Status, "status", "", "only awaiting_approval, queued, running, success, failed, cancelled or interrupted")
 	flags.StringVar(&f.Tag, "tag", "", "only records with this tag")
 	flags.StringVar(&f.Text, "text", "", "only records with all these `words` in their notes, tags, summary or source")
 	flags.StringVar(&f.Since, "since", "", "only from this `time`: 2026-03-01, 2026-03-01T14:30:00Z, or an age such as 24h or 7d")

@@ -45,6 +45,9 @@ func (a *app) printImported(added *lab.Imported) {
 	if added.Skipped > 0 {
 		a.printf("The lab already had %s.\n", count(added.Skipped, "record"))
 	}
+	if added.KeptInstrument {
+		a.printf("This lab has its own calibration of the instrument, which stays in force: --take-device takes the archive's.\n")
+	}
 	if added.KeptDevice {
 		a.printf("This lab has its own device and calibration, which stay in force: --take-device takes the archive's.\n")
 	}

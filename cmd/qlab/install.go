@@ -117,7 +117,8 @@ func (a *app) serverCommand(cmd *cobra.Command) ([]string, error) {
 		case !flag.Changed || value == "":
 		case flag.Value.Type() == "bool":
 			command = append(command, "--"+flag.Name+"="+value)
-		case strings.Contains(flag.Usage, "`directory`"):
+		case strings.Contains(flag.Usage, "`directory`"), strings.Contains(flag.Usage, "`file`"),
+			flag.Name == "python" && filepath.Base(value) != value:
 			// The client starts it from a directory of its own.
 			value, err = filepath.Abs(value)
 			if err == nil {

@@ -56,7 +56,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pruneCommand(),
 		a.doctorCommand(),
 	)
-	group("People",
+	group("The instrument and people",
+		a.measureCommand(),
+		a.approveCommand(),
+		a.rejectCommand(),
 		a.tokenCommand(),
 		a.auditCommand(),
 	)

@@ -37,7 +37,7 @@ func (a *app) printRecord(r *lab.Record) {
 		{"record", r.ExperimentID}, {"time", r.Timestamp.Local().Format(time.RFC3339)},
 		{"kind", r.Kind}, {"type", r.Type}, {"target", r.Target}, {"status", formatStatus(r.Entry)}, {"summary", r.Summary},
 		{"params", formatSettings(params)}, {"seed", formatOptional(r.Seed)}, {"calibration", formatOptional(r.CalibrationVersion)},
-		{"parent", r.ParentID}, {"client", r.Client}, {"tags", strings.Join(r.Tags, ", ")}, {"page", r.URL},
+		{"parent", r.ParentID}, {"author", r.Author}, {"client", r.Client}, {"tags", strings.Join(r.Tags, ", ")}, {"page", r.URL},
 	}
 	a.printTable(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 	if r.Notes != "" {
@@ -45,6 +45,9 @@ func (a *app) printRecord(r *lab.Record) {
 	}
 	a.printf("\n")
 	a.printResults(r)
+	if r.Script != nil {
+		a.printScript(r.Script)
+	}
 	if len(r.ArrayInfo) > 0 {
 		rows = [][]string{{"array", "shape", "dtype", "unit"}}
 		for _, array := range r.ArrayInfo {

@@ -93,7 +93,7 @@ func invokeRun[R any](ctx context.Context, a *app, in *invocation, show func(*R)
 		return err
 	}
 	if !in.json {
-		if receipt.Status != "queued" {
+		if receipt.Status != "queued" && receipt.Status != awaitingApproval {
 			show(reply)
 		}
 		a.printReceipt(receipt)
@@ -106,6 +106,8 @@ func invokeRun[R any](ctx context.Context, a *app, in *invocation, show func(*R)
 
 func (a *app) printReceipt(r lab.Receipt) {
 	switch {
+	case r.Status == awaitingApproval:
+		a.printf("Nothing has run yet. An operator approves it on the dashboard, or with: qlab approve %s\n", r.ExperimentID)
 	case r.Status == "queued":
 		a.printf("%s\nFollow it with: qlab show %s\n", cmp.Or(r.Note, "queued for the qlab serve or qlab mcp that is running"), r.ExperimentID)
 	case r.ExperimentID != "":

@@ -15,7 +15,8 @@ func (a *app) workerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "worker --nats URL", Short: "Compute for a qlab serve on another machine", Args: cobra.NoArgs,
 		Long: "Compute the tasks that qlab serve --nats puts in a NATS JetStream queue. A worker has no\n" +
-			"database, and may be started or stopped at any time.",
+			"database, and may be started or stopped at any time.\n\n" +
+			"With --experiments it computes nothing, and runs that folder's approved scripts instead.",
 		Example: "  qlab worker --nats nats://lab.example.org:4222",
 	}
 	nats := addNATSFlags(cmd, "take tasks from the NATS server at this `URL`")
@@ -27,7 +28,12 @@ func (a *app) workerCommand() *cobra.Command {
 		} else if *threads < 0 || *threads > 4096 {
 			return usagef("--threads must be from 1 to 4096")
 		}
-		if config.LedgerDir = sharedLedgerDir(); config.LedgerDir == "" {
+		if scripts := a.scriptConfig(); scripts.Dir != "" {
+			a.notef("qlab worker is running the approved scripts of %s. Press Ctrl-C to stop.\n", scripts.Dir)
+			return cluster.RunScripts(cmd.Context(), config.Config, scripts)
+		}
+		config.LedgerDir = sharedLedgerDir()
+		if config.LedgerDir == "" {
 			if config.LedgerDir, err = os.MkdirTemp("", "qlab-memory-"); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,6 +19,8 @@ type Dispatcher struct {
 	client  *client
 	stop    context.CancelFunc
 	stopped chan struct{}
+	// conn is nil until the first connection.
+	conn atomic.Pointer[nats.Conn]
 
 	mu      sync.Mutex
 	workers map[string]knownWorker
@@ -64,6 +67,7 @@ func (d *Dispatcher) Close() {
 }
 
 func (d *Dispatcher) watchWorkers(conn *nats.Conn) error {
+	d.conn.Store(conn)
 	_, err := conn.Subscribe(heartbeatSubject, func(m *nats.Msg) {
 		var p heartbeat
 		if json.Unmarshal(m.Data, &p) == nil {

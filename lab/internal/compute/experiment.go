@@ -17,9 +17,11 @@ type ExperimentResults struct {
 	Estimates map[string]experiments.Estimate
 	Fit       experiments.Verdict
 	Warnings  []experiments.Problem
+	// Script holds the details of a measurement on the instrument.
+	Script json.RawMessage
 }
 
-// Verdict is nil for an experiment whose fit was withheld.
+// Verdict is nil for an experiment whose fit was withheld, or a script that has none.
 func (r *ExperimentResults) Verdict() *experiments.Verdict {
 	if r.Fit.Quality == "" {
 		return nil
@@ -35,6 +37,9 @@ func (r ExperimentResults) MarshalJSON() ([]byte, error) {
 	}
 	if len(r.Warnings) > 0 {
 		flat["warnings"] = r.Warnings
+	}
+	if r.Script != nil {
+		flat["script"] = r.Script
 	}
 	for name, estimate := range r.Estimates {
 		flat[name] = estimate
@@ -52,6 +57,8 @@ func (r *ExperimentResults) UnmarshalJSON(text []byte) error {
 		switch name {
 		case "fit":
 			err = json.Unmarshal(value, &r.Fit)
+		case "script":
+			r.Script = value
 		case "warnings":
 			err = json.Unmarshal(value, &r.Warnings)
 		default:
@@ -64,7 +71,7 @@ func (r *ExperimentResults) UnmarshalJSON(text []byte) error {
 			break
 		}
 	}
-	if r.Fit.Findings == nil { // stored before each result had its own verdict
+	if r.Fit.Findings == nil && r.Script == nil { // stored before each result had its own verdict
 		r.Fit.Findings = []string{}
 		for name, estimate := range r.Estimates {
 			estimate.Usable = r.Fit.Good()
@@ -99,7 +106,7 @@ func prepareExperiment(task Task) (*Job, error) {
 // Fitted is the result of an experiment. A bad fit is a failed run that keeps
 // its data, so that no status says success for a peak outside the window.
 func Fitted(outcome *experiments.Outcome, warnings []experiments.Problem) (*Result, error) {
-	results, err := json.Marshal(ExperimentResults{outcome.Results, outcome.Fit, warnings})
+	results, err := json.Marshal(ExperimentResults{Estimates: outcome.Results, Fit: outcome.Fit, Warnings: warnings})
 	result := &Result{Results: results, Failed: outcome.Fit.Quality != "good", Summary: "bad fit: " + outcome.Fit.Reason}
 	var usable []string
 	for _, name := range slices.Sorted(maps.Keys(outcome.Results)) {

@@ -17,7 +17,7 @@ import (
 func init() {
 	register(Kind{
 		Name: Experiment, present: presentFit, summarise: summariseFit, form: experimentForm,
-		draw: figure.Experiment, caption: stateFit, overlay: (*figure.Overlay).AddCurves, values: fittedValues,
+		draw: drawExperiment, caption: stateFit, overlay: overlayExperiment, values: fittedValues,
 		// A replay repeats the numbers and the quality. Older records word their verdicts otherwise.
 		Volatile: []string{"usable", "findings", "reason"},
 	})
@@ -39,10 +39,19 @@ func presentFit(stored json.RawMessage) (Results, error) {
 
 func summariseFit(report *Report, r Shown) error {
 	report.Cautions = messages(r.Warnings)
+	if r.Script != nil {
+		report.addScriptValues(r.Script)
+		if r.Fit == nil {
+			return nil // its results are those values
+		}
+	}
 	return json.Unmarshal(r.JSON, &report.Estimates)
 }
 
 func experimentForm(r Shown) Form {
+	if r.Script != nil {
+		return Form{Script: r.Type, Params: r.Params}
+	}
 	if _, known := experiments.Lookup(r.Type); !known || r.Tool == "fit_data" {
 		return Form{Params: r.Params}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/qlab/qlab/experiments"
+	"github.com/qlab/qlab/lab/internal/script"
 	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
 )
@@ -19,6 +20,8 @@ type Shown struct {
 	Type, Target, Tool string
 	Params             json.RawMessage
 	Results
+	// Script is set for a measurement on the instrument.
+	Script *script.Details
 	// Failed is set if a refusal or an error ended the record.
 	Finished, Failed, HasArrays bool
 }
@@ -54,10 +57,10 @@ type Stat struct{ Name, Value, Unit string }
 type Fact struct{ Name, Value string }
 
 // A Form says how to run a record again with changes. It has at most one of
-// Circuit, Experiment, Exercise and TuneUp.
+// Circuit, Experiment, Script, Exercise and TuneUp.
 type Form struct {
-	Circuit, TuneUp      bool
-	Experiment, Exercise string
+	Circuit, TuneUp              bool
+	Experiment, Script, Exercise string
 	// Params are those of a single run, and Sweep is what a sweep varied.
 	Params, Sweep json.RawMessage
 }
