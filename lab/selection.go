@@ -28,14 +28,25 @@ func (l *Lab) chosenPages(ctx context.Context, f Filter, ids []string, frozen bo
 	return l.store.Pages(ctx, filter), err
 }
 
-// pagesToPrune is [Lab.chosenPages] with a filter that matches strictly.
+// pagesToPrune matches strictly, and reads only ids, so that a damaged record can be pruned too.
 func (l *Lab) pagesToPrune(ctx context.Context, f Filter, ids []string) (store.Pages, error) {
-	if len(ids) > 0 {
-		return l.chosenPages(ctx, f, ids, false)
+	if len(ids) == 0 {
+		filter, err := l.checkedFilter(f)
+		filter.Strict = true
+		return l.store.IDPages(ctx, filter), err
 	}
-	filter, err := l.checkedFilter(f)
-	filter.Strict = true
-	return l.store.Pages(ctx, filter), err
+	if f != (Filter{}) {
+		return nil, idsAndFilters()
+	}
+	var seqs []int64
+	for _, id := range ids {
+		h, err := l.header(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		seqs = append(seqs, h.Seq)
+	}
+	return l.store.IDPage(ctx, seqs), nil
 }
 
 // namedPages refuses an unknown id before anything is read.

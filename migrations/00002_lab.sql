@@ -84,3 +84,8 @@ CREATE VIEW audit_log AS
 SELECT strftime('%Y-%m-%dT%H:%M:%S', created / 1000000, 'unixepoch') || printf('.%06dZ', created % 1000000) AS timestamp,
        actor, action, subject, detail, imported
 FROM audit;
+
+-- A CRC-32C of the row's JSON.
+ALTER TABLE device ADD COLUMN checksum INTEGER;
+ALTER TABLE calibrations ADD COLUMN checksum INTEGER;
+ALTER TABLE instrument_calibrations ADD COLUMN checksum INTEGER;

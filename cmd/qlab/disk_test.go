@@ -90,3 +90,19 @@ func TestOddPathsWork(t *testing.T) {
 		t.Error("the labs differ")
 	}
 }
+
+func TestFlippedBitsAreNeverPassedOn(t *testing.T) {
+	for part, text := range map[string]string{"source": "// marker", "results": `"num_outcomes":2`} {
+		s := newSandbox(t)
+		id := s.cli().call("run_circuit", object{"circuit": bell + "// marker"}).text("experiment_id")
+		flipped := text[:len(text)-1] + string(text[len(text)-1]^1)
+		s.write("data/lab.db", strings.ReplaceAll(s.read("data/lab.db"), text, flipped))
+		for _, args := range [][]string{{"doctor"}, {"show", id}, {"export", id, "-f", "qasm"}, {"export", "-o", "lab.qlab"}, {"export", "-f", "csv"}} {
+			if result := s.run(args...); result.status != exitFailure || !strings.Contains(result.stdout+result.stderr, "wrong checksum") {
+				t.Errorf("%v with a damaged %s: status %d: %.200s", args, part, result.status, result.stderr)
+			}
+		}
+		s.output("prune", id)
+		s.output("doctor")
+	}
+}

@@ -57,6 +57,8 @@ func (s *Store) Examine(ctx context.Context) ([]Check, error) {
 	add("source checksums", problems, err)
 	problems, err = s.examineRecords(ctx)
 	add("record checksums", problems, err)
+	problems, err = s.examineSetups(ctx)
+	add("calibration checksums", problems, err)
 	problems, err = s.examineArrays(ctx)
 	add("array checksums", problems, err)
 	add("imports", nil, s.examineImports())

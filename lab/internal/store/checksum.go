@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strconv"
+	"time"
 )
 
 var errWrongChecksum = errors.New("its checksum is wrong")
@@ -114,11 +115,12 @@ func (tx *Tx) updateChecksum(seq int64) error {
 }
 
 // AddChecksums gives a checksum to the records that lack one: those of an older
-// qlab, and those that recovery ended. It stops when the disk is nearly full.
+// qlab, and those that recovery ended. It stops after a second, for a later call
+// to go on, and does nothing while the disk is nearly full.
 func (s *Store) AddChecksums(ctx context.Context) error {
 	const unchecked = `SELECT seq FROM records INDEXED BY records_without_checksum
 		WHERE checksum IS NULL AND status IN ('success', 'failed', 'cancelled', 'interrupted') AND seq > ? ORDER BY seq LIMIT 100`
-	for after := int64(0); ; yieldLock() {
+	for after, start := int64(0), time.Now(); time.Since(start) < time.Second; yieldLock() {
 		var seqs []int64
 		if err := s.all(ctx, &seqs, unchecked, after); err != nil || len(seqs) == 0 || usableSpace(s.path) < lowSpace {
 			return err
@@ -136,4 +138,5 @@ func (s *Store) AddChecksums(ctx context.Context) error {
 		}
 		after = seqs[len(seqs)-1]
 	}
+	return nil
 }

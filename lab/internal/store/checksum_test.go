@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/qlab/qlab/migrations"
 )
 
 func TestDamagedRecordIsNeverReturnedButCanBePruned(t *testing.T) {
@@ -63,6 +65,30 @@ func TestDamagedSweepPartIsNeverReturned(t *testing.T) {
 	execute(t, s, "UPDATE sweep_parts SET data = zeroblob(16)")
 	_, err := s.Part(t.Context(), r.Seq, Span{0, 1})
 	wantError(t, err, "are damaged")
+}
+
+func TestDamagedCalibrationIsNamedAndNeverArchived(t *testing.T) {
+	for damage, want := range map[string]string{
+		`UPDATE device SET state = '{"seed":3}'`:                     "the device has the wrong checksum",
+		`UPDATE calibrations SET calibration = '{"a":3}'`:            "calibration 1 has the wrong checksum",
+		`UPDATE instrument_calibrations SET calibration = '{"a":3}'`: "instrument calibration 1 has the wrong checksum",
+	} {
+		s := openIn(t, t.TempDir())
+		must(t, s.Write(func(tx *Tx) error {
+			_, err := tx.AddCalibration(Instrument, Version{Setup: Setup{Calibration: JSON(`{"a":2}`)}})
+			return errors.Join(err, tx.SetDevice(JSON(`{"seed":2}`)))
+		}))
+		execute(t, s, `INSERT INTO calibrations (created, reason, device, calibration) VALUES (1, 'of an older schema', '{}', '{"a":2}')`)
+		must(t, s.Close())
+		withMigration(t, "SELECT 1;")
+		s = openIn(t, s.dir)
+		schema = migrations.Files
+		wantUndamaged(t, s)
+		execute(t, s, damage)
+		wantError(t, errors.New(problems(t, s)), want)
+		_, err := s.State(t.Context())
+		wantError(t, err, want)
+	}
 }
 
 func TestEmptyFileAloneBecomesALab(t *testing.T) {

@@ -123,7 +123,10 @@ func upgrade(ctx context.Context, path string, version int) error {
 				path, err, skipBackupVariable)
 		}
 	}
-	return migrate(ctx, db)
+	if err := migrate(ctx, db); err != nil {
+		return err
+	}
+	return addSetupChecksums(ctx, db)
 }
 
 func migrate(ctx context.Context, db *sqlx.DB) error {

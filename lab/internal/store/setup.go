@@ -25,7 +25,7 @@ func (tx *Tx) Setup() (setup Setup, err error) {
 
 // SetDevice replaces the device's state.
 func (tx *Tx) SetDevice(state JSON) error {
-	_, err := tx.exec("INSERT OR REPLACE INTO device VALUES (1, ?)", state)
+	_, err := tx.exec("INSERT OR REPLACE INTO device VALUES (1, ?, ?)", state, checksumOf(string(state.orEmpty()), ""))
 	return err
 }
 
@@ -48,8 +48,8 @@ type Version struct {
 
 // AddCalibration puts a version in force and returns its number.
 func (tx *Tx) AddCalibration(of Calibrations, v Version) (int64, error) {
-	return tx.insert("INSERT INTO "+string(of)+" (created, reason, author, device, calibration) VALUES (?, ?, ?, ?, ?)",
-		v.Created, v.Reason, v.Author, v.Device, v.Calibration)
+	return tx.insert("INSERT INTO "+string(of)+" (created, reason, author, device, calibration, checksum) VALUES (?, ?, ?, ?, ?, ?)",
+		v.Created, v.Reason, v.Author, v.Device, v.Calibration, checksumOf(string(v.Device.orEmpty()), string(v.Calibration.orEmpty())))
 }
 
 const (

@@ -29,12 +29,16 @@ type ArchivedCalibration struct {
 
 const (
 	deviceState               = "SELECT coalesce((SELECT state FROM device), '')"
-	allCalibrations           = "SELECT * FROM calibrations ORDER BY version"
-	allInstrumentCalibrations = "SELECT * FROM instrument_calibrations ORDER BY version"
+	selectArchived            = "SELECT version, created, reason, device, calibration, author FROM "
+	allCalibrations           = selectArchived + "calibrations ORDER BY version"
+	allInstrumentCalibrations = selectArchived + "instrument_calibrations ORDER BY version"
 )
 
-// State reads the state as it is at one moment.
+// State reads the state as it is at one moment. Damage is a [*Fault].
 func (s *Store) State(ctx context.Context) (state State, err error) {
+	if problems, _ := s.examineSetups(ctx); len(problems) > 0 { // any other error recurs below
+		return state, &Fault{"the lab is damaged: run `qlab doctor`, and restore a backup", errors.New(problems[0])}
+	}
 	snapshot, err := s.read.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err == nil {
 		err = errors.Join(
@@ -63,8 +67,8 @@ func (tx *Tx) InstrumentHistory() (versions []ArchivedCalibration, err error) {
 // RestoreCalibrations adds versions under their own numbers.
 func (tx *Tx) RestoreCalibrations(of Calibrations, versions []ArchivedCalibration) error {
 	for _, c := range versions {
-		_, err := tx.exec("INSERT INTO "+string(of)+" (version, created, reason, device, calibration, author) VALUES (?, ?, ?, ?, ?, ?)",
-			c.Version, c.Created, c.Reason, c.Device, c.Calibration, c.Author)
+		_, err := tx.exec("INSERT INTO "+string(of)+" (version, created, reason, device, calibration, author, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
+			c.Version, c.Created, c.Reason, c.Device, c.Calibration, c.Author, checksumOf(c.Device, c.Calibration))
 		if err != nil {
 			return err
 		}

@@ -74,12 +74,12 @@ func TestPruneReturnsSpaceAndKeepsWhatIsNeeded(t *testing.T) {
 
 func TestExamineNamesEachKindOfDamage(t *testing.T) {
 	for damage, want := range map[string]string{
-		"UPDATE records SET results = '{'":          "record r has malformed",
-		`UPDATE records SET results = '{"a":1}'`:    "record r: its parameters, results",
-		"UPDATE texts SET body = 'other'":           "record r: its source",
-		"DELETE FROM record_words":                  "missing from the search index",
-		"UPDATE tallies SET n = 5":                  "count of success",
-		"INSERT INTO device VALUES (1, 'not json')": "device is malformed",
+		"UPDATE records SET results = '{'":                "record r has malformed",
+		`UPDATE records SET results = '{"a":1}'`:          "record r: its parameters, results",
+		"UPDATE texts SET body = 'other'":                 "record r: its source",
+		"DELETE FROM record_words":                        "missing from the search index",
+		"UPDATE tallies SET n = 5":                        "count of success",
+		"INSERT INTO device VALUES (1, 'not json', NULL)": "device is malformed",
 	} {
 		s := openIn(t, t.TempDir())
 		add(t, s, newRecord("r"))
