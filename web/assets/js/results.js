@@ -48,9 +48,11 @@ export async function showResult(form, url, call) {
 
 on("input", "form[data-into]", markOutdated);
 
-on("click", "[data-stop]", ({ form }) => {
-  const [, id] = form.dataset.shownCall ? (form.dataset.shown.match(/^\/records\/([^/]+)/) ?? []) : [];
-  if (id) callTool("cancel_run", { experiment_id: id }).catch((error) => reportTo(form, error));
+// A run can be cancelled only once the lab has answered with its record.
+on("click", "[data-stop]", async ({ form }) => {
+  while (form.ariaBusy && !form.dataset.shownCall) await pause(50);
+  const [, id] = form.dataset.shown?.match(/^\/records\/([^/]+)/) ?? [];
+  if (form.ariaBusy && id) callTool("cancel_run", { experiment_id: id }).catch((error) => reportTo(form, error));
 });
 
 for (const form of document.querySelectorAll("form[data-shown]")) {
