@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/qlab/qlab/lab/internal/array"
 	"github.com/qlab/qlab/lab/internal/kind"
 	"github.com/qlab/qlab/lab/internal/store"
 )
@@ -109,7 +110,9 @@ func (l *Lab) differingResults(ctx context.Context, a, b *store.Record) ([]strin
 	differing := map[string]bool{}
 	for _, side := range []map[string]any{first, second} {
 		for name := range side {
-			if !reflect.DeepEqual(first[name], second[name]) {
+			// Another engine may record more, or less.
+			recordedByBoth := a.Engine == b.Engine || first[name] != nil && second[name] != nil
+			if recordedByBoth && !reflect.DeepEqual(first[name], second[name]) {
 				differing[name] = true
 			}
 		}
@@ -129,11 +132,11 @@ func (l *Lab) fingerprint(ctx context.Context, r *store.Record) (map[string]any,
 	}
 	arrays, err := l.store.Arrays(ctx, r.Seq)
 	for _, a := range arrays {
-		sum := sha256.New()
-		if _, err := io.Copy(sum, a.Open(ctx)); err != nil {
+		sum, shown := sha256.New(), array.Array{Info: a.Info, Data: a.Open(ctx)}.Unpacked()
+		if _, err := io.Copy(sum, shown.Data); err != nil {
 			return nil, err
 		}
-		parts["arrays."+a.Name] = []any{a.Info, sum.Sum(nil)}
+		parts["arrays."+a.Name] = []any{shown.Info, sum.Sum(nil)}
 	}
 	return parts, err
 }

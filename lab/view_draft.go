@@ -57,7 +57,8 @@ type DraftQuery struct {
 // ViewDraftAt is [Lab.ViewDraft] with more ways to choose the state.
 func (l *Lab) ViewDraftAt(ctx context.Context, query DraftQuery) (*Draft, error) {
 	var d Draft
-	d.Circuit, d.Diagnostics, _ = compute.Compile(ctx, query.Circuit, l.compileOptions(query.Inputs)) // the diagnostics say the same
+	options := l.choose(compute.Auto).CompileOptions(compute.Task{MaxQubits: l.config.MaxQubits, MaxMemory: l.memory.Capacity()}, query.Inputs)
+	d.Circuit, d.Diagnostics, _ = compute.Compile(ctx, query.Circuit, options) // the diagnostics say the same
 	if d.Circuit == nil {
 		return &d, ctx.Err()
 	}

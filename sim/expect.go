@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
@@ -16,6 +17,7 @@ const (
 	// hold more than forkAmplitudes, but never before minForks.
 	minForks, maxForks = 1 << 6, 1 << 16
 	forkAmplitudes     = 1 << 30
+	quickForks         = 1 << 10
 	// maxMethodForks is the bound for backends whose states' size is not known.
 	maxMethodForks = 1 << 8
 	// maxMergedStates bounds the density matrices that are kept side by side.
@@ -145,9 +147,14 @@ func (t *task) expectApart(ctx context.Context) (*expectations, error) {
 	if err != nil {
 		return nil, err
 	}
-	ways := []func(context.Context) (*expectations, error){part.expectWhole, t.cone.expectMerged, part.expectByBranches}
+	ways := []func(context.Context) (*expectations, error){part.expectWhole, t.cone.expectMerged, part.byBranches(part.maxForks())}
 	if t.backend.method == nil && t.program.Channels == 0 {
-		ways = slices.Insert(ways, 0, t.expectByBranches)
+		// Where there are surely few branches, or it proves so at once, nothing is cheaper.
+		forks := t.maxForks()
+		if t.program.Splits > bits.Len(uint(forks)) {
+			forks = min(forks, quickForks)
+		}
+		ways = slices.Insert(ways, 0, t.byBranches(forks))
 	}
 	for _, way := range ways {
 		if found, err := way(ctx); !errors.Is(err, branch.ErrTooManyBranches) {
@@ -198,16 +205,22 @@ func (c *cone) expectMerged(ctx context.Context) (*expectations, error) {
 	return &expectations{values: values, method: "density_matrix"}, err
 }
 
-func (t *task) expectByBranches(ctx context.Context) (*expectations, error) {
-	forks := maxMethodForks
-	if t.backend.method == nil {
-		forks = forksFor(len(t.program.Used))
+func (t *task) maxForks() int {
+	if t.backend.method != nil {
+		return maxMethodForks
 	}
-	if t.program.Channels > 16 || 1<<t.program.Channels > forks { // a channel has two branches or more
-		return nil, branch.ErrTooManyBranches
+	return forksFor(len(t.program.Used))
+}
+
+// byBranches returns the way that follows every branch, up to so many forks.
+func (t *task) byBranches(forks int) func(context.Context) (*expectations, error) {
+	return func(ctx context.Context) (*expectations, error) {
+		if t.program.Channels >= bits.Len(uint(forks)) { // a channel has two branches or more
+			return nil, branch.ErrTooManyBranches
+		}
+		values, chain, err := branch.Expectations(ctx, t.exactPlan(), forks)
+		found := &expectations{values: values, method: "trajectories", chain: chain}
+		found.allowForTruncation(t)
+		return found, err
 	}
-	values, chain, err := branch.Expectations(ctx, t.exactPlan(), forks)
-	found := &expectations{values: values, method: "trajectories", chain: chain}
-	found.allowForTruncation(t)
-	return found, err
 }

@@ -24,7 +24,7 @@ const (
 	quickGates                 = 20_000
 	quickQubits                = 16
 	// A record may be wider than this server would now run.
-	maxDrawnQubits = 40
+	maxDrawnQubits, renumberFrom = 1 << 16, 40
 )
 
 // expands finds what can make many operations of little text.
@@ -128,7 +128,7 @@ func compile(source string, params json.RawMessage) *circuit.Circuit {
 	decoder := json.NewDecoder(strings.NewReader(string(params)))
 	decoder.UseNumber()
 	_ = decoder.Decode(&given) // a refused call's params can be anything
-	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits, MaxMemory: maxDrawnMemory})
+	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits, RenumberFrom: renumberFrom, MaxMemory: maxDrawnMemory})
 	if c == nil || c.NumQubits == 0 {
 		return nil
 	}

@@ -30,7 +30,7 @@ type cycle struct {
 }
 
 // observe is told of each event, and whether that could have gone another way.
-func (c *cycle) observe(p *path, op *circuit.Op, random bool, opWork float64) error {
+func (c *cycle) observe(p *path, op *circuit.Op, random bool, plan *Plan) error {
 	switch {
 	case op.Kind != circuit.Measure:
 		c.random = c.random || random
@@ -38,7 +38,7 @@ func (c *cycle) observe(p *path, op *circuit.Op, random bool, opWork float64) er
 		*c = cycle{}
 	case op == c.op && slices.Equal(c.bits, p.shot.Bits):
 		c.rounds, c.since = c.rounds+1, 0
-		if float64(p.steps-c.steps)*opWork > maxCycleWork && c.rounds > 1 && (!c.random || c.rounds >= minRandomRounds) {
+		if c.endless(float64(p.steps-c.steps)*plan.OpWork, len(plan.Program.Used)) {
 			return fmt.Errorf("line %d: a loop exceeds the limit of work without progress: in %d rounds every measurement "+
 				"was certain and no bit changed; %w", op.Line, c.rounds, circuit.ErrEndless)
 		}
@@ -48,4 +48,14 @@ func (c *cycle) observe(p *path, op *circuit.Op, random bool, opWork float64) er
 		c.since++
 	}
 	return nil
+}
+
+func (c *cycle) endless(work float64, qubits int) bool {
+	if c.random {
+		return work > maxCycleWork && c.rounds >= minRandomRounds
+	}
+	// A round is one linear map of a density matrix, so a chance that has stayed 0 for
+	// as many rounds as that has entries stays 0 for ever.
+	proven := qubits < 10 && c.rounds > max(1<<(2*qubits), minRandomRounds)
+	return proven || work > maxCycleWork && c.rounds > 1
 }

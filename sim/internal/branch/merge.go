@@ -38,7 +38,7 @@ func MergedExpectations(ctx context.Context, plan Plan, lastUse []int, maxForks,
 			}
 		}
 		piece := plan
-		piece.Program = &Program{Circuit: &circuit.Circuit{NumBits: plan.Program.NumBits, Ops: ops[start:end]}, Loops: plan.Program.Loops}
+		piece.Program = &Program{Circuit: &circuit.Circuit{NumBits: plan.Program.NumBits, Ops: ops[start:end]}, Used: plan.Program.Used, Loops: plan.Program.Loops}
 		piece.Snapshots, piece.Replays = maxStates, false
 		if err := m.advance(ctx, piece, &maxForks); err != nil {
 			return nil, err

@@ -144,7 +144,7 @@ func (w *walker) divideAt(p *path, op *circuit.Op) ([]branch, error) {
 		return nil, failure
 	}
 	if err == nil && w.Program.Loops {
-		err = p.cycle.observe(p, op, random, w.OpWork)
+		err = p.cycle.observe(p, op, random, &w.Plan)
 	}
 	return branches, err
 }
