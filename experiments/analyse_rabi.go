@@ -72,8 +72,8 @@ func (a *analysis) findInRabi(wave fit.Rabi, imported bool) {
 	a.findDrift(wave.Result, wave.Drift, 2*wave.Amplitude.Value)
 	extreme := wave.ExtremeNear(0)
 	if imported && math.Abs(extreme.Value) > max(4*extreme.Stderr, 0.05*wave.Pi.Value) {
-		a.find("the curve turns at an amplitude of %.3g and not at 0, as with an offset in the drive; "+
-			"pi_amplitude is half a period, and the first full turn is at about %.4g", extreme.Value, extreme.Value+wave.Pi.Value)
+		a.find("the curve has an extreme at an amplitude of %.3g and not at 0, as with an offset in the drive; "+
+			"pi_amplitude is half a period, and the next extreme is at about %.4g", extreme.Value, extreme.Value+wave.Pi.Value)
 	}
 }
 

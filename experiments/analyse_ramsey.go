@@ -59,7 +59,7 @@ func analyseRamsey(t table, p params, _ known) analysis {
 	}
 	if a.fault == nil {
 		// Fringes show their own baseline, so a short window is enough if it is precise.
-		a.fault = judgeRate(wave.Rate, d, p, "max_delay", 0).sparing(detuningResult, qubitFreq, beatSplitting)
+		a.fault = judgeRate(wave.Result, wave.Rate, d, p, "max_delay", 0).sparing(detuningResult, qubitFreq, beatSplitting)
 	}
 	return a
 }

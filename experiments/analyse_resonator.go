@@ -101,6 +101,9 @@ func (a *analysis) addQualities(res fit.Resonance, reflection bool) {
 		if q.Value <= 0 || !q.Within(maxMinorError) || reflection && res.Phase == nil {
 			a.loose = append(a.loose, name)
 		}
+		if !q.Within(1) { // not even its size is known
+			delete(a.results, name)
+		}
 	}
 	geometry := "a notch in a feed line"
 	if reflection {

@@ -29,17 +29,33 @@ func warnOfDelays(p params, k known, quantity string) []Problem {
 	)
 }
 
+// maxRateError is the relative error up to which a rate of decay is usable. Data
+// from hardware costs more to repeat, and an error that allows for a drift is a cautious one.
+func maxRateError(r fit.Result, d fit.Data, lifetimes float64) float64 {
+	switch {
+	case !d.Imported:
+		return 0.15
+	case r.Correlated && lifetimes > 2:
+		return 1.0 / 3
+	}
+	return 0.2
+}
+
 // judgeRate checks that a window, set by that parameter, suits a fitted rate of
 // decay, and holds at least that many lifetimes.
-func judgeRate(rate fit.Value, d fit.Data, p params, window string, least float64) *fault {
+func judgeRate(r fit.Result, rate fit.Value, d fit.Data, p params, window string, least float64) *fault {
 	lifetimes := rate.Value * d.Span()
+	precise := rate.Within(maxRateError(r, d, lifetimes))
 	better := params{window: round(d.Span()*min(3/max(lifetimes, 0.01), 10), 2)}
 	switch {
-	case lifetimes < least || lifetimes < 1.5 && !rate.Within(0.15):
+	case lifetimes < least || lifetimes < 1.5 && !precise:
 		return faulty(better, "the window is too short: the signal has barely decayed by its end; raise %s", window)
 	case rate.Value*d.FirstStep() > 1:
 		return faulty(better, "the window is too long: the decay is over within a step or two; lower %s", window)
-	case !rate.Within(0.15):
+	case !precise && r.Correlated:
+		return faulty(moreAverages(p), "the baseline drifts, which leaves the decay's rate uncertain by %.0f%%; "+
+			"repeat the sweep quickly and average the repeats", 100*rate.Stderr/rate.Value)
+	case !precise:
 		return faulty(moreAverages(p), "the decay is too weak to measure: its rate is uncertain by %.0f%%; average more",
 			100*rate.Stderr/rate.Value)
 	}
@@ -56,7 +72,7 @@ func judgeDecay(decay fit.Decay, d fit.Data, p params, window string) *fault {
 	case decay.Misfit:
 		return misfit(decay.Result, nil, "it is not one exponential")
 	}
-	return judgeRate(decay.Rate, d, p, window, fewestLifetimes)
+	return judgeRate(decay.Result, decay.Rate, d, p, window, fewestLifetimes)
 }
 
 func decayCurve(d fit.Data) fit.Result { return fit.Exponential(d).Result }

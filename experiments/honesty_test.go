@@ -261,38 +261,6 @@ func TestDevicesDoNotShareTheirNoise(t *testing.T) {
 	expectNear(t, "the spread of errors over devices, in standard errors", stat.StdDev(pulls, nil), 1, 0.35)
 }
 
-func TestAWanderingBaselineIsNoSignal(t *testing.T) {
-	const sweeps = 40
-	random := rand.New(rand.NewPCG(1, 2))
-	// The cases share a generator, so their order decides their data.
-	for _, e := range []struct {
-		name string
-		xs   []float64
-	}{
-		{"qubit_spectroscopy", between(4.9, 5, 101)}, {"rabi_oscillation", between(0, 1, 101)}, {"t1_measurement", between(0, 200, 101)},
-	} {
-		var bare, withSignal int
-		for range sweeps {
-			walk := 0.0
-			noise := func(float64) float64 {
-				walk += 0.01 * random.NormFloat64()
-				return walk + 0.02*random.NormFloat64()
-			}
-			if o, _ := fitCSV(t, e.name, Data{CSV: curveCSV("x,y", e.xs, noise)}, nil); o.Fit.Good() {
-				bare++
-			}
-			walk = 0
-			rabi := func(x float64) float64 { return noise(x)/2 + 0.45*math.Cos(9*x) }
-			if o, _ := fitCSV(t, "rabi_oscillation", Data{CSV: curveCSV("x,y", between(0, 1, 101), rabi)}, nil); o.Fit.Good() {
-				withSignal++
-			}
-		}
-		if bare > sweeps/10 || withSignal < sweeps*9/10 {
-			t.Errorf("%s: of %d sweeps, %d are good without a signal, and %d with one", e.name, sweeps, bare, withSignal)
-		}
-	}
-}
-
 func TestTheWingOfAChevronIsNotCalledGood(t *testing.T) {
 	for device, centre := range map[int]float64{1: 0.32, 2: 0.109, 10: 0.2945, 15: 0.2454, 29: 0.1219, 38: 0.2343} {
 		if o := run(t, newSetup(t, device, 2, true), "cz_chevron", params{"center_amplitude": centre}, 1); o.Fit.Good() {

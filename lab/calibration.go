@@ -38,7 +38,7 @@ func calibrationTools() []Tool {
 	}, {
 		Name: fitDataTool, Title: "Fit measured data", kind: kindExperiment,
 		Description: "Fit data measured elsewhere, such as on real hardware, with an experiment's model, and keep it as a record. " +
-			"Give csv, or x and y. Check fit.quality, and warnings for the units that were assumed.",
+			"Give csv, file, or x and y. Check each result's usable, fit.findings and warnings.",
 		method: typed((*Lab).fitData), prepare: (*Lab).prepareFit,
 	}}
 }

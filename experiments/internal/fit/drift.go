@@ -32,14 +32,17 @@ func walkDeviance(y []float64) float64 {
 	least, n := math.Inf(1), float64(len(y)-1)
 	for step := 1e-6; step < 1e3; step *= 2 {
 		level, levelVariance := y[0], 1.0
-		var squares, logs float64
+		squares, logs, product := 0.0, 0.0, 1.0
 		for _, value := range y[1:] {
 			innovation, variance := value-level, levelVariance+step+1
-			squares, logs = squares+innovation*innovation/variance, logs+math.Log(variance)
+			squares, product = squares+innovation*innovation/variance, product*variance
+			if product > 1e200 { // a logarithm for each point would be most of the cost
+				logs, product = logs+math.Log(product), 1
+			}
 			levelVariance = 1 - 1/variance
 			level += levelVariance * innovation
 		}
-		least = min(least, n*math.Log(squares/n)+logs)
+		least = min(least, n*math.Log(squares/n+math.SmallestNonzeroFloat64)+logs+math.Log(product))
 	}
 	return least
 }

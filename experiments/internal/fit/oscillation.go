@@ -82,7 +82,7 @@ func guessDamped(d Data) []float64 {
 	if d.Imported && early.CanFit() {
 		add(early, 2)
 	}
-	return p.least(guesses)
+	return p.ranked(guesses)[0]
 }
 
 func newOscillation(r Result) Oscillation {

@@ -97,13 +97,15 @@ func (r *Result) countClear(part func(x float64) float64) (count int) {
 }
 
 func spectrumModel(d Data, width float64) model {
+	middle, perHalf := d.X[0]+d.Span()/2, 2/d.Span() // [Data.place], without its division
 	m := model{
 		at: func(x float64, p []float64) float64 {
 			y := p[offset]
 			for line := range maxLines {
 				y += lineAt(x, p, line)
 			}
-			return y + polynomial(d.place(x), 0, p[baselineSlope], p[baselineCurve])
+			place := (x - middle) * perHalf
+			return y + place*(p[baselineSlope]+place*p[baselineCurve])
 		},
 		scales: []float64{d.height(), d.height(), width, width, d.height(), d.height(), 1},
 		free:   first(4), minGain: minLineGain,

@@ -13,7 +13,7 @@ import (
 
 // referencePatterns are the usual orders of the prepared states, likeliest first.
 var referencePatterns = [][]int{
-	{0, 0, 1, 1}, {0, 1, 0, 1}, {0, 0, 0, 1, 1, 1}, {0, 0, 1, 1, 2, 2}, {0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 0, 0, 0, 1, 1, 1, 1, 1},
+	{0, 0, 1, 1}, {0, 1, 0, 1}, {0, 0, 0, 1, 1, 1}, {0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 0, 0, 0, 1, 1, 1, 1, 1}, {0, 0, 1, 1, 2, 2},
 	{0, 1}, {0, 1, 2},
 }
 

@@ -92,7 +92,7 @@ func solve(d Data, m model, guess []float64) Result {
 		params = p.minimise(params)
 	}
 	r := Result{Curve: p.curve(params), Sigma: p.sigma, Traits: best.traits, fitted: p, params: params}
-	r.assess()
+	r.assess(best.drifts || d.Imported && best.traits&Sloped != 0)
 	r.allowFor(rivals, len(m.free))
 	return r
 }
@@ -110,7 +110,8 @@ const (
 	maxUnexplainedInOtherData = 0.07
 )
 
-func (r *Result) assess() {
+// assess judges the fit and finds its covariance. drifts says that the baseline is known to move.
+func (r *Result) assess(drifts bool) {
 	p := r.fitted
 	chi2, dof := p.chi2(r.params), p.dof()
 	residuals := difference(p.Y, r.Curve)
@@ -138,7 +139,13 @@ func (r *Result) assess() {
 	}
 
 	r.covariance = p.inverseCurvature(r.params)
-	if r.covariance != nil && !(doubtsNoise && r.widen(chance > 0.05)) {
+	minGain := minCorrelatedGain
+	if drifts {
+		minGain = math.Inf(-1)
+	} else if chance > 0.05 {
+		minGain *= 2 // χ² agrees with the stated errors
+	}
+	if r.covariance != nil && !(doubtsNoise && r.widen(minGain)) {
 		r.covariance.ScaleSym(variance, r.covariance)
 	}
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -31,9 +32,11 @@ type problem struct {
 	Data
 	model
 	sigma []float64
+	// rough takes one-sided differences, which cost half and are enough for a search.
+	rough bool
 }
 
-func newProblem(d Data, m model) problem { return problem{d, m, d.noise(d.Y)} }
+func newProblem(d Data, m model) problem { return problem{Data: d, model: m, sigma: d.noise(d.Y)} }
 
 func (p problem) curve(params []float64) []float64 {
 	curve := make([]float64, len(p.X))
@@ -75,21 +78,31 @@ func (m model) gradient(dst []float64, f func([]float64) float64, params []float
 	}
 }
 
-// jacobianRow fills in one point's row of J.
-func (p problem) jacobianRow(row []float64, i int, params []float64) {
-	p.gradient(row, func(q []float64) float64 { return p.at(p.X[i], q) }, params)
+// jacobianRow fills in one point's row of J, and returns its pull.
+func (p *problem) jacobianRow(row []float64, i int, params []float64) float64 {
+	x := p.X[i]
+	y := p.at(x, params)
+	if !p.rough {
+		p.gradient(row, func(q []float64) float64 { return p.at(x, q) }, params)
+	}
 	for n, j := range p.free {
+		if p.rough {
+			centre := params[j]
+			params[j] += max(1e-6*p.scales[j], 1e-12*math.Abs(centre))
+			row[n] = (p.at(x, params) - y) / (params[j] - centre)
+			params[j] = centre
+		}
 		row[n] *= p.scales[j] / p.sigma[i]
 	}
+	return (p.Y[i] - y) / p.sigma[i]
 }
 
 // linearise returns JᵀJ and Jᵀr.
 func (p problem) linearise(params []float64) (*mat.SymDense, *mat.VecDense) {
 	n := len(p.free)
 	curvature, downhill, row := make([]float64, n*n), make([]float64, n), make([]float64, n)
-	for i, x := range p.X {
-		p.jacobianRow(row, i, params)
-		floats.AddScaled(downhill, (p.Y[i]-p.at(x, params))/p.sigma[i], row)
+	for i := range p.X {
+		floats.AddScaled(downhill, p.jacobianRow(row, i, params), row)
 		for j, slope := range row {
 			floats.AddScaled(curvature[j*n:(j+1)*n], slope, row)
 		}
@@ -153,31 +166,41 @@ func (p problem) descend(guess []float64, maxSteps int, tolerance float64) []flo
 // maxSearchPoints bounds the points on which several guesses are tried.
 const maxSearchPoints = 3000
 
-// bestOf descends from each guess, and returns the best. A long sweep is
-// searched on a sample of its points, and only the last steps use them all.
+// bestOf takes a few steps from each guess, and goes on from the best two. A long
+// sweep is searched on a sample of its points, and only the last steps use them all.
 func (p problem) bestOf(guesses [][]float64) []float64 {
-	tolerance := 0.003 / float64(len(p.X))
+	p.rough = true
 	sample := p.sample()
-	var found [][]float64
-	for _, guess := range guesses {
-		found = append(found, sample.descend(guess, 40, tolerance))
+	tolerance := 0.02 / float64(len(sample.X))
+	found := slices.Clone(guesses)
+	if len(found) > 2 {
+		for n, guess := range found {
+			found[n] = sample.descend(guess, 4, tolerance)
+		}
+		found = sample.ranked(found)[:2]
+	}
+	for n, guess := range found {
+		found[n] = sample.descend(guess, 25, tolerance)
 	}
 	if len(sample.X) == len(p.X) {
-		return p.least(found)
+		return p.ranked(found)[0]
 	}
 	// The sample may have missed a narrow line, so the guesses compete too.
-	return p.descend(p.least(append(found, guesses...)), 8, 30*tolerance)
+	return p.descend(p.ranked(append(found, guesses...))[0], 8, 0.1/float64(len(p.X)))
 }
 
-func (p problem) least(candidates [][]float64) []float64 {
-	best, least := candidates[0], math.Inf(1)
-	for _, params := range candidates {
-		chi2 := p.chi2(params)
-		if chi2 < least {
-			best, least = params, chi2
-		}
+// ranked orders parameters by their χ², the least first.
+func (p problem) ranked(candidates [][]float64) [][]float64 {
+	fits, order := make([]float64, len(candidates)), first(len(candidates))
+	for n, params := range candidates {
+		fits[n] = -p.chi2(params) // so that NaN, which compares lowest, comes last
 	}
-	return best
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fits[b], fits[a]) })
+	ranked := make([][]float64, len(order))
+	for n, i := range order {
+		ranked[n] = candidates[i]
+	}
+	return ranked
 }
 
 // sample keeps about maxSearchPoints, at uneven steps so that nothing aliases.
@@ -188,7 +211,8 @@ func (p problem) sample() problem {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	kept := indicesWhere(n, func(i int) bool { return i == 0 || i == n-1 || random.IntN(n) < maxSearchPoints })
-	return problem{p.Pick(kept), p.model, Pick(p.sigma, kept)}
+	p.Data, p.sigma = p.Pick(kept), Pick(p.sigma, kept)
+	return p
 }
 
 // inverseCurvature is the inverse of JᵀJ, or nil where there is none.

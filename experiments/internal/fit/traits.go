@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -87,11 +88,12 @@ type candidate struct {
 	traits Trait
 	free   []int
 	params []float64
-	// squares is χ², and inflation the factor by which correlated residuals
-	// exaggerate a change in it.
-	squares, inflation float64
-	// penalty is the deviance that its traits must save.
-	penalty float64
+	// squares is χ², and penalty the deviance that its traits must save.
+	squares, penalty float64
+	// underDrift is its deviance if the baseline may wander, with the penalty.
+	underDrift float64
+	// drifts says that a wandering baseline may stand for some traits.
+	drifts bool
 	// weight is its likelihood beside the best candidate's.
 	weight float64
 }
@@ -103,6 +105,8 @@ const (
 	resolution = 3e-4
 	// A candidate whose deviance is within maxRivalDeviance of the best is its rival.
 	maxRivalDeviance = 3
+	// Traits that save less than minClearGain may still be a drift.
+	minClearGain = 10
 	// minDof keeps traits from using up the points.
 	minDof = 8
 )
@@ -110,16 +114,20 @@ const (
 // selectTraits adds one trait at a time, while any is worth its parameters. It
 // also returns the rivals: other choices that explain the data about as well.
 func (p problem) selectTraits(params []float64) (best candidate, rivals []candidate) {
-	best = p.candidate(0, params)
-	if !p.Imported && (distuv.ChiSquared{K: p.dof()}).Survival(best.squares) > 0.05 {
-		return best, nil
+	if len(p.traits) == 0 || !p.Imported && (distuv.ChiSquared{K: p.dof()}).Survival(p.chi2(params)) > 0.05 {
+		return candidate{free: p.free, params: params}, nil
 	}
-	tried := []candidate{best}
-	for {
+	best = p.candidate(0, params)
+	tried, path := []candidate{best}, []candidate{}
+	for len(path) == 0 || best.traits != path[len(path)-1].traits {
 		from := best
+		path = append(path, from)
 		for _, t := range p.traits {
+			if slices.ContainsFunc(tried, func(old candidate) bool { return old.traits == from.traits^t.id }) {
+				continue
+			}
 			c, ok := p.toggle(from, t)
-			if !ok || slices.ContainsFunc(tried, func(old candidate) bool { return old.traits == c.traits && old.squares < 1.001*c.squares }) {
+			if !ok {
 				continue
 			}
 			tried = append(tried, c)
@@ -127,12 +135,12 @@ func (p problem) selectTraits(params []float64) (best candidate, rivals []candid
 				best = c
 			}
 		}
-		if best.traits == from.traits {
-			break
-		}
 	}
+	// The search took the noise for independent. Its last traits may only follow a drift.
+	best = slices.MinFunc(path, func(a, b candidate) int { return cmp.Compare(a.underDrift, b.underDrift) })
+	best.drifts = best.traits != path[len(path)-1].traits || best.traits != 0 && path[0].underDrift-best.underDrift < minClearGain
 	for _, c := range tried {
-		excess := p.deviance(c, best)
+		excess := c.underDrift - best.underDrift
 		if c.traits != best.traits && excess < maxRivalDeviance {
 			c.weight = math.Exp(-max(excess, 0) / 2)
 			rivals = append(rivals, c)
@@ -151,7 +159,7 @@ func (p problem) toggle(from candidate, t trait) (c candidate, ok bool) {
 	}
 	trial := p
 	trial.free = slices.Concat(p.free, p.traitParams(traits))
-	if traits == 0 || trial.dof() < minDof {
+	if trial.dof() < minDof {
 		return c, false
 	}
 	guesses := [][]float64{from.params}
@@ -175,11 +183,7 @@ func (p problem) toggle(from candidate, t trait) (c candidate, ok bool) {
 
 func (p problem) candidate(traits Trait, params []float64) candidate {
 	added, pulls := p.traitParams(traits), p.pulls(params)
-	alike := min(max(correlation(pulls), 0), 0.8)
-	c := candidate{
-		traits: traits, free: slices.Concat(p.free, added), params: params,
-		squares: floats.Dot(pulls, pulls), inflation: (1 + alike) / (1 - alike),
-	}
+	c := candidate{traits: traits, free: slices.Concat(p.free, added), params: params, squares: floats.Dot(pulls, pulls)}
 	chance := simulatedTraitChance
 	if p.Imported {
 		chance = importedTraitChance
@@ -190,6 +194,7 @@ func (p problem) candidate(traits Trait, params []float64) candidate {
 			c.penalty += 2 * math.Log(float64(t.places))
 		}
 	}
+	c.underDrift = walkDeviance(pulls) + c.penalty
 	return c
 }
 
@@ -197,7 +202,7 @@ func (p problem) candidate(traits Trait, params []float64) candidate {
 func (p problem) deviance(a, b candidate) float64 {
 	floor := float64(len(p.X)) * math.Pow(resolution*p.height()/floats.Max(p.sigma), 2)
 	dof := float64(len(p.X) - max(len(a.free), len(b.free)))
-	return dof*math.Log((a.squares+floor)/(b.squares+floor))/min(a.inflation, b.inflation) + a.penalty - b.penalty
+	return dof*math.Log((a.squares+floor)/(b.squares+floor)) + a.penalty - b.penalty
 }
 
 // allowFor widens the errors by how far the rivals move the first count

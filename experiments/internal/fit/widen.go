@@ -15,15 +15,18 @@ import (
 
 // A noiseModel is independent noise of variance 1, plus a slow part that keeps
 // the share memory of itself from each point to the next.
-type noiseModel struct{ memory, slowVariance float64 }
+type noiseModel struct {
+	memory, slowVariance float64
+	// scale is the variance that fits it to the pulls, and weight its probability.
+	scale, weight float64
+}
 
-// minCorrelatedGain is the deviance that a slow part must save, and twice that
-// where χ² agrees with the stated errors.
+// minCorrelatedGain is the deviance that a slow part must usually save.
 const minCorrelatedGain = 5.0
 
 // widen turns the inverse curvature, which r.covariance holds, into the sandwich
 // estimate. It changes nothing, and reports false, if the residuals are plain noise.
-func (r *Result) widen(noiseAsStated bool) bool {
+func (r *Result) widen(minGain float64) bool {
 	p := r.fitted
 	n, k := len(p.X), len(p.free)
 	if p.dof() < minDof {
@@ -43,48 +46,61 @@ func (r *Result) widen(noiseAsStated bool) bool {
 		leverage[i] = min(floats.Dot(influence.RawRowView(i), rows.RawRowView(i)[:k]), 0.9)
 	}
 
-	minGain := minCorrelatedGain
-	if noiseAsStated {
-		minGain *= 2
-	}
-	noise, variance := fitNoise(rows, correlation(pulls), minGain)
-	sizes := localSizes(pulls, leverage)
-	r.Correlated, r.Uneven = noise.slowVariance > 0, sizes != nil
-	if !r.Correlated && !r.Uneven {
+	noises, gain := fitNoise(rows, correlation(pulls), minGain)
+	sizes := localSizes(pulls, leverage, p.statesNoise())
+	r.Correlated, r.Uneven = gain > max(minGain, 2), sizes != nil
+	if len(noises) == 1 && !r.Uneven {
 		return false
 	}
 	for i, size := range sizes {
 		floats.Scale(size, influence.RawRowView(i))
 	}
+	columns := make([][]float64, k)
 	for a := range k {
-		spread := noise.apply(mat.Col(nil, a, &influence))
+		columns[a] = mat.Col(nil, a, &influence)
+	}
+	for a := range k {
+		spread := make([]float64, n)
+		for _, noise := range noises {
+			floats.AddScaled(spread, noise.weight*noise.scale, noise.apply(columns[a]))
+		}
 		for b := a; b < k; b++ {
-			r.covariance.SetSym(a, b, variance*floats.Dot(spread, mat.Col(nil, b, &influence)))
+			r.covariance.SetSym(a, b, floats.Dot(spread, columns[b]))
 		}
 	}
 	return true
 }
 
-// fitNoise chooses the noise model by restricted maximum likelihood, which allows
-// for the slow noise that the fit itself has absorbed.
-func fitNoise(rows *mat.Dense, correlation, minGain float64) (best noiseModel, variance float64) {
+// fitNoise weighs noise models by their restricted likelihood, which allows for the
+// slow noise that the fit itself has absorbed. One sweep says little of how slow
+// that is, so all are averaged. If none gains minGain, independent noise stands alone.
+func fitNoise(rows *mat.Dense, correlation, minGain float64) (noises []noiseModel, gain float64) {
 	n, _ := rows.Dims()
-	least, variance := best.deviance(rows)
-	if correlation*math.Sqrt(float64(n)) < 0.5 {
-		return best, variance
+	plain, scale := noiseModel{}.deviance(rows)
+	independent := noiseModel{scale: scale, weight: 1}
+	if correlation*math.Sqrt(float64(n)) < 0.5 && minGain > 0 || math.IsInf(plain, 0) {
+		return []noiseModel{independent}, 0
 	}
-	least -= minGain
-	for length := float64(2 * n); length > 1; length /= 4 {
+	// Drifts on hardware are mostly slow, so each shorter memory is thought less likely.
+	noises, logWeights, prior := []noiseModel{independent}, []float64{0}, 0.1
+	for length := float64(4 * n); length > 1; length, prior = length/6, prior/3 {
 		memory := math.Exp(-1 / length)
 		for step := 0.1 / length; step < 300; step *= 3 {
-			noise := noiseModel{memory, step / (1 - memory*memory)}
-			deviance, v := noise.deviance(rows)
-			if deviance < least {
-				best, least, variance = noise, deviance, v
-			}
+			noise := noiseModel{memory: memory, slowVariance: step / (1 - memory*memory)}
+			var deviance float64
+			deviance, noise.scale = noise.deviance(rows)
+			gain = max(gain, plain-deviance)
+			noises, logWeights = append(noises, noise), append(logWeights, math.Log(prior)+(plain-deviance)/2)
 		}
 	}
-	return best, variance
+	if gain < minGain {
+		return []noiseModel{independent}, gain
+	}
+	total := floats.LogSumExp(logWeights)
+	for i := range noises {
+		noises[i].weight = math.Exp(logWeights[i] - total)
+	}
+	return append(noises[:1], slices.DeleteFunc(noises[1:], func(m noiseModel) bool { return !(m.weight > 1e-3) })...), gain
 }
 
 // deviance whitens J and the pulls with a Kalman filter. It also returns the
@@ -132,7 +148,7 @@ func (m noiseModel) apply(v []float64) []float64 {
 // localSizes gives the size of the residuals around each point, relative to
 // their mean. It is nil unless they are clearly larger where the leverage is
 // high, as on a line that is noisier than its baseline.
-func localSizes(pulls, leverage []float64) []float64 {
+func localSizes(pulls, leverage []float64, noiseIsStated bool) []float64 {
 	n := len(pulls)
 	squares := make([]float64, n)
 	for i, pull := range pulls {
@@ -141,7 +157,10 @@ func localSizes(pulls, leverage []float64) []float64 {
 	floats.Scale(1/stat.Mean(squares, nil), squares)
 	excess := stat.Mean(squares, leverage) - 1
 	stderr := math.Sqrt(2*float64(n)*stat.PopVariance(leverage, nil)) / floats.Sum(leverage)
-	if !(excess > max(3.5*stderr, 0.3)) {
+	if noiseIsStated { // it already differs from point to point, so ask for more evidence
+		stderr *= 2
+	}
+	if !(excess > max(2.5*stderr, 0.3)) {
 		return nil
 	}
 	const reach = 3

@@ -60,6 +60,7 @@ const readers = {
 };
 
 // A field's data-as names its reader. One named "a.b" goes inside the argument a.
+// data-argument stands in for a name that would hide a property of the form, such as "dataset".
 // An empty field is left out unless it has data-always. One with data-edits is sent
 // only if it was changed, and then with what it held before, under "previous".
 function toolArguments(form) {
@@ -74,7 +75,7 @@ function toolArguments(form) {
     const read = (text) => readers[field.dataset.as ?? "text"](text, form);
     if (!field.name || field.disabled || (["checkbox", "radio"].includes(field.type) && !field.checked)) continue;
     if (edits ? field.value === field.defaultValue : field.value === "" && !("always" in field.dataset)) continue;
-    put(field.name, read(field.value));
+    put(field.dataset.argument ?? field.name, read(field.value));
     if (edits) put(`previous.${field.name}`, read(field.defaultValue));
   }
   return args;
