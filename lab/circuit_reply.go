@@ -31,6 +31,7 @@ func (l *Lab) sample(ctx context.Context, r *store.Record, args sampling, withSt
 		all.Counts, err = l.readCounts(context.WithoutCancel(ctx), r, fitting)
 	}
 	all.Counts = shorten.Counts(all.Counts, fitting)
+	all.fitGradients(args.budget() / 2)
 	all.fitExpectations(args.budget() * 2 / 3)
 	if err == nil && withState {
 		all.Statevector, err = l.firstAmplitudes(context.WithoutCancel(ctx), r, args.limit())
@@ -87,6 +88,23 @@ func (all CircuitResults) cutTo(limit int) *CircuitResults {
 		part.cut("qca_history_show with a larger limit gives all outputs and warnings")
 	}
 	return &part
+}
+
+// fitGradients keeps the gradients of the first observables, as many as take so
+// many bytes. The first stays however long it is.
+func (all *CircuitResults) fitGradients(maxSize int) {
+	for i, key := range all.ExpectationKeys {
+		maxSize -= shorten.Size(key) + shorten.Size(all.Gradients[key]) + shorten.Size(all.GradientErrors[key])
+		if all.Gradients != nil && i > 0 && maxSize < 0 {
+			for _, rest := range all.ExpectationKeys[i:] {
+				delete(all.Gradients, rest)
+				delete(all.GradientErrors, rest)
+			}
+			all.cut(fmt.Sprintf("gradients has %d of %d observables: qca_get_array reads them all from the array gradient_NAME of each input",
+				len(all.Gradients), len(all.ExpectationKeys)))
+			return
+		}
+	}
 }
 
 // fitExpectations keeps the first observables, as many as take so many bytes.

@@ -36,6 +36,7 @@ type runCircuitArgs struct {
 	ReturnStatevector bool                `json:"return_statevector" help:"Put the state before the final measurements in the reply, as [re, im] pairs; qubit 0 is the lowest bit of an index."`
 	StoreStatevector  *bool               `json:"store_statevector" help:"Keep the statevector in the record. By default it is kept up to 20 qubits."`
 	Observables       compute.Observables `json:"observables" max:"1024" help:"Pauli sums to evaluate: \"ZZI\" (qubit 0 rightmost), \"Z0 Z3\", \"energy = 0.5*XX - ZI\"."`
+	Gradient          bool                `json:"gradient" help:"Differentiate the observables by the inputs."`
 	sampling
 }
 
@@ -75,6 +76,7 @@ type CircuitResults struct {
 	ExecutionTimeMS float64  `json:"execution_time_ms"`
 	Warnings        []string `json:"warnings"`
 	compute.Simulation
+	compute.Derived
 	Truncation
 }
 
@@ -99,6 +101,7 @@ func (l *Lab) freezeCircuit(ctx context.Context, args runCircuitArgs) (*store.Re
 	params := l.circuitParams(args.sampling)
 	params.Choice, params.Inputs, params.Observables = l.choose(args.Backend), args.Inputs, args.Observables
 	params.StoreStatevector, params.StoreShots, params.MaxBond = args.StoreStatevector, args.StoreShots, args.MaxBond
+	params.Gradient = args.Gradient
 	if len(args.Noise) > 0 {
 		params.Noise = args.Noise
 	}

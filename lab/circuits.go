@@ -26,7 +26,7 @@ func circuitTools() []Tool {
 			bitOrder + " A program that never measures has all its qubits measured. " +
 			"Thousands of qubits run if the circuit is Clifford, sparse or little entangled. Use background for long runs.",
 		method: typed((*Lab).runCircuit), prepare: (*Lab).prepareTask,
-	}, {
+	}, optimizeTool(), equivalenceTool(), {
 		Name: "quantum_create_circuit", Title: "Build a circuit", ReadOnly: true, Idempotent: true,
 		Description: "Build a circuit object from a template, a list of gates, or a template followed by gates. " +
 			"Pass the reply as it stands to quantum_simulate or quantum_measure, or its qasm to run_circuit.",

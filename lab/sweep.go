@@ -16,7 +16,9 @@ const sweepTool = "run_sweep"
 type sweepArgs struct {
 	Tool      string           `json:"tool" required:"true" enum:"run_circuit,qca_run_dry_run" help:"The tool to run at each point."`
 	Arguments map[string]any   `json:"arguments" required:"true" help:"That tool's arguments, without what is swept."`
-	Sweep     map[string][]any `json:"sweep" required:"true" help:"The values of each swept input or parameter, by name: {\"theta\": [0, 0.5, 1]}. An item {\"start\": 0, \"stop\": 1, \"points\": 101} stands for evenly spaced values. Every combination is run, up to 100,000."`
+	Sweep     map[string][]any `json:"sweep" help:"The values of each swept input or parameter, by name: {\"theta\": [0, 0.5, 1]}. An item {\"start\": 0, \"stop\": 1, \"points\": 101} stands for evenly spaced values. Every combination is run, up to 100,000."`
+	Zip       bool             `json:"zip" help:"Pair the lists in sweep item by item."`
+	Points    []map[string]any `json:"points" max:"100000" help:"A list of {NAME: value}, in place of sweep."`
 	Limit     *int             `json:"limit" min:"0" help:"Most rows in the reply. By default as many as fit in 20 KB. The record keeps everything."`
 	runOptions
 }
@@ -29,12 +31,14 @@ type sweepParams struct {
 	// its defaults may differ from point to point.
 	Arguments json.RawMessage  `json:"arguments"`
 	Sweep     map[string][]any `json:"sweep"`
+	// Zip is set for a list of points.
+	Zip bool `json:"zip,omitempty"`
 	// DeviceSeconds is the time that all the points take on a realistic device.
 	DeviceSeconds float64 `json:"device_seconds,omitempty"`
 }
 
 func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error) {
-	grid, err := compute.NewGrid(args.Sweep)
+	grid, err := args.grid()
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +56,35 @@ func (l *Lab) runSweep(ctx context.Context, args sweepArgs) (*SweepReply, error)
 	return l.sweepReply(context.WithoutCancel(ctx), r, grid.Points, limited{args.Limit})
 }
 
+// grid also turns a list of points into lists to zip, which is how a record keeps them.
+func (args *sweepArgs) grid() (_ *compute.Grid, err error) {
+	if len(args.Points) > 0 {
+		if len(args.Sweep) > 0 {
+			return nil, refuse(codeInvalidArgument, "give one of sweep and points")
+		}
+		args.Zip = true
+		args.Sweep, err = compute.Transpose(args.Points)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newGrid(args.Sweep, args.Zip)
+}
+
+func newGrid(axes map[string][]any, zip bool) (*compute.Grid, error) {
+	if zip {
+		return compute.NewList(axes)
+	}
+	return compute.NewGrid(axes)
+}
+
 // freezeSweep makes the record of a sweep from that of the call which it repeats.
 func (l *Lab) freezeSweep(ctx context.Context, args *sweepArgs) (*store.Record, error) {
 	freeze := l.freezeSweptCircuit
 	if args.Tool == dryRunTool {
 		freeze = l.freezeSweptExperiment
 	}
-	params := sweepParams{Tool: args.Tool, Sweep: args.Sweep}
+	params := sweepParams{Tool: args.Tool, Sweep: args.Sweep, Zip: args.Zip}
 	single, err := freeze(ctx, args)
 	if err != nil {
 		return nil, err
@@ -123,7 +149,7 @@ func (l *Lab) sweepTask(r *store.Record) (compute.Task, *compute.Grid, error) {
 	}
 	task := l.task(r)
 	task.Experiment, task.Params = params.ExperimentName, params.Arguments
-	grid, err := compute.NewGrid(params.Sweep)
+	grid, err := newGrid(params.Sweep, params.Zip)
 	if err == nil {
 		task.PointSeconds = params.DeviceSeconds / float64(grid.Points)
 	}

@@ -34,6 +34,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(),
 		a.validateCommand(),
 		a.sweepCommand(),
+		a.optimizeCommand(),
+		a.equivalenceCommand(),
 	)
 	group("Calibration",
 		a.experimentCommand(),

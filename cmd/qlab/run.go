@@ -63,6 +63,7 @@ func (in *invocation) addCircuitFlags(cmd *cobra.Command) {
 	in.option(cmd, "precision", "string", "f64 or f32")
 	in.addInputFlag(cmd)
 	in.list(cmd, "observable", "observables", "a Pauli `sum` whose expectation value is wanted; may be repeated")
+	in.option(cmd, "gradient", "bool", "differentiate the observables by the inputs")
 }
 
 func (in *invocation) addBackendFlag(cmd *cobra.Command) {
@@ -110,6 +111,7 @@ func (a *app) printCircuitResults(r *lab.CircuitResults, shots int) {
 		}
 		a.printTable(rows)
 	}
+	a.printDerived(r)
 	if r.Statevector != nil {
 		a.printState(r)
 	}

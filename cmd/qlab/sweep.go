@@ -32,6 +32,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	point := &invocation{arguments: arguments{}}
 	point.addCircuitFlags(cmd)
 	point.option(cmd, "store-statevector", "bool", "keep each point's statevector, up to 20 qubits")
+	in.option(cmd, "zip", "bool", "pair the lists item by item, in place of every combination")
 	in.option(cmd, "limit", "int", "the most points to show")
 	in.addRunFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

@@ -23,6 +23,7 @@ type CircuitParams struct {
 	Observables Observables    `json:"observables,omitempty"`
 	Noise       NoiseRules     `json:"noise,omitempty"`
 	MaxBond     int            `json:"max_bond,omitempty"`
+	Gradient    bool           `json:"gradient,omitempty"`
 	// StoreStatevector is nil to let the circuit decide.
 	StoreStatevector *bool `json:"store_statevector,omitempty"`
 	StoreShots       bool  `json:"store_shots,omitempty"`
@@ -38,6 +39,9 @@ type circuitJob struct {
 	written, runs *circuit.Circuit
 	options       sim.Options
 	plan          *sim.Plan
+	// program is set for a point of a sweep, which shares it with the others.
+	program       *program
+	derived       derivedJobs
 	warnings      []string
 	deviceSeconds float64
 }
@@ -63,11 +67,19 @@ func (j *circuitJob) target(engine string) string {
 
 func (j *circuitJob) memory() int64 {
 	const countsBytes = 4 * maxCountsBytes // as text, in the results and in the reply
-	return j.plan.Memory() + min(countsBytes, 4*int64(j.params.Shots)*int64(max(j.written.NumBits, j.written.NumQubits)))
+	return j.plan.Memory() + j.derived.memory() + min(countsBytes, 4*int64(j.params.Shots)*int64(max(j.written.NumBits, j.written.NumQubits)))
 }
 
 // compile fills in all of the job but its params.
 func (j *circuitJob) compile(task Task) error {
+	if j.program != nil {
+		bound, err := j.program.bind(task.ctx, j.params.Inputs)
+		if err != nil {
+			return err
+		}
+		j.warnings = bound.warnings
+		return j.prepare(task, bound.Circuit, bound.rules)
+	}
 	rules, options, err := j.params.readNoise(task)
 	if err != nil {
 		return err
@@ -76,9 +88,7 @@ func (j *circuitJob) compile(task Task) error {
 	if err != nil {
 		return err
 	}
-	for _, d := range diagnostics {
-		j.warnings = append(j.warnings, locate(d))
-	}
+	j.warnings = locateAll(diagnostics)
 	return j.prepare(task, written, rules)
 }
 
@@ -121,6 +131,9 @@ func (j *circuitJob) prepare(task Task, written *circuit.Circuit, rules []noise.
 	if j.options.Observables, err = p.Observables.Parse(written); err != nil {
 		return err
 	}
+	if err := j.prepareDerived(task, rules); err != nil {
+		return err
+	}
 	j.plan, err = sim.Prepare(task.ctx, j.runs, j.options)
 	return planRefusal(task.ctx, err)
 }
@@ -151,13 +164,16 @@ func (j *circuitJob) keepsStateUnasked() bool {
 }
 
 func (j *circuitJob) simulate(ctx context.Context, progress func(float64)) (*sim.Result, error) {
-	ran, err := j.plan.Run(ctx, progress)
-	if err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, &Refusal{Code: "SIMULATION_ERROR", Message: err.Error()}
+	ran, err := runPlan(ctx, j.plan, progress)
+	if err != nil || j.derived.unrotated == nil {
+		return ran, err
 	}
+	before, err := runPlan(ctx, j.derived.unrotated, nil)
+	if err != nil {
+		return nil, err
+	}
+	ran.Expectations, ran.ExpectationErrors, ran.ExpectationsSampled = before.Expectations, before.ExpectationErrors, before.ExpectationsSampled
+	ran.State, ran.FirstShot = before.State, before.FirstShot
 	return ran, nil
 }
 

@@ -33,6 +33,7 @@ type CircuitResults struct {
 	StatevectorOf     string                    `json:"statevector_of,omitempty"`
 	Backend           string                    `json:"backend,omitempty"`
 	Simulation
+	Derived
 	Warnings        []string `json:"warnings,omitempty"`
 	ExecutionTimeMS float64  `json:"execution_time_ms"`
 }
@@ -77,16 +78,17 @@ type Register struct {
 
 func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, error) {
 	start := time.Now()
-	ran, err := j.simulate(ctx, progress)
+	found, err := j.find(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
+	ran := found.Result
 	results := CircuitResults{
 		ExecutionTimeMS: float64(time.Since(start).Microseconds()) / 1000,
 		NumOutcomes:     len(ran.Counts), Registers: registers(j.written), Outputs: ran.Outputs,
 		NumQubits: j.written.NumQubits, NumGates: j.written.NumGates(), Depth: j.written.Depth(),
 		Expectations: map[string]float64{}, ExpectationValues: ran.Expectations, ExpectationErrors: ran.ExpectationErrors,
-		Backend: j.target(ran.Parts[0].Backend), Simulation: j.simulation(ran), Warnings: slices.Concat(j.caveats(ran), j.warnings),
+		Backend: j.target(ran.Parts[0].Backend), Simulation: j.simulation(ran), Derived: found.Derived, Warnings: found.warnings,
 	}
 	counts, whole := encodeCounts(ran.Packed, ran.Counts)
 	results.Counts, results.CountsTruncated = counts, !whole
@@ -94,7 +96,7 @@ func (j *circuitJob) run(ctx context.Context, progress func(float64)) (*Result, 
 	for i, key := range results.ExpectationKeys {
 		results.Expectations[key] = ran.Expectations[i]
 	}
-	result := &Result{Summary: j.summary(ran, &results), Target: results.Backend, Arrays: j.arrays(ran)}
+	result := &Result{Summary: j.summary(ran, &results), Target: results.Backend, Arrays: append(j.arrays(ran), found.arrays...)}
 	if ran.State != nil {
 		results.StatevectorOf, result.Free = "final_state", ran.State.Release
 		if ran.FirstShot {

@@ -21,6 +21,8 @@ const MaxPoints = 100_000
 // their names, since JSON objects have none, and the last varies fastest.
 type Grid struct {
 	axes []axis
+	// zipped says that the axes vary together, so that they only list the points.
+	zipped bool
 	// Points counts the combinations.
 	Points int
 }
@@ -46,7 +48,7 @@ type interval struct {
 // NewGrid reads each axis as a list of values and intervals.
 func NewGrid(sweep map[string][]any) (*Grid, error) {
 	if len(sweep) == 0 {
-		return nil, badArgument(`sweep is empty: name what to vary, as in {"theta": [0, 0.5, 1]}`)
+		return nil, badArgument(`sweep is empty: name what to vary, as in {"theta": [0, 0.5, 1]}, or give a list in points`)
 	}
 	g := &Grid{Points: 1}
 	for _, name := range slices.Sorted(maps.Keys(sweep)) {
@@ -128,7 +130,10 @@ func (g *Grid) Slice(first, count int) []Point {
 		points[i] = Point{first + i, make(map[string]any, len(g.axes))}
 		rest := first + i
 		for _, a := range slices.Backward(g.axes) {
-			points[i].Values[a.name], rest = a.values[rest%len(a.values)], rest/len(a.values)
+			points[i].Values[a.name] = a.values[rest%len(a.values)]
+			if !g.zipped {
+				rest /= len(a.values)
+			}
 		}
 	}
 	return points
@@ -156,7 +161,9 @@ func pointSeed(sweepSeed uint64, index int) uint64 {
 func (g *Grid) column(index int, name, unit string) array.Array {
 	values, repeat := g.axes[index].values, 1
 	for _, later := range g.axes[index+1:] {
-		repeat *= len(later.values)
+		if !g.zipped {
+			repeat *= len(later.values)
+		}
 	}
 	texts, numbers, numeric := make([]string, len(values)), make([]float64, len(values)), true
 	for i, value := range values {

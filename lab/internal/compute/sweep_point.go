@@ -35,8 +35,9 @@ func pointMaker(task Task) (func(Point) (pointJob, error), error) {
 	if params.StoreStatevector == nil {
 		params.StoreStatevector = new(false)
 	}
+	shared := newProgram(task, params)
 	return func(p Point) (pointJob, error) {
-		j, own := &circuitJob{params: params}, task
+		j, own := &circuitJob{params: params, program: shared}, task
 		j.params.Inputs, own.Seed = overlay(params.Inputs, p.Values), pointSeed(task.Seed, p.Index)
 		if task.PointSeconds > 0 {
 			var err error
@@ -48,7 +49,7 @@ func pointMaker(task Task) (func(Point) (pointJob, error), error) {
 		if err := j.compile(own); err != nil {
 			return nil, err
 		}
-		if j.options.KeepState && j.written.NumQubits > keptQubits {
+		if params.wantsState() && j.written.NumQubits > keptQubits {
 			return nil, badArgument("a sweep keeps statevectors up to %d qubits, and %d exceeds that: ask for observables, or use run_circuit",
 				keptQubits, j.written.NumQubits)
 		}
@@ -72,12 +73,13 @@ func overlay(fixed, swept map[string]any) map[string]any {
 func (j *circuitJob) seconds() float64 { return j.deviceSeconds }
 
 func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, error) {
-	ran, err := j.simulate(ctx, progress)
+	found, err := j.find(ctx, progress)
 	if err != nil {
 		return row{}, err
 	}
+	ran := found.Result
 	defer ran.State.Release()
-	r := row{Counts: packRows(ran.Packed, ran.Counts), Backend: j.target(ran.Parts[0].Backend), Warnings: slices.Concat(j.caveats(ran), j.warnings)}
+	r := row{Counts: packRows(ran.Packed, ran.Counts), Backend: j.target(ran.Parts[0].Backend), Warnings: found.warnings}
 	var arrays []array.Array
 	if len(ran.Expectations) > 0 {
 		arrays = append(arrays, array.Floats(ExpectationsArray, "", ran.Expectations), array.Floats(ErrorsArray, "", ran.ExpectationErrors))
@@ -91,7 +93,7 @@ func (j *circuitJob) measure(ctx context.Context, progress func(float64)) (row, 
 	if ran.State != nil {
 		arrays = append(arrays, statevector(ran.State, j.options.Precision))
 	}
-	return r, r.add(arrays...)
+	return r, r.add(append(arrays, found.arrays...)...)
 }
 
 type experimentPoint struct {

@@ -31,6 +31,8 @@ type SweepResults struct {
 	Failed    int `json:"failed"`
 	// Axes reshape an array into the grid: the last varies fastest.
 	Axes []SweepAxis `json:"axes"`
+	// Zipped says that the points are a list, and each axis has a value for every one.
+	Zipped bool `json:"zipped,omitempty"`
 	// Observables names the columns of the array expectations.
 	Observables []string `json:"observables,omitempty"`
 	// Quantities names the arrays of fitted values. NAME_stderr has their errors.
@@ -203,7 +205,7 @@ func (t *table) settingArrays(task Task, g *Grid, measured []array.Array) []arra
 			name = "swept_" + name
 		}
 		arrays = append(arrays, g.column(i, name, parameterUnit(task.Experiment, a.name)))
-		t.Axes = append(t.Axes, SweepAxis{a.name, name, len(a.values)})
+		t.Axes, t.Zipped = append(t.Axes, SweepAxis{a.name, name, len(a.values)}), g.zipped
 	}
 	return append(arrays, common...)
 }

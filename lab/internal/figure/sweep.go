@@ -54,6 +54,9 @@ func (s Record) sweepAxes(ctx context.Context, results compute.SweepResults) ([]
 	var axes []sweepAxis
 	stride := results.Points
 	for _, given := range results.Axes {
+		if results.Zipped {
+			stride = given.Size
+		}
 		stride /= given.Size
 		stored, ok := s.Array(given.Array)
 		if !ok {
@@ -91,6 +94,9 @@ func Sweep(ctx context.Context, s Record) ([]plot.Panel, error) {
 	if len(axes) == 0 {
 		return nil, err
 	}
+	if results.Zipped {
+		axes = []sweepAxis{listAxis(axes)}
+	}
 	groups, err := s.traceGroups(ctx, results)
 	if err != nil {
 		return nil, err
@@ -114,6 +120,21 @@ func Sweep(ctx context.Context, s Record) ([]plot.Panel, error) {
 		return firstPanels(panels, maxMaps), nil
 	}
 	return firstPanels(panels, maxLinePanels), nil
+}
+
+// listAxis is the axis to draw a list of points across: one of theirs that only
+// rises, or else their places in the list.
+func listAxis(axes []sweepAxis) sweepAxis {
+	for _, a := range axes {
+		if a.numbers != nil && slices.IsSorted(a.numbers) && len(slices.Compact(slices.Clone(a.numbers))) == a.size {
+			return a
+		}
+	}
+	places := sweepAxis{Axis: plot.Axis{Label: "Point", Whole: true}, size: axes[0].size, stride: 1}
+	for i := range places.size {
+		places.numbers = append(places.numbers, float64(i))
+	}
+	return places
 }
 
 func firstPanels(panels []plot.Panel, limit int) []plot.Panel {

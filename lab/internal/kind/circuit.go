@@ -119,6 +119,7 @@ func summariseRun(r *Report, run compute.CircuitResults) {
 			r.addFact(table, key, text)
 		}
 	}
+	r.addDerived(run.Derived)
 	for _, name := range wording.First(slices.Sorted(maps.Keys(run.Outputs)), maxOutputs) {
 		r.addMostFrequent("Output "+wording.Clip(name, 60), run.Outputs[name])
 	}

@@ -34,6 +34,8 @@ type Report struct {
 	// Tables are short lists of further results, by title.
 	Tables           map[string][]Fact
 	Errors, Cautions []string
+	// Listings are programs besides the record's source, each under its title.
+	Listings []Fact
 	// IsRun is set for a circuit's run, whose results have counts. Legend names
 	// an outcome's bits, and FirstShot says that the state is of one shot.
 	IsRun, FirstShot bool

@@ -32,12 +32,17 @@ func summariseSweep(r *Report, swept compute.SweepResults) {
 }
 
 func sweepForm(r Shown) Form {
-	var swept struct{ Arguments, Sweep json.RawMessage }
+	var swept struct {
+		Arguments, Sweep json.RawMessage
+		Zip              bool
+	}
 	if json.Unmarshal(r.Params, &swept) != nil {
 		swept.Arguments = r.Params
 	}
 	form := experimentOrCircuit(r.Target, swept.Arguments)
-	form.Sweep = swept.Sweep
+	if !swept.Zip { // a form would run every combination
+		form.Sweep = swept.Sweep
+	}
 	return form
 }
 
