@@ -7,12 +7,14 @@ import (
 	"testing"
 )
 
-func tuneUpOf(t *testing.T, s Setup, qubits ...string) TuneUp {
+// tuneUpOf advances the setup's clock as the tune-up runs.
+func tuneUpOf(t *testing.T, s *Setup, qubits ...string) TuneUp {
 	steps := 0
 	return TuneUp{Start: s.Calibration, Hours: s.Device.Hours, Qubits: qubits, Measure: func(under Calibration, name string, p map[string]any) (Measurement, error) {
 		steps++
 		now := Setup{s.Device, under}
 		v, o := now.Validate(name, p), run(t, now, name, p, steps)
+		s.Device = s.Device.After(v.DeviceSeconds)
 		return Measurement{fmt.Sprint("step", steps), name, v.Target, v.Params, o.Results, o.Fit, v.DeviceSeconds}, nil
 	}}
 }
@@ -20,7 +22,7 @@ func tuneUpOf(t *testing.T, s Setup, qubits ...string) TuneUp {
 // tuned runs a tune-up, which must succeed and leave nothing stale.
 func tuned(t *testing.T, s Setup) Setup {
 	t.Helper()
-	update, failures, err := tuneUpOf(t, s).Run()
+	update, failures, err := tuneUpOf(t, &s).Run()
 	if err != nil || len(failures) > 0 {
 		t.Fatal(err, failures)
 	}
@@ -78,16 +80,16 @@ func TestTuneUpRecoversFromDriftAndFromWildValues(t *testing.T) {
 }
 
 func TestTuneUpTakesOnlyThePairsAmongItsQubits(t *testing.T) {
-	targets, err := tuneUpOf(t, newSetup(t, 1, 5, true), "4", "q1-q0", "Q0").Targets()
+	targets, err := tuneUpOf(t, new(newSetup(t, 1, 5, true)), "4", "q1-q0", "Q0").Targets()
 	if want := []string{"Q0", "Q1", "Q4", "Q0-Q1"}; err != nil || !slices.Equal(targets, want) {
 		t.Errorf("got %v, %v; want %v", targets, err, want)
 	}
-	_, err = tuneUpOf(t, newSetup(t, 1, 5, true), "Q5").Targets()
+	_, err = tuneUpOf(t, new(newSetup(t, 1, 5, true)), "Q5").Targets()
 	expectError(t, err, "unknown qubit")
 }
 
 func TestTuneUpGoesOnPastADeadQubit(t *testing.T) {
-	plan := tuneUpOf(t, newSetup(t, 1, 2, false))
+	plan := tuneUpOf(t, new(newSetup(t, 1, 2, false)))
 	measure := plan.Measure
 	plan.Measure = func(under Calibration, name string, p map[string]any) (Measurement, error) {
 		if name == "rabi_oscillation" && p["qubit"] == "Q0" {

@@ -26,8 +26,10 @@ var diagnoses = []diagnosis{
 }
 
 var (
-	clauseEnds   = regexp.MustCompile(`[;\n]|\.(\s|$)`)
-	qubitWords   = regexp.MustCompile(`\bq\d+\b`)
+	clauseEnds = regexp.MustCompile(`[;\n]|\.(\s|$)`)
+	qubitWords = regexp.MustCompile(`\bq\d+\b`)
+	// A phrase that clears a qubit, or rules a fault out, blames nothing.
+	denials      = regexp.MustCompile(`\b(not|no|none|nothing|healthy|fine|ok|unchanged)\b`)
 	healthyWords = regexp.MustCompile(`\b(none|nothing|healthy|fine|ok|no faults?)\b`)
 )
 
@@ -46,6 +48,7 @@ func howToDiagnose() string {
 func claimsIn(text string) (claims []string) {
 	text = strings.ToLower(text)
 	for _, clause := range clauseEnds.Split(text, -1) {
+		clause = strings.Join(slices.DeleteFunc(strings.Split(clause, ","), denials.MatchString), ",")
 		i := slices.IndexFunc(diagnoses, func(d diagnosis) bool { return d.words.MatchString(clause) })
 		if i < 0 {
 			continue
