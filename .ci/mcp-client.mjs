@@ -27,6 +27,18 @@ async function call(name, args = {}) {
   return result.structuredContent;
 }
 
+// An attempt has two tools of its own, and replies without a fit when it is raw.
+if (uncalled.has("get_challenge")) {
+  await call("get_challenge");
+  const { experiment_id } = await call("qca_run_dry_run", { experiment_name: "resonator_spectroscopy", plot: true });
+  await call("qca_history_show", { experiment_id });
+  await call("qca_history_show", { experiment_id: (await call("finish_challenge", { diagnosis: "none" })).experiment_id });
+  assert.deepEqual(complaints, []);
+  await client.close();
+  console.log("the TypeScript client made an attempt at a challenge");
+  process.exit(0);
+}
+
 const header = 'OPENQASM 3.0; include "stdgates.inc"; ';
 const bell = `${header}qubit[2] q; h q[0]; cx q[0], q[1];`;
 

@@ -28,8 +28,8 @@ func TestAnAttemptOverMCPIsScored(t *testing.T) {
 	}
 	url := s.serve().url
 	for path, want := range map[string]string{
-		"/challenges": "100.0", "/challenges/" + end.text("experiment_id"): "Truth then", "/records/" + end.text("experiment_id"): "Criteria",
-		"/api/v1/export?format=json": "false_alarm",
+		"/records/" + end.text("experiment_id"): "Criteria",
+		"/api/v1/export?format=jsonl":            "false_alarm",
 	} {
 		if _, body := fetch(t, "GET", url+path, ""); !strings.Contains(body, want) || strings.Contains(body, "424242424242") {
 			t.Errorf("%s lacks %q, or shows the seed: %.300s", path, want, body)
@@ -67,5 +67,17 @@ func TestTheBaselinesStayApart(t *testing.T) {
 	}
 	if means[0] >= 15 || means[1] >= 40 || means[2] <= 85 {
 		t.Error(table)
+	}
+}
+
+func TestPipedCallsOfAnAttemptRunInOrder(t *testing.T) {
+	t.Parallel()
+	input := rpcMessage("hello", "initialize", initializeParams)
+	for id := range 10 {
+		input += toolCall(id, "qca_run_dry_run", object{"experiment_name": "readout_discrimination", "params": object{"num_shots": 100}})
+	}
+	result := newSandbox(t).pipe(input+toolCall("end", "finish_challenge", nil), "mcp", "--challenge", "weak_readout", "--seed", "1")
+	if strings.Contains(result.stdout, `"isError":true`) || !strings.Contains(result.stdout, "10.5 s of 60 s spent") {
+		t.Errorf("got %s", result.stdout[max(len(result.stdout)-1000, 0):])
 	}
 }

@@ -97,7 +97,7 @@ func TestChoosingTools(t *testing.T) {
 		"-tune_upp":                      {"unknown tool or group"},
 		"tune_up,-tune_up":               {"leaves no tool"},
 	} {
-		tools, err := chooseTools(strings.Split(terms, ","))
+		tools, err := chooseTools(lab.Tools(), strings.Split(terms, ","))
 		got := fmt.Sprint(err)
 		for _, tool := range tools {
 			got += " " + tool.Name

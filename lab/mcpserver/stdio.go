@@ -38,6 +38,9 @@ type connection struct {
 	answers               chan mcp.JSONRPCMessage
 	running, pendingBytes *semaphore.Weighted
 	handlers              sync.WaitGroup
+	// inOrder makes each tool call wait for the one before. latest closes when the last one is answered.
+	inOrder bool
+	latest  chan struct{}
 
 	mu       sync.Mutex
 	inFlight map[string]context.CancelCauseFunc
@@ -51,6 +54,8 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		answers: make(chan mcp.JSONRPCMessage), inFlight: map[string]context.CancelCauseFunc{},
 		running: semaphore.NewWeighted(maxRunningCalls), pendingBytes: semaphore.NewWeighted(maxPendingBytes),
 	}
+	// The same calls must give an attempt the same score, even when they are sent all at once.
+	_, c.inOrder = s.caller.(*lab.Attempt)
 	if err := s.mcp.RegisterSession(ctx, c.session); err != nil {
 		return err
 	}
@@ -164,9 +169,18 @@ func (c *connection) start(ctx context.Context, m message, done func(mcp.JSONRPC
 	c.mu.Lock()
 	c.inFlight[m.ID.String()] = cancel
 	c.mu.Unlock()
+	var previous chan struct{}
+	answered := make(chan struct{})
+	if c.inOrder && m.Method == mcp.MethodToolsCall {
+		previous, c.latest = c.latest, answered
+	}
 	c.handlers.Go(func() {
 		defer c.pendingBytes.Release(size)
 		defer cancel(nil)
+		defer close(answered)
+		if previous != nil {
+			<-previous
+		}
 		answer := c.handle(request, m)
 		c.mu.Lock()
 		delete(c.inFlight, m.ID.String())
