@@ -52,7 +52,7 @@ func clip(limit int, text string) string {
 // words are the parts of names that people spell otherwise.
 var words = map[string]string{
 	"t1": "T1", "t2": "T2", "cz": "CZ", "drag": "DRAG", "snr": "SNR", "q": "Q", "freq": "frequency", "pi": "π",
-	"clifford": "Clifford", "num": "number of", "qasm": "OpenQASM", "id": "ID",
+	"clifford": "Clifford", "zz": "ZZ", "rb": "RB", "num": "number of", "qasm": "OpenQASM", "id": "ID",
 }
 
 // label turns a name such as qubit_freq into "Qubit frequency".

@@ -44,6 +44,8 @@ func (s *server) addPages(e *echo.Echo) {
 	e.GET("/device/changes", fragment("changes", s.calibrationChanges))
 	e.POST("/device/reset", s.resetDevice)
 	e.POST("/device/drift", s.driftDevice)
+	e.GET("/challenges", s.page("challenges", s.challengesPage))
+	e.GET("/challenges/:id", s.page("challenges", s.attemptPage))
 	e.GET("/learn", withoutOwnName(s.page("learn", s.coursePage)))
 	e.POST("/learn", s.setLearner)
 	e.GET("/learn/:lesson", withoutOwnName(s.page("learn", s.lessonPage)))

@@ -28,8 +28,8 @@ func TestAnAttemptOverMCPIsScored(t *testing.T) {
 	}
 	url := s.serve().url
 	for path, want := range map[string]string{
-		"/records/" + end.text("experiment_id"): "Criteria",
-		"/api/v1/export?format=jsonl":            "false_alarm",
+		"/challenges": "100.0", "/challenges/" + end.text("experiment_id"): "Truth then", "/records/" + end.text("experiment_id"): "Criteria",
+		"/api/v1/export?format=jsonl": "false_alarm",
 	} {
 		if _, body := fetch(t, "GET", url+path, ""); !strings.Contains(body, want) || strings.Contains(body, "424242424242") {
 			t.Errorf("%s lacks %q, or shows the seed: %.300s", path, want, body)
