@@ -100,7 +100,7 @@ func TestQCARoutes(t *testing.T) {
 	}
 	all := decodeAnswer[struct{ Experiments []schema }](t, e, "GET", "/experiment/capabilities", "").Experiments
 	one := decodeAnswer[schema](t, e, "GET", "/experiment/schema/"+all[0].Name, "")
-	if len(all) != 12 || one.Parameters[0].Name != "qubit" || one.Parameters[0].Type != "str" {
+	if len(all) != 15 || one.Parameters[0].Name != "qubit" || one.Parameters[0].Type != "str" {
 		t.Errorf("%d experiments; the first is %+v", len(all), one)
 	}
 }
