@@ -130,15 +130,18 @@ func (l *Lab) Lesson(ctx context.Context, id, learner string) (*Lesson, error) {
 
 func (s *learnerState) findLesson(id string) (*tutor.Lesson, error) {
 	if id == "" {
-		if next := s.next(nil); next != nil {
+		next := s.next(nil)
+		if next != nil {
 			return next.Lesson, nil
 		}
 		return s.course.Lessons[len(s.course.Lessons)-1], nil
 	}
-	if lesson := s.course.Lesson(id); lesson != nil {
+	lesson := s.course.Lesson(id)
+	if lesson != nil {
 		return lesson, nil
 	}
-	if e := s.course.Exercise(id); e != nil {
+	e := s.course.Exercise(id)
+	if e != nil {
 		return e.Lesson, nil
 	}
 	var known []string

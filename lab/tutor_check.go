@@ -79,11 +79,13 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	if err := decode(r.Results, &reply.ExerciseResult); err != nil {
 		return nil, err
 	}
-	if all := len(reply.Counts); all > args.limit() {
+	all := len(reply.Counts)
+	if all > args.limit() {
 		reply.Counts = shorten.Counts(reply.Counts, args.limit())
 		reply.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_history_show gives them all", args.limit(), all))
 	}
-	if next := s.next(e); reply.Passed && next != nil {
+	next := s.next(e)
+	if reply.Passed && next != nil {
 		reply.NextExerciseID = next.ID
 		if next.Lesson != e.Lesson {
 			reply.NextLessonID = next.Lesson.ID
@@ -98,11 +100,13 @@ func (l *Lab) exercise(id string) (*tutor.Exercise, error) {
 		return nil, err
 	}
 	id = strings.TrimSpace(id)
-	if e := course.Exercise(id); e != nil {
+	e := course.Exercise(id)
+	if e != nil {
 		return e, nil
 	}
 	advice := "ids look like 1-1-a, and get_lesson gives them"
-	if lesson := cmp.Or(course.Lesson(id), course.Lesson(id[:max(strings.LastIndex(id, "-"), 0)])); lesson != nil && lesson.Exercises != nil {
+	lesson := cmp.Or(course.Lesson(id), course.Lesson(id[:max(strings.LastIndex(id, "-"), 0)]))
+	if lesson != nil && lesson.Exercises != nil {
 		advice = fmt.Sprintf("lesson %s has %s to %s", lesson.ID, lesson.Exercises[0].ID, lesson.Exercises[len(lesson.Exercises)-1].ID)
 	}
 	return nil, refuse(codeUnknownExercise, "unknown exercise '%.60s': %s", id, advice)

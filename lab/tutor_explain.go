@@ -34,7 +34,8 @@ func (l *Lab) Explain(ctx context.Context, args ExplainArgs) (*Explanation, erro
 	}
 	options := tutor.ExplainOptions{Start: args.Start, Steps: args.Steps, Terms: args.Limit, Seed: uint64(args.Seed)}
 	var explanation *Explanation
-	if e, unknown := l.exercise(r.Type); r.Kind == kindExercise && unknown == nil {
+	e, unknown := l.exercise(r.Type)
+	if r.Kind == kindExercise && unknown == nil {
 		explanation, err = e.Explain(ctx, c, r.Source, options)
 	} else {
 		explanation, err = tutor.Explain(ctx, c, options)

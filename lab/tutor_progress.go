@@ -97,7 +97,8 @@ func (s *learnerState) progress() *Progress {
 		}
 		p.Lessons, p.Solved, p.Total = append(p.Lessons, row), p.Solved+row.Solved, p.Total+row.Total
 	}
-	if e := s.next(nil); e != nil {
+	e := s.next(nil)
+	if e != nil {
 		p.NextLessonID, p.NextExerciseID = e.Lesson.ID, e.ID
 		p.Next = fmt.Sprintf("Next is exercise %s, “%s”, in lesson %s, “%s”.", e.ID, e.Title, e.Lesson.ID, e.Lesson.Title)
 	}

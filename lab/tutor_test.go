@@ -26,7 +26,8 @@ func TestHintsSayMoreUntilTheExerciseIsSolvedOnce(t *testing.T) {
 	hints := map[string]bool{}
 	for range 3 {
 		reply := submit(t, l, "", "1-1-a", unflipped)
-		if hints[reply.Hint] = true; reply.Passed || reply.Hint == "" || reply.NewlySolved != nil || reply.Counts["0"] != 1024 {
+		hints[reply.Hint] = true
+		if reply.Passed || reply.Hint == "" || reply.NewlySolved != nil || reply.Counts["0"] != 1024 {
 			t.Fatalf("a failure: %+v", reply)
 		}
 	}
@@ -61,7 +62,7 @@ func TestAnAnswerMayBeOnlyTheLinesForTheStarter(t *testing.T) {
 	}
 	reply := submit(t, l, "", "2-3-a", "h q[0];\ncx q[1], q[0];")
 	if !strings.Contains(reply.Feedback, "swapped on line 2") {
-		t.Errorf("a slip on the second line: %s", reply.Feedback)
+		t.Errorf("a mistake on the second line: %s", reply.Feedback)
 	}
 	if steps := ask[Explanation](t, l, "explain_circuit", object{"experiment_id": reply.ExperimentID}).TotalSteps; steps != 3 {
 		t.Errorf("its record is explained in %d steps", steps)
@@ -124,7 +125,7 @@ func TestAnAttemptReplaysAsIdenticalAndChangesNoProgress(t *testing.T) {
 	}
 }
 
-func TestTheTutorsRefusalsSayHowToMendTheCall(t *testing.T) {
+func TestTheTutorsRefusalsSayHowToFixTheCall(t *testing.T) {
 	l := openLab(t, Config{})
 	for _, test := range []struct{ tool, arguments, code, message string }{
 		{"check_exercise", `{"exercise_id": "1-1-z", "circuit": ""}`, "UNKNOWN_EXERCISE", "1-1-a to 1-1-e"},
@@ -163,7 +164,7 @@ func TestARunIsExplainedWithItsInputs(t *testing.T) {
 }
 
 // BenchmarkCheckExercise is a whole call for a failed teleportation, with the
-// search for slips and the commit.
+// search for mistakes and the commit.
 func BenchmarkCheckExercise(b *testing.B) {
 	const forgetsTheSign = `OPENQASM 3; include "stdgates.inc"; qubit[3] q; cx q[0], q[1]; h q[0];
 		bit[2] m = measure q[0:1]; if (m[1]) x q[2];`

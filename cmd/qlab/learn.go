@@ -78,7 +78,8 @@ func (a *app) printLesson(lesson *lab.Lesson) {
 		rows = append(rows, []string{mark, e.ExerciseID, e.Title})
 	}
 	a.printTable(rows)
-	if e, ok := firstUnsolved(lesson); ok {
+	e, ok := firstUnsolved(lesson)
+	if ok {
 		a.printf("\nBegin with: qlab learn start %s\n", e.ExerciseID)
 	}
 }
@@ -87,7 +88,8 @@ func (a *app) printLesson(lesson *lab.Lesson) {
 func (a *app) textWidth() int { return min(cmp.Or(terminalWidth(a.stdout), 100), 100) - 1 }
 
 func firstUnsolved(lesson *lab.Lesson) (lab.Exercise, bool) {
-	if i := slices.IndexFunc(lesson.Exercises, func(e lab.Exercise) bool { return !e.Solved }); i >= 0 {
+	i := slices.IndexFunc(lesson.Exercises, func(e lab.Exercise) bool { return !e.Solved })
+	if i >= 0 {
 		return lesson.Exercises[i], true
 	}
 	return lab.Exercise{}, false
@@ -123,7 +125,8 @@ func (a *app) findExercise(ctx context.Context, id, learner string) (lab.Exercis
 	err := a.withCaller(ctx, func(caller lab.Caller) error {
 		return lab.Ask(ctx, caller, "get_lesson", arguments{"lesson_id": id, "learner": learner}, &lesson)
 	})
-	if i := slices.IndexFunc(lesson.Exercises, func(e lab.Exercise) bool { return strings.EqualFold(e.ExerciseID, id) }); i >= 0 {
+	i := slices.IndexFunc(lesson.Exercises, func(e lab.Exercise) bool { return strings.EqualFold(e.ExerciseID, id) })
+	if i >= 0 {
 		return lesson.Exercises[i], nil
 	}
 	e, ok := firstUnsolved(&lesson)

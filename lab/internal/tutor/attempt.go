@@ -10,8 +10,8 @@ import (
 
 // An attempt is an answer in the two forms that trials run.
 type attempt struct {
-	measuring *circuit.Circuit // whole, for its outcomes
-	quiet     *circuit.Circuit // without its final measurements, for its state
+	whole      *circuit.Circuit // for its outcomes
+	unmeasured *circuit.Circuit // without its final measurements, for its state
 }
 
 func (k *check) newAttempt(c *circuit.Circuit) attempt {
@@ -22,8 +22,8 @@ func (k *check) newAttempt(c *circuit.Circuit) attempt {
 // are asked for. Learners add scratch bits beside the starter's c, and exporters
 // leave c unused and measure into a register of their own.
 func withoutSpareBits(c *circuit.Circuit, width int) *circuit.Circuit {
-	const mostBits = 1024
-	if width == 0 || c.NumBits > mostBits || len(c.Outcome(c.Start().Bits)) == width {
+	const maxBits = 1024
+	if width == 0 || c.NumBits > maxBits || len(c.Outcome(c.Start().Bits)) == width {
 		return c
 	}
 	var used, fitting []circuit.Register
@@ -40,7 +40,8 @@ func withoutSpareBits(c *circuit.Circuit, width int) *circuit.Circuit {
 	}
 	trimmed := withOps(c, c.Ops)
 	trimmed.BitRegisters = used
-	if named := slices.IndexFunc(fitting, func(r circuit.Register) bool { return r.Name == "c" }); named >= 0 {
+	named := slices.IndexFunc(fitting, func(r circuit.Register) bool { return r.Name == "c" })
+	if named >= 0 {
 		trimmed.BitRegisters = fitting[named : named+1]
 	} else if len(fitting) == 1 {
 		trimmed.BitRegisters = fitting
@@ -58,7 +59,8 @@ type failure struct {
 
 func (k *check) firstFailure(ctx context.Context, a attempt) (*failure, error) {
 	for i := range k.trials {
-		if f, err := k.trials[i].run(ctx, a); f != nil || err != nil {
+		f, err := k.trials[i].run(ctx, a)
+		if f != nil || err != nil {
 			return f, err
 		}
 	}
@@ -67,12 +69,13 @@ func (k *check) firstFailure(ctx context.Context, a attempt) (*failure, error) {
 
 // run returns nil when the attempt gets the trial right.
 func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
-	c := a.quiet
+	c := a.unmeasured
 	if t.outcomes != nil {
 		// A state that must outlast a reading has to survive those measurements too.
-		c = a.measuring
+		c = a.whole
 		got, err := outcomesOf(ctx, withOracle(c, t.oracle), t.start)
-		if score := t.outcomes.score(got); err != nil || score < 1-tolerance {
+		score := t.outcomes.score(got)
+		if err != nil || score < 1-tolerance {
 			return &failure{trial: t, score: score, got: got}, err
 		}
 	}
@@ -98,17 +101,18 @@ func (t *trial) run(ctx context.Context, a attempt) (*failure, error) {
 	return f, nil
 }
 
-// asSeen gives a failure again with the final measurements of the qubits that
+// withOtherMeasurements gives a failure again with the final measurements of the qubits that
 // do not count. They cannot change the verdict, but without them the outputs
 // would be shown as entangled with qubits that the learner has measured.
-func (f *failure) asSeen(ctx context.Context, a attempt) *failure {
-	seen, kept := withOps(a.quiet, slices.Clip(a.quiet.Ops)), stateMakers(a.measuring)
-	for i, op := range a.measuring.Ops {
+func (f *failure) withOtherMeasurements(ctx context.Context, a attempt) *failure {
+	seen, kept := withOps(a.unmeasured, slices.Clip(a.unmeasured.Ops)), stateOps(a.whole)
+	for i, op := range a.whole.Ops {
 		if op.Kind == circuit.Measure && !slices.Contains(kept, i) && !slices.Contains(f.outputs, op.Qubits[0]) {
 			seen.Ops = append(seen.Ops, op)
 		}
 	}
-	if again, err := f.run(ctx, attempt{a.measuring, seen}); again != nil && err == nil {
+	again, err := f.run(ctx, attempt{a.whole, seen})
+	if again != nil && err == nil {
 		return again
 	}
 	return f
@@ -119,10 +123,11 @@ func (f *failure) asSeen(ctx context.Context, a attempt) *failure {
 func (k *check) passes(ctx context.Context, c *circuit.Circuit, hardest *trial) bool {
 	a := k.newAttempt(c)
 	if hardest != nil {
-		if f, err := hardest.run(ctx, a); f != nil || err != nil {
+		f, err := hardest.run(ctx, a)
+		if f != nil || err != nil {
 			return false
 		}
 	}
 	f, err := k.firstFailure(ctx, a)
-	return f == nil && err == nil && k.breach(a) == nil
+	return f == nil && err == nil && k.brokenRule(a) == nil
 }

@@ -7,14 +7,14 @@ import (
 )
 
 // BenchmarkCheck grades every answer of the course, and reports the median and
-// the slowest. A wrong answer costs more, since it is searched for slips.
+// the slowest. A wrong answer costs more, since it is searched for mistakes.
 func BenchmarkCheck(b *testing.B) {
 	for _, side := range []struct {
 		name    string
 		answers func(*Exercise) []answer
 	}{
 		{"right", func(e *Exercise) []answer { return e.solutions }},
-		{"wrong", func(e *Exercise) []answer { return e.wrongs }},
+		{"wrong", func(e *Exercise) []answer { return e.wrongAnswers }},
 	} {
 		b.Run(side.name, func(b *testing.B) {
 			var times []time.Duration

@@ -81,7 +81,8 @@ func (s *spec) joinMarks(ops []circuit.Op) []circuit.Op {
 	var joined []circuit.Op
 	for n := len(s.operands) + 1; len(ops) > 0; {
 		if len(ops) >= n {
-			if call, ok := asQuery(ops[:n]); ok {
+			call, ok := asQuery(ops[:n])
+			if ok {
 				joined, ops = append(joined, call), ops[n:]
 				continue
 			}
@@ -93,14 +94,14 @@ func (s *spec) joinMarks(ops []circuit.Op) []circuit.Op {
 
 // asQuery reads a run of marks. An inverse has them backwards and negated.
 func asQuery(run []circuit.Op) (call circuit.Op, ok bool) {
-	call, sign := circuit.Op{Gate: query, Line: run[0].Line, Controls: run[0].Controls, NegControls: run[0].NegControls}, 1.0
+	call, sign := run[0], 1.0
+	call.Gate, call.Params, call.Qubits = query, nil, nil
 	if phaseAngle(&run[0]) < 0 {
 		run, call.Gate, sign = slices.Clone(run), inverseQuery, -1
 		slices.Reverse(run)
 	}
 	for i, op := range run {
-		if math.Abs(sign*phaseAngle(&op)-firstMark-markStep*float64(i)) > 1e-12 || op.Controls != call.Controls ||
-			op.NegControls != call.NegControls {
+		if math.Abs(sign*phaseAngle(&op)-firstMark-markStep*float64(i)) > 1e-12 || !sameControls(&op, &call) {
 			return call, false
 		}
 		if i < len(run)-1 {

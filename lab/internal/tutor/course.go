@@ -49,19 +49,19 @@ type Exercise struct {
 	Starter string
 	Lesson  *Lesson
 
-	place             place
-	hints             []string
-	solutions, wrongs []answer
-	spec              *spec
+	place                   place
+	hints                   []string
+	solutions, wrongAnswers []answer
+	spec                    *spec
 	// check is built on first use, since that takes simulations.
 	check func() (*check, error)
 }
 
 // An answer is a program that a lesson file offers as right or as wrong.
 type answer struct {
-	place  place
-	source string
-	slip   string // what a wrong answer must be diagnosed as, if anything
+	place   place
+	source  string
+	mistake string // what a wrong answer must be diagnosed as, if anything
 }
 
 // A place is a line of a lesson file.
@@ -146,11 +146,13 @@ func (c *Course) readFile(files fs.FS, name, shownAs string) error {
 	if err != nil {
 		return err
 	}
-	if first := c.Lesson(lesson.ID); first != nil {
+	first := c.Lesson(lesson.ID)
+	if first != nil {
 		return lesson.place.errorf("the id %s is taken by the lesson %q; choose another", lesson.ID, first.Title)
 	}
 	for _, e := range lesson.Exercises {
-		if first := c.Exercise(e.ID); first != nil {
+		first := c.Exercise(e.ID)
+		if first != nil {
 			return e.place.errorf("the id %s is taken by the exercise %q; choose another", e.ID, first.Title)
 		}
 	}

@@ -20,15 +20,15 @@ func builtin(t testing.TB) *Course {
 }
 
 // Each exercise's solutions pass, and its starter and its wrong answers fail,
-// with the slip that the file names.
+// with the mistake that the file names.
 func TestEveryExercise(t *testing.T) {
 	for _, e := range builtin(t).Exercises() {
 		t.Run(e.ID, func(t *testing.T) {
 			if err := e.verify(t.Context()); err != nil {
 				t.Error(err)
 			}
-			if len(e.wrongs) < 2 || len(e.hints) < 2 {
-				t.Errorf("%d wrong answers and %d hints, want at least two of each", len(e.wrongs), len(e.hints))
+			if len(e.wrongAnswers) < 2 || len(e.hints) < 2 {
+				t.Errorf("%d wrong answers and %d hints, want at least two of each", len(e.wrongAnswers), len(e.hints))
 			}
 			for _, source := range []string{e.Starter, e.program(e.solutions[0])} {
 				if v := grade(t, e, source); len(v.Diagnostics) > 0 {

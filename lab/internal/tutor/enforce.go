@@ -12,51 +12,50 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// auditBudget bounds the operations looked at over all of an answer's paths.
-const auditBudget = 100_000
+// maxAuditOperations bounds the operations looked at over all of an answer's paths.
+const maxAuditOperations = 100_000
 
-// An audit holds an answer to the rules. It looks at the operations that would
+// An audit checks an answer against the rules. It looks at the operations that would
 // run, down every path that measurements could take, so neither a gate of the
 // learner's own, a modifier nor a loop can hide one.
 type audit struct {
 	*rules
 	circuit *circuit.Circuit
 	budget  int
-	// seen ends a path that has come to where another has been, which is what
-	// lets a loop that repeats until success be followed to the end.
+	// seen ends a path at a fork that another has reached, so that a repeat-until-success loop ends.
 	seen map[fork]bool
 }
 
-// A fork is a measurement, with all that decides what comes of it.
+// A fork is a measurement, with the bits and usage that decide what follows it.
 type fork struct {
 	op    *circuit.Op
 	state string
 }
 
-// A tally is what one path has used so far.
-type tally struct {
+// A usage is what one path has used so far.
+type usage struct {
 	used  map[string]int
 	depth [maxQubits]int
 }
 
-// breach returns the first rule that an answer breaks, as a sentence for the
+// brokenRule returns the first rule that an answer breaks, as a sentence for the
 // learner. Its final measurements are free, unless they make the result.
-func (k *check) breach(a attempt) error {
-	if err := k.rules.audit(a.quiet); err != nil || k.outcomeWidth() == 0 {
+func (k *check) brokenRule(a attempt) error {
+	if err := k.rules.audit(a.unmeasured); err != nil || k.outcomeWidth() == 0 {
 		return err
 	}
-	return (&rules{handsOff: k.rules.handsOff}).audit(a.measuring)
+	return (&rules{handsOff: k.rules.handsOff}).audit(a.whole)
 }
 
 func (r *rules) audit(c *circuit.Circuit) error {
 	if r.describe() == "" {
 		return nil
 	}
-	a := audit{rules: r, circuit: c, budget: auditBudget, seen: map[fork]bool{}}
-	return a.follow(c.Start(), tally{used: map[string]int{}})
+	a := audit{rules: r, circuit: c, budget: maxAuditOperations, seen: map[fork]bool{}}
+	return a.follow(c.Start(), usage{used: map[string]int{}})
 }
 
-func (a *audit) follow(shot *circuit.Shot, t tally) error {
+func (a *audit) follow(shot *circuit.Shot, t usage) error {
 	for {
 		op, err := shot.Next()
 		if err != nil {
@@ -67,7 +66,7 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 		}
 		a.budget--
 		if a.budget < 0 {
-			return errors.New("it has too many paths through its measurements to hold them all to the rules")
+			return errors.New("it has too many paths through its measurements to check them all against the rules")
 		}
 		if err := a.allows(op); err != nil {
 			return fmt.Errorf("line %d %w", op.Line, err)
@@ -80,14 +79,14 @@ func (a *audit) follow(shot *circuit.Shot, t tally) error {
 			other := shot.Clone()
 			other.Bits.Set(op.Bit, true)
 			shot.Bits.Set(op.Bit, false)
-			if err := a.follow(other, tally{maps.Clone(t.used), t.depth}); err != nil {
+			if err := a.follow(other, usage{maps.Clone(t.used), t.depth}); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (a *audit) hasSeen(op *circuit.Op, shot *circuit.Shot, t tally) bool {
+func (a *audit) hasSeen(op *circuit.Op, shot *circuit.Shot, t usage) bool {
 	here := fork{op, fmt.Sprint(shot.Bits)}
 	for _, q := range a.quotas {
 		here.state += fmt.Sprint(" ", t.used[q.of])
@@ -124,7 +123,7 @@ func (a *audit) allows(op *circuit.Op) error {
 	return nil
 }
 
-func (a *audit) count(op *circuit.Op, t *tally) {
+func (a *audit) count(op *circuit.Op, t *usage) {
 	qubits := operands(op)
 	if op.Kind != circuit.Apply || len(qubits) == 0 {
 		return
@@ -135,7 +134,8 @@ func (a *audit) count(op *circuit.Op, t *tally) {
 	}
 	t.used[allGates]++
 	for _, q := range a.quotas {
-		if gate := circuit.Lookup(q.of); gate != nil && actsAs(op, gate) {
+		gate := circuit.Lookup(q.of)
+		if gate != nil && actsAs(op, gate) {
 			t.used[q.of]++
 		}
 	}
@@ -149,10 +149,10 @@ func (a *audit) count(op *circuit.Op, t *tally) {
 	t.used[layers] = max(t.used[layers], layer)
 }
 
-func (a *audit) withinQuotas(t tally) error {
+func (a *audit) withinQuotas(t usage) error {
 	for _, q := range a.quotas {
-		if t.used[q.of] > q.most {
-			return fmt.Errorf("it takes %s, and the limit is %d", q.count(t.used[q.of]), q.most)
+		if t.used[q.of] > q.limit {
+			return fmt.Errorf("it takes %s, and the limit is %d", q.count(t.used[q.of]), q.limit)
 		}
 	}
 	return nil
@@ -161,9 +161,9 @@ func (a *audit) withinQuotas(t tally) error {
 // actsAs reports whether op is the gate under any spelling, as ctrl @ x and CX
 // are cx. A phase on the whole gate counts only under a control.
 func actsAs(op *circuit.Op, gate *circuit.Gate) bool {
-	m, targets, _, zeros := op.Action()
+	m, targets, _, zeros := op.Split()
 	qubits := len(operands(op))
-	if zeros != 0 || qubits != gate.Qubits || qubits-len(targets) != gate.Controls {
+	if len(zeros) > 0 || qubits != gate.Qubits || qubits-len(targets) != gate.Controls {
 		return false
 	}
 	if len(gate.Params) > 0 && len(gate.Params) != len(op.Params) {

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// widestExplained is the most qubits whose steps are worked out.
-	widestExplained = 20
+	// maxExplainedQubits is the most qubits whose steps are worked out.
+	maxExplainedQubits = 20
 
 	diagramBytes, diagramWidth = 5000, 100
 	defaultStepBytes           = 11_000
-	mostStepBytes              = 4 << 20
+	maxStepBytes               = 4 << 20
 	defaultTerms               = 16
 )
 
@@ -69,17 +69,20 @@ func (e *Exercise) Explain(ctx context.Context, c *circuit.Circuit, source strin
 		return nil, err
 	}
 	checked, err := k.withQueries(c, source)
-	if _, misfit := k.misfit(c); misfit || err != nil {
+	_, wrongSize := k.sizeMistake(c)
+	if wrongSize || err != nil {
 		return Explain(ctx, c, opts)
 	}
-	timed, cancel := context.WithTimeout(ctx, longestCheck)
+	timed, cancel := context.WithTimeout(ctx, maxCheckTime)
 	defer cancel()
 	t := &k.trials[0]
-	if f, err := k.firstFailure(timed, k.newAttempt(checked)); f != nil && err == nil {
+	f, err := k.firstFailure(timed, k.newAttempt(checked))
+	if f != nil && err == nil {
 		t = f.trial
 	}
 	explanation, err := explainFrom(ctx, withOracle(checked, t.oracle), t.start, opts)
-	if given := t.describe(c); err == nil && given != "" {
+	given := t.describe(c)
+	if err == nil && given != "" {
 		explanation.note("This is your answer to %s as the checker runs it, %s.", e.ID, given)
 	}
 	return explanation, err
@@ -88,9 +91,9 @@ func (e *Exercise) Explain(ctx context.Context, c *circuit.Circuit, source strin
 func explainFrom(ctx context.Context, c *circuit.Circuit, start vector, opts ExplainOptions) (*Explanation, error) {
 	e := &Explanation{Qubits: qubitNames(c, firstQubits(c.NumQubits)), Steps: []Step{}}
 	e.draw(c)
-	if c.NumQubits == 0 || c.NumQubits > widestExplained {
+	if c.NumQubits == 0 || c.NumQubits > maxExplainedQubits {
 		e.note("States are shown for circuits of 1 to %d qubits, and this has %d. run_circuit can return its statevector.",
-			widestExplained, c.NumQubits)
+			maxExplainedQubits, c.NumQubits)
 		return e, nil
 	}
 	if start == nil {
@@ -133,13 +136,13 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 	for more := true; more; {
 		full := size > defaultStepBytes
 		if opts.Steps > 0 {
-			full = len(e.Steps) == opts.Steps || size > mostStepBytes
+			full = len(e.Steps) == opts.Steps || size > maxStepBytes
 		}
 		if full && e.NextStart == 0 {
 			e.Truncated, e.NextStart = true, w.last.Step
 		}
 		if !full && w.last.Step >= opts.Start {
-			step, err := w.look(ctx, cmp.Or(opts.Terms, defaultTerms))
+			step, err := w.describe(ctx, cmp.Or(opts.Terms, defaultTerms))
 			if err != nil {
 				return err
 			}
@@ -153,14 +156,15 @@ func (e *Explanation) follow(ctx context.Context, w *walker, opts ExplainOptions
 			return nil
 		}
 		var err error
-		if more, err = w.advance(ctx); err != nil {
+		more, err = w.advance(ctx)
+		if err != nil {
 			return err
 		}
 	}
 	if !e.Truncated && len(e.Steps) > 0 {
 		return nil
 	}
-	final, err := w.look(ctx, cmp.Or(opts.Terms, defaultTerms))
+	final, err := w.describe(ctx, cmp.Or(opts.Terms, defaultTerms))
 	e.Final = &final
 	return err
 }

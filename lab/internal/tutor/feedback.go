@@ -94,14 +94,15 @@ func (t *trial) describe(c *circuit.Circuit) string {
 }
 
 func branchText(c *circuit.Circuit, b sim.Branch) string {
-	if outcome := c.Outcome(b.Bits); has(c, circuit.Measure) && outcome != "" && len(outcome) <= widestOutcome {
+	outcome := c.Outcome(b.Bits)
+	if has(c, circuit.Measure) && outcome != "" && len(outcome) <= maxOutcomeBits {
 		return fmt.Sprintf("Your result depends on chance; in %s of runs the measured bits are %s, and then:", percent(b.Probability), outcome)
 	}
 	return fmt.Sprintf("Your result depends on chance; in %s of runs:", percent(b.Probability))
 }
 
-// praise says what a right answer was found to do.
-func (k *check) praise(ctx context.Context, a attempt) string {
+// passText says what a right answer was found to do.
+func (k *check) passText(ctx context.Context, a attempt) string {
 	t := &k.trials[0]
 	switch {
 	case k.hidden != nil:
@@ -118,8 +119,10 @@ func (k *check) praise(ctx context.Context, a attempt) string {
 		return fmt.Sprintf("Correct. The outcomes are: %v.", t.outcomes)
 	}
 	text := fmt.Sprintf("Correct. The state is %v.", t.state)
-	if branches, err := sim.Branches(ctx, a.quiet, t.start); err == nil && len(branches) == 1 && len(t.state) == len(t.start) {
-		if theta := cmplx.Phase(cmplxs.Dot(t.state.placed(t.outputs, k.qubits), branches[0].State)); theta*theta > 1e-6 {
+	branches, err := sim.Branches(ctx, a.unmeasured, t.start)
+	if err == nil && len(branches) == 1 && len(t.state) == len(t.start) {
+		theta := cmplx.Phase(cmplxs.Dot(t.state.placed(t.outputs, k.qubits), branches[0].State))
+		if theta*theta > 1e-6 {
 			text += fmt.Sprintf(" Yours is %v, which differs only by a global phase: no measurement can tell the two apart.",
 				vector(branches[0].State))
 		}

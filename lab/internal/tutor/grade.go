@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
@@ -18,19 +19,19 @@ import (
 const (
 	// maxOperations bounds an answer, which is run once for each trial.
 	maxOperations = 5000
-	// longestCheck ends an answer whose loops or measurements would hold the
-	// lab up. Real answers take a thousandth of it.
-	longestCheck = 10 * time.Second
-	// widestRead lets an answer of any likely width be told that it is wrong.
-	widestRead = 63
+	// maxCheckTime stops an answer with too many loops or measurements.
+	// Real answers take a thousandth of it.
+	maxCheckTime = 10 * time.Second
+	// maxAnswerQubits is high, so that a wide answer is told its width and the right one.
+	maxAnswerQubits = 63
 	// Counts illustrate an answer and never grade it.
 	countShots = 1024
-	// widestOutcome keeps counts small whatever registers an answer declares.
-	widestOutcome = 32
+	// maxOutcomeBits keeps counts small whatever registers an answer declares.
+	maxOutcomeBits = 32
 )
 
 var (
-	answerOptions  = qasm.Options{MaxQubits: widestRead, MaxOperations: 100 * maxOperations, MaxMemory: 128 << 20}
+	answerOptions  = qasm.Options{MaxQubits: maxAnswerQubits, MaxOperations: 100 * maxOperations, MaxMemory: 128 << 20}
 	declaresQubits = regexp.MustCompile(`\b(OPENQASM|include|qubit|qreg)\b|\$\d`)
 )
 
@@ -64,20 +65,22 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 			return v.fail(tooLarge(fmt.Sprintf("over %d", answerOptions.MaxOperations))), nil
 		}
 		v.ValidationError = fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
-		return v.fail(slip{"invalid_circuit", "The program does not compile: " + v.ValidationError}), nil
+		return v.fail(mistake{"invalid_circuit", "The program does not compile: " + v.ValidationError}), nil
 	}
-	if misfit, ok := k.misfit(c); ok {
-		return v.fail(misfit), nil
+	m, ok := k.sizeMistake(c)
+	if ok {
+		return v.fail(m), nil
 	}
-	timed, cancel := context.WithTimeout(ctx, longestCheck)
+	timed, cancel := context.WithTimeout(ctx, maxCheckTime)
 	defer cancel()
-	if v.Counts, err = sample(timed, c, seed); err == nil {
+	v.Counts, err = sample(timed, c, seed)
+	if err == nil {
 		err = k.grade(timed, v, c, source)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		v.fail(slip{"too_large", fmt.Sprintf("Your program loops or measures too often to be followed exactly within %v.", longestCheck)})
+		v.fail(mistake{"too_large", fmt.Sprintf("Your program loops or measures too often to be followed exactly within %v.", maxCheckTime)})
 	} else if err != nil {
-		v.fail(slip{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
+		v.fail(mistake{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
 	}
 	return v, ctx.Err()
 }
@@ -92,7 +95,8 @@ func (e *Exercise) Whole(source string) string {
 	}
 	before, after, _ := strings.Cut(e.program(answer{source: gap}), gap)
 	whole := strings.Join(strings.Fields(comment.ReplaceAllString(before, " ")), " ") + " " + source + after
-	if c, _ := qasm.Compile(whole, answerOptions); c == nil {
+	c, _ := qasm.Compile(whole, answerOptions)
+	if c == nil {
 		return source // its errors have their true columns only there
 	}
 	return whole
@@ -108,44 +112,45 @@ func relevant(diagnostics []qasm.Diagnostic) []qasm.Diagnostic {
 	return kept[:min(len(kept), 10)]
 }
 
-func (v *Verdict) fail(slips ...slip) *Verdict {
+func (v *Verdict) fail(mistakes ...mistake) *Verdict {
 	v.Passed = false
-	for _, s := range slips {
+	for _, s := range mistakes {
 		v.Slips = append(v.Slips, s.name)
 		v.Feedback = strings.TrimSpace(v.Feedback + "\n" + s.text)
 	}
 	return v
 }
 
-// misfit finds what rules an answer out before it is simulated.
-func (k *check) misfit(c *circuit.Circuit) (slip, bool) {
+// sizeMistake finds what rules an answer out before it is simulated.
+func (k *check) sizeMistake(c *circuit.Circuit) (mistake, bool) {
 	size := 0
 	c.Walk(func(*circuit.Op) { size++ })
 	switch {
 	case c.NumQubits != k.qubits:
-		return slip{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
-			plural(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
+		return mistake{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
+			wording.Count(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
 	case size > maxOperations:
 		return tooLarge(strconv.Itoa(size)), true
 	}
-	return slip{}, false
+	return mistake{}, false
 }
 
-func tooLarge(size string) slip {
-	return slip{"too_large", fmt.Sprintf("Your program comes to %s operations, and an answer may have at most %d.", size, maxOperations)}
+func tooLarge(size string) mistake {
+	return mistake{"too_large", fmt.Sprintf("Your program comes to %s operations, and an answer may have at most %d.", size, maxOperations)}
 }
 
 // grade fills in the verdict on an answer that compiled and fits.
 func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, source string) (err error) {
-	if c, err = k.withQueries(c, source); err != nil {
-		v.fail(slip{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
+	c, err = k.withQueries(c, source)
+	if err != nil {
+		v.fail(mistake{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
 		return nil
 	}
 	a := k.newAttempt(c)
-	if err := k.breach(a); err != nil {
-		v.fail(slip{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
-		if has(a.quiet, circuit.Measure) && k.mendable(a) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
-			v.fail(measuredTooEarly(first(a.quiet, circuit.Measure)))
+	if err := k.brokenRule(a); err != nil {
+		v.fail(mistake{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
+		if has(a.unmeasured, circuit.Measure) && k.fixable(a) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
+			v.fail(measuredTooEarly(first(a.unmeasured, circuit.Measure)))
 		}
 		return nil
 	}
@@ -154,9 +159,9 @@ func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, sourc
 	case err != nil:
 		return err
 	case f == nil:
-		v.Passed, v.Feedback = true, k.praise(ctx, a)
+		v.Passed, v.Feedback = true, k.passText(ctx, a)
 	default:
-		f = f.asSeen(ctx, a)
+		f = f.withOtherMeasurements(ctx, a)
 		v.Mismatch, v.Feedback = f.report(c)
 		v.fail(k.diagnose(ctx, a, f)...)
 	}
@@ -170,7 +175,7 @@ func sample(ctx context.Context, c *circuit.Circuit, seed uint64) (map[string]in
 		return counts, err
 	}
 	for i, outcome := range result.Outcomes {
-		if len(outcome) <= widestOutcome && len(counts) < 256 {
+		if len(outcome) <= maxOutcomeBits && len(counts) < 256 {
 			counts[outcome] = result.Counts[i]
 		}
 	}

@@ -19,7 +19,7 @@ func TestUnusualRightAnswersPass(t *testing.T) {
 		{"final measurement", "1-1-a", `OPENQASM 3.0; include "stdgates.inc"; qubit[1] q; bit[1] c; x q[0]; c = measure q;`},
 		{"a single qubit", "1-1-a", `OPENQASM 3; qubit a; U(pi, 0.3, 0) a; gphase(1);`},
 		{"a physical qubit", "1-1-a", `OPENQASM 3; include "stdgates.inc"; x $0;`},
-		{"by chance, then mended", "1-1-a", `h q; bit m = measure q[0]; if (!m) x q;`},
+		{"by chance, then fixed", "1-1-a", `h q; bit m = measure q[0]; if (!m) x q;`},
 		{"repeat until success", "1-1-a", `bit m; while (!m) { h q; m = measure q[0]; }`},
 		{"a loop under a rule", "3-2-a", `bit m = measure q[0]; while (m) { h q; m = measure q[0]; }`},
 		{"a reset at the start", "2-3-a", `reset q; h q[1]; barrier q; cx q[1], q[0]; bit[2] c = measure q;`},
@@ -43,7 +43,7 @@ func TestUnusualRightAnswersPass(t *testing.T) {
 }
 
 func TestShortcutsFail(t *testing.T) {
-	for _, test := range []struct{ name, id, lines, slip string }{
+	for _, test := range []struct{ name, id, lines, mistake string }{
 		{"preparing a unitary's output", "2-2-e", `reset q; x q[0];`, "input_discarded"},
 		{"an oracle that measures", "4-2-a", `bit[3] m = measure q[0:2]; if (m == 6) x q[3];`, ""},
 		{"an oracle right only from a clear target", "4-2-a", `reset q[3]; negctrl @ ctrl(2) @ x q[0], q[1], q[2], q[3];`, "input_discarded"},
@@ -69,8 +69,8 @@ func TestShortcutsFail(t *testing.T) {
 		{"endless", "1-1-a", `x q; bit m = measure q[0]; while (m) { m = m; }`, "run_failed"},
 	} {
 		v := answerTo(t, test.id, test.lines)
-		if v.Passed || test.slip != "" && !slices.Contains(v.Slips, test.slip) || slices.Contains(v.Slips, "invalid_circuit") && test.slip == "" {
-			t.Errorf("%s: passed %v with slips %v, want a failure with %q: %s", test.name, v.Passed, v.Slips, test.slip, v.Feedback)
+		if v.Passed || test.mistake != "" && !slices.Contains(v.Slips, test.mistake) || slices.Contains(v.Slips, "invalid_circuit") && test.mistake == "" {
+			t.Errorf("%s: passed %v with mistakes %v, want a failure with %q: %s", test.name, v.Passed, v.Slips, test.mistake, v.Feedback)
 		}
 	}
 }
@@ -106,7 +106,8 @@ func TestOnlyCountsDependOnTheSeed(t *testing.T) {
 	if err != nil || reflect.DeepEqual(first.Counts, second.Counts) {
 		t.Fatalf("counts %v and %v, error %v", first.Counts, second.Counts, err)
 	}
-	if second.Counts = first.Counts; !reflect.DeepEqual(first, second) {
+	second.Counts = first.Counts
+	if !reflect.DeepEqual(first, second) {
 		t.Errorf("verdicts differ:\n%+v\n%+v", first, second)
 	}
 }

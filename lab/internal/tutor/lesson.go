@@ -65,7 +65,8 @@ func splitSections(blocks []block) [][]block {
 func (l *Lesson) readText(blocks []block) error {
 	var text strings.Builder
 	for _, b := range blocks {
-		if unit, ok := b.field("Unit"); ok && strings.TrimSpace(text.String()) == "" {
+		unit, ok := b.field("Unit")
+		if ok && strings.TrimSpace(text.String()) == "" {
 			l.Unit = unit
 			continue
 		}
@@ -131,7 +132,8 @@ func (e *Exercise) readParts(blocks []block) (err error) {
 		case b.label == "check" && e.spec != nil, b.label == "starter" && e.Starter != "":
 			return b.place.errorf("exercise %s already has a %s block", e.ID, b.label)
 		case b.label == "check":
-			if e.spec, err = parseSpec(b); err != nil {
+			e.spec, err = parseSpec(b)
+			if err != nil {
 				return err
 			}
 		case b.label == "starter":
@@ -139,7 +141,7 @@ func (e *Exercise) readParts(blocks []block) (err error) {
 		case b.label == "solution":
 			e.solutions = append(e.solutions, answer{place: b.place, source: b.text})
 		case b.label == "wrong":
-			e.wrongs = append(e.wrongs, answer{place: b.place, source: b.text, slip: b.note})
+			e.wrongAnswers = append(e.wrongAnswers, answer{place: b.place, source: b.text, mistake: b.note})
 		case e.spec != nil && !b.blank():
 			// Otherwise a misspelt label would show a solution to learners.
 			return b.place.errorf(`only "Hint:" lines and starter, solution and wrong blocks may follow the check block`)
@@ -163,7 +165,8 @@ func (e *Exercise) complete() error {
 	case len(e.hints) == 0:
 		return e.place.errorf(`exercise %s needs at least one line that starts with "Hint:"`, e.ID)
 	}
-	if rules := e.spec.rules.describe(); rules != "" {
+	rules := e.spec.rules.describe()
+	if rules != "" {
 		e.Prompt += "\n\nRules: " + rules
 	}
 	if e.Starter == "" {
@@ -196,7 +199,8 @@ func (s *spec) declarations() string {
 			strings.Join(s.operands, ", "), s.hidden[0].text)
 	}
 	fmt.Fprintf(&text, "qubit[%d] q;\n", s.qubits)
-	if bits := s.outcomeWidth(); bits > 0 {
+	bits := s.outcomeWidth()
+	if bits > 0 {
 		fmt.Fprintf(&text, "bit[%d] c;\n", bits)
 	}
 	return text.String()

@@ -47,7 +47,8 @@ func parseProbability(text string) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if p := real(v[0]); len(v) == 1 && p >= 0 && p <= 1+1e-9 {
+	p := real(v[0])
+	if len(v) == 1 && p >= 0 && p <= 1+1e-9 {
 		return p, nil
 	}
 	return 0, fmt.Errorf("%q is not a probability from 0 to 1", strings.TrimSpace(text))
@@ -137,7 +138,8 @@ func (f *formula) scalar() complex128 {
 }
 
 func (f *formula) factor() vector {
-	if digits := number.FindString(f.rest); digits != "" {
+	digits := number.FindString(f.rest)
+	if digits != "" {
 		f.take(digits)
 		x, _ := strconv.ParseFloat(digits, 64) // the pattern admits only numbers
 		if f.take("%") {
@@ -175,10 +177,11 @@ func (f *formula) ket() vector {
 		return f.fail(errors.New("a ket is written |01⟩ or |01>"))
 	}
 	f.rest = rest
-	if v, ok := namedKets[label]; ok {
+	v, ok := namedKets[label]
+	if ok {
 		return v
 	}
-	v := vector{1}
+	v = vector{1}
 	for _, symbol := range label {
 		if !strings.ContainsRune("01+-", symbol) {
 			return f.fail(errors.New("a ket holds only 0, 1, + and -, or is |i⟩ or |-i⟩"))

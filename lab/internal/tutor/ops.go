@@ -1,7 +1,6 @@
 package tutor
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -39,30 +38,36 @@ func rewrite(ops []circuit.Op, change func([]circuit.Op) []circuit.Op) []circuit
 // their results.
 func withoutFinalMeasurements(c *circuit.Circuit) *circuit.Circuit {
 	var ops []circuit.Op
-	for _, i := range stateMakers(c) {
+	for _, i := range stateOps(c) {
 		ops = append(ops, c.Ops[i])
 	}
 	return withOps(c, ops)
 }
 
-// stateMakers lists the operations that withoutFinalMeasurements keeps.
-func stateMakers(c *circuit.Circuit) (kept []int) {
-	var readers []circuit.Op
-	var busy uint64
+// stateOps lists the indices of the operations that withoutFinalMeasurements keeps.
+func stateOps(c *circuit.Circuit) (kept []int) {
+	// A barrier takes the place of the arithmetic, which would count as a use of the bits.
+	ops, copied := c.Ops, false
 	for i, op := range slices.Backward(c.Ops) {
-		read := func(reader circuit.Op) bool { return reader.Uses(op.Bit) }
-		switch {
-		case op.Kind == circuit.Barrier:
-		case op.Kind == circuit.Measure && busy&op.Touches() == 0 && !slices.ContainsFunc(readers, read):
-		case op.Block != nil && readers == nil && op.Touches() == 0 && !ends(op):
-		default:
-			kept, busy = append(kept, i), busy|op.Touches()
-			if op.Block != nil {
-				readers = append(readers, op)
-			}
+		if op.Kind <= circuit.Noise || op.Block == nil {
+			continue
+		}
+		if op.HasOperands() || ends(op) {
+			break
+		}
+		if !copied {
+			ops, copied = slices.Clone(ops), true
+		}
+		ops[i] = circuit.Op{Kind: circuit.Barrier}
+	}
+	finals := withOps(c, ops).FinalMeasurements()
+	for i := range ops {
+		if len(finals) > 0 && finals[0] == i {
+			finals = finals[1:]
+		} else if ops[i].Kind != circuit.Barrier {
+			kept = append(kept, i)
 		}
 	}
-	slices.Reverse(kept)
 	return kept
 }
 
@@ -81,23 +86,22 @@ func first(c *circuit.Circuit, kind circuit.Kind) (found *circuit.Op) {
 	return found
 }
 
-func qubitsOf(mask uint64) []int {
-	var qubits []int
-	for ; mask != 0; mask &= mask - 1 {
-		qubits = append(qubits, bits.TrailingZeros64(mask))
-	}
-	return qubits
-}
-
 // operands lists an operation's qubits as OpenQASM does, controls first.
 func operands(op *circuit.Op) []int {
-	return slices.Concat(qubitsOf(op.Controls), qubitsOf(op.NegControls), op.Qubits)
+	ones, zeros := op.ControlQubits()
+	return slices.Concat(ones, zeros, op.Qubits)
+}
+
+func sameControls(a, b *circuit.Op) bool {
+	onesA, zerosA := a.ControlQubits()
+	onesB, zerosB := b.ControlQubits()
+	return slices.Equal(onesA, onesB) && slices.Equal(zerosA, zerosB)
 }
 
 // gateName writes a gate with its modifiers and angles.
 func gateName(op *circuit.Op) string {
-	name := strings.Repeat("ctrl @ ", bits.OnesCount64(op.Controls)) +
-		strings.Repeat("negctrl @ ", bits.OnesCount64(op.NegControls)) + op.Gate.Name
+	ones, zeros := op.ControlQubits()
+	name := strings.Repeat("ctrl @ ", len(ones)) + strings.Repeat("negctrl @ ", len(zeros)) + op.Gate.Name
 	if len(op.Params) == 0 {
 		return name
 	}
@@ -110,12 +114,13 @@ func gateName(op *circuit.Op) string {
 
 // qubitNames names qubits as the program does.
 func qubitNames(c *circuit.Circuit, qubits []int) []string {
-	const longestName = 32
+	const maxName = 32
 	names := make([]string, len(qubits))
 	for i, q := range qubits {
 		names[i] = c.QubitName(q)
-		if excess := []rune(names[i]); len(excess) > longestName {
-			names[i] = "…" + string(excess[len(excess)-longestName:])
+		letters := []rune(names[i])
+		if len(letters) > maxName {
+			names[i] = "…" + string(letters[len(letters)-maxName:])
 		}
 	}
 	return names

@@ -35,10 +35,12 @@ var (
 // parseOutcomes reads "101", "00 = 1/2, 11 = 50%", "101 >= 0.9" or "not 000".
 func parseOutcomes(text string) (*wantedOutcomes, error) {
 	text = strings.TrimSpace(text)
-	if m := neverForm.FindStringSubmatch(text); m != nil {
+	m := neverForm.FindStringSubmatch(text)
+	if m != nil {
 		return &wantedOutcomes{width: len(m[1]), outcome: m[1]}, nil
 	}
-	if m := atLeastForm.FindStringSubmatch(text); m != nil {
+	m = atLeastForm.FindStringSubmatch(text)
+	if m != nil {
 		p, err := parseProbability(m[2])
 		return &wantedOutcomes{width: len(m[1]), outcome: m[1], atLeast: p}, err
 	}
@@ -52,7 +54,8 @@ func parseOutcomes(text string) (*wantedOutcomes, error) {
 		p := 1.0
 		if m[2] != "" {
 			var err error
-			if p, err = parseProbability(m[2]); err != nil {
+			p, err = parseProbability(m[2])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -109,7 +112,8 @@ func (d distribution) likeliest(limit int) distribution {
 	slices.SortStableFunc(outcomes, func(a, b string) int { return int(1e9*d[b]) - int(1e9*d[a]) })
 	top := distribution{}
 	for _, outcome := range outcomes[:min(limit, len(outcomes))] {
-		if p := rounded(d[outcome]); p > 0 {
+		p := rounded(d[outcome])
+		if p > 0 {
 			top[outcome] = p
 		}
 	}

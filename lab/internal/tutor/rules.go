@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -22,8 +23,8 @@ type rules struct {
 
 // A quota bounds one of the things below, or the uses of the gate of that name.
 type quota struct {
-	of   string
-	most int
+	of    string
+	limit int
 }
 
 const (
@@ -34,9 +35,9 @@ const (
 
 func (q quota) count(n int) string {
 	if q.of == allGates || q.of == layers || q.of == queries {
-		return plural(n, q.of)
+		return wording.Count(n, q.of)
 	}
-	return plural(n, "`"+q.of+"` gate")
+	return wording.Count(n, "`"+q.of+"` gate")
 }
 
 func (s *spec) readGates(v snippet) error {
@@ -52,16 +53,17 @@ func (s *spec) readGates(v snippet) error {
 
 func (s *spec) readQuota(v snippet) error {
 	number, of, _ := strings.Cut(strings.Join(words(v.text), " "), " ")
-	if general := strings.TrimSuffix(of, "s"); general == allGates || general == layers || general == queries {
+	general := strings.TrimSuffix(of, "s")
+	if general == allGates || general == layers || general == queries {
 		of = general
 	} else if circuit.Lookup(of) == nil {
 		number = ""
 	}
-	most, err := strconv.Atoi(number)
-	if err != nil || most < 0 {
+	limit, err := strconv.Atoi(number)
+	if err != nil || limit < 0 {
 		return errors.New(`write "3 gates", "2 layers", "1 oracle call" or a gate's name, as in "2 cx"`)
 	}
-	s.rules.quotas = append(s.rules.quotas, quota{of, most})
+	s.rules.quotas = append(s.rules.quotas, quota{of, limit})
 	return nil
 }
 
@@ -115,7 +117,7 @@ func (r *rules) describe() string {
 		say("Use only %s.", r.gateNames())
 	}
 	for _, q := range r.quotas {
-		say("At most %s.", q.count(q.most))
+		say("At most %s.", q.count(q.limit))
 	}
 	if r.links != nil {
 		say("A gate on two qubits may act only on %s.", r.linkNames())
@@ -152,7 +154,8 @@ func (r *rules) gateNames() string {
 func (r *rules) linkNames() string {
 	var names []string
 	for _, link := range r.links {
-		switch from, to := link[0], link[1]; {
+		from, to := link[0], link[1]
+		switch {
 		case !slices.Contains(r.links, [2]int{to, from}):
 			names = append(names, fmt.Sprintf("`q[%d], q[%d]` in that order", from, to))
 		case from < to:

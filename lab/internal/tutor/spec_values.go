@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/qlab/qlab/lab/internal/wording"
 )
 
 var (
@@ -18,7 +20,8 @@ var (
 func words(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
 
 func (s *spec) readQubits(v snippet) (err error) {
-	if s.qubits, err = strconv.Atoi(v.text); err != nil || s.qubits < 1 || s.qubits > maxQubits {
+	s.qubits, err = strconv.Atoi(v.text)
+	if err != nil || s.qubits < 1 || s.qubits > maxQubits {
 		return fmt.Errorf("%q is not a number from 1 to %d", v.text, maxQubits)
 	}
 	return nil
@@ -45,7 +48,7 @@ func (s *spec) ket(text string) (vector, error) {
 		return nil, err
 	}
 	if v.qubits() > s.qubits {
-		return nil, fmt.Errorf("%s has %s, and the exercise has %d", strings.TrimSpace(text), plural(v.qubits(), "qubit"), s.qubits)
+		return nil, fmt.Errorf("%s has %s, and the exercise has %d", strings.TrimSpace(text), wording.Count(v.qubits(), "qubit"), s.qubits)
 	}
 	return v.normalised(), nil
 }
@@ -57,7 +60,8 @@ func (s *spec) result(r *row, text string) (err error) {
 	if !both && strings.Contains(text, "|") {
 		outcomes, state = "", text
 	}
-	switch state = strings.TrimSpace(state); {
+	state = strings.TrimSpace(state)
+	switch {
 	case state == "it" && r.input != nil:
 		r.state = r.input
 	case state != "":
@@ -80,7 +84,8 @@ func (s *spec) readMap(v snippet) (err error) {
 		return errors.New(`write an input and its result, as in "|+⟩ -> |0⟩"`)
 	}
 	r := row{snippet: v}
-	if r.input, err = s.ket(sides[0]); err == nil {
+	r.input, err = s.ket(sides[0])
+	if err == nil {
 		err = s.result(&r, sides[1])
 	}
 	s.rows = append(s.rows, r)
@@ -110,7 +115,8 @@ func (s *spec) readProtocol(v snippet) (err error) {
 	if len(sides) != 2 {
 		return errors.New(`write where the state starts and where it must arrive, as in "q[0] -> q[2]"`)
 	}
-	if s.inputs, err = s.qubitList(sides[0]); err == nil {
+	s.inputs, err = s.qubitList(sides[0])
+	if err == nil {
 		s.outputs, err = s.qubitList(sides[1])
 	}
 	if err == nil && len(s.inputs) != len(s.outputs) {

@@ -85,13 +85,15 @@ func (v vector) String() string {
 		}
 		fmt.Fprintf(&text, "%s|%s⟩", factor, bitString(i, v.qubits()))
 	}
-	if more := total - len(indices); more > 0 {
+	more := total - len(indices)
+	if more > 0 {
 		fmt.Fprintf(&text, " + … %d more", more)
 	}
 	if !even || total == 1 {
 		return text.String()
 	}
-	if root := math.Sqrt(float64(total)); root == math.Trunc(root) {
+	root := math.Sqrt(float64(total))
+	if root == math.Trunc(root) {
 		return fmt.Sprintf("(%s)/%v", &text, root)
 	}
 	return fmt.Sprintf("(%s)/√%d", &text, total)
@@ -99,7 +101,8 @@ func (v vector) String() string {
 
 // phaseText writes e^(iθ) as a sign and a factor, which is empty for ±1.
 func phaseText(theta float64) (negative bool, factor string) {
-	switch angle := angleText(theta); angle {
+	angle := angleText(theta)
+	switch angle {
 	case "0":
 		return false, ""
 	case "π", "-π":
@@ -149,17 +152,10 @@ func decimal(x float64) string {
 
 func percent(p float64) string { return decimal(100*p) + "%" }
 
-// plural counts things, as in "1 qubit" and "2 qubits".
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // listed joins words as in "a, b and c".
 func listed(words []string) string {
-	if last := len(words) - 1; last > 0 {
+	last := len(words) - 1
+	if last > 0 {
 		return strings.Join(words[:last], ", ") + " and " + words[last]
 	}
 	return strings.Join(words, "")

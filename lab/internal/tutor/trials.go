@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
@@ -46,11 +47,11 @@ func (s *spec) build(solution string) (*check, error) {
 	}
 	k := &check{spec: s}
 	for _, scenario := range scenarios {
-		mishap, err := s.compile(scenario)
+		disturbance, err := s.compile(scenario)
 		if err != nil {
 			return nil, err
 		}
-		before := withOps(setup, slices.Concat(setup.Ops, mishap.Ops))
+		before := withOps(setup, slices.Concat(setup.Ops, disturbance.Ops))
 		for _, r := range rows {
 			t, err := s.newTrial(r, inputs, before)
 			if err != nil {
@@ -66,18 +67,21 @@ func (s *spec) build(solution string) (*check, error) {
 func (s *spec) newTrial(r row, inputs []int, before *circuit.Circuit) (t trial, err error) {
 	t = trial{row: r, start: basis(s.qubits, 0)}
 	if r.input != nil {
-		if t.inputs, err = holders(r.input, inputs); err != nil {
+		t.inputs, err = qubitsHolding(r.input, inputs)
+		if err != nil {
 			return t, r.place.errorf("inputs: %w", err)
 		}
 		t.start = r.input.placed(t.inputs, s.qubits)
 	}
 	if r.state != nil {
-		if t.outputs, err = holders(r.state, s.outputs); err != nil {
+		t.outputs, err = qubitsHolding(r.state, s.outputs)
+		if err != nil {
 			return t, r.place.errorf("outputs: %w", err)
 		}
 	}
 	if s.hidden != nil {
-		if t.oracle, err = s.oracleMatrix(r.snippet); err != nil {
+		t.oracle, err = s.oracleMatrix(r.snippet)
+		if err != nil {
 			return t, err
 		}
 	}
@@ -85,13 +89,13 @@ func (s *spec) newTrial(r row, inputs []int, before *circuit.Circuit) (t trial, 
 	return t, err
 }
 
-// holders returns the qubits that a state is of: those named, or the first.
-func holders(v vector, named []int) ([]int, error) {
+// qubitsHolding returns the qubits that a state is of: those named, or the first.
+func qubitsHolding(v vector, named []int) ([]int, error) {
 	if named == nil {
 		return firstQubits(v.qubits()), nil
 	}
 	if len(named) != v.qubits() {
-		return nil, fmt.Errorf("it names %s, and this state has %d", plural(len(named), "qubit"), v.qubits())
+		return nil, fmt.Errorf("it names %s, and this state has %d", wording.Count(len(named), "qubit"), v.qubits())
 	}
 	return named, nil
 }
@@ -113,7 +117,8 @@ func (s *spec) allRows(solution string) (rows []row, inputs []int, err error) {
 		if inputs == nil {
 			inputs = firstQubits(s.qubits)
 		}
-		if image, err = s.targetImage(solution, inputs); err != nil {
+		image, err = s.targetImage(solution, inputs)
+		if err != nil {
 			return nil, nil, err
 		}
 	default:
@@ -173,7 +178,8 @@ func (s *spec) targetImage(solution string, inputs []int) (func(vector) (vector,
 		if err != nil || s.outputs == nil {
 			return state, err
 		}
-		if state = state.part(s.outputs); state == nil {
+		state = state.part(s.outputs)
+		if state == nil {
 			return nil, target.place.errorf("this leaves the outputs entangled with other qubits")
 		}
 		return state, nil
@@ -192,7 +198,7 @@ func (s *spec) compile(gates snippet) (*circuit.Circuit, error) {
 	}
 	c = withoutFinalMeasurements(c)
 	if c.NumQubits != s.qubits || slices.ContainsFunc(c.Ops, func(op circuit.Op) bool { return op.Kind != circuit.Apply }) {
-		return nil, gates.place.errorf("only gates on the %s of q may stand here", plural(s.qubits, "qubit"))
+		return nil, gates.place.errorf("only gates on the %s of q may stand here", wording.Count(s.qubits, "qubit"))
 	}
 	return c, nil
 }

@@ -34,10 +34,11 @@ func (v vector) normalised() vector { return v.scaled(complex(1/v.norm(), 0)) }
 
 // largest returns the index of the first of the largest amplitudes.
 func (v vector) largest() int {
-	best, most := 0, 0.0
+	best, top := 0, 0.0
 	for i, a := range v {
-		if w := weight(a); w > most*(1+1e-9) {
-			best, most = i, w
+		w := weight(a)
+		if w > top*(1+1e-9) {
+			best, top = i, w
 		}
 	}
 	return best
@@ -68,6 +69,14 @@ func gather(spread int, qubits []int) (index int) {
 }
 
 func maskOf(qubits []int) int { return scatter(-1, qubits) }
+
+func qubitsOf(mask uint64) []int {
+	var qubits []int
+	for ; mask != 0; mask &= mask - 1 {
+		qubits = append(qubits, bits.TrailingZeros64(mask))
+	}
+	return qubits
+}
 
 // placed returns a state of width qubits with v on those given and |0⟩ on the rest.
 func (v vector) placed(on []int, width int) vector {

@@ -40,7 +40,8 @@ func (e example) verify(ctx context.Context) error {
 		return e.place.errorf("the example does not run: %w", err)
 	}
 	for _, claim := range e.claims {
-		if text, ok := claim.field("Outcomes"); ok {
+		text, ok := claim.field("Outcomes")
+		if ok {
 			err = verifyOutcomes(strings.TrimSuffix(text, "."), got)
 		} else {
 			text, _ = claim.field("Final state")
@@ -68,7 +69,7 @@ func verifyOutcomes(text string, got distribution) error {
 	return nil
 }
 
-// verifyState holds an example to the very amplitudes stated, global phase
+// verifyState compares an example with the amplitudes stated, global phase
 // included, since a learner will compare them with explain_circuit's.
 func verifyState(ctx context.Context, text string, c *circuit.Circuit) error {
 	want, err := parseKet(text)
@@ -92,10 +93,11 @@ func (e *Exercise) verify(ctx context.Context) error {
 	for _, a := range e.solutions {
 		errs = append(errs, e.expect(ctx, a, true))
 	}
-	for _, a := range e.wrongs {
+	for _, a := range e.wrongAnswers {
 		errs = append(errs, e.expect(ctx, a, false))
 	}
-	if v, err := e.Check(ctx, e.Starter, 0); err == nil && v.Passed {
+	v, err := e.Check(ctx, e.Starter, 0)
+	if err == nil && v.Passed {
 		errs = append(errs, e.place.errorf("the starter of %s already passes", e.ID))
 	}
 	return errors.Join(errs...)
@@ -106,14 +108,14 @@ func (e *Exercise) expect(ctx context.Context, a answer, pass bool) error {
 	switch {
 	case err != nil:
 		return err
-	case v.ValidationError != "" && a.slip != "invalid_circuit":
+	case v.ValidationError != "" && a.mistake != "invalid_circuit":
 		return a.place.errorf("this answer does not compile: %s", firstError(v.Diagnostics).Message)
 	case pass && !v.Passed:
 		return a.place.errorf("this solution does not pass its check. %s", v.Feedback)
 	case !pass && v.Passed:
 		return a.place.errorf("this wrong answer passes the check")
-	case a.slip != "" && !slices.Contains(v.Slips, a.slip):
-		return a.place.errorf("this wrong answer is not found to be %s. %s", a.slip, v.Feedback)
+	case a.mistake != "" && !slices.Contains(v.Slips, a.mistake):
+		return a.place.errorf("this wrong answer is not found to be %s. %s", a.mistake, v.Feedback)
 	}
 	return nil
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// A walker steps through one run. It puts gates off until their result is
-// looked at, so that the engine gets many at once.
+// A walker steps through one run. It collects gates until their result is
+// needed, so that the engine gets many at once.
 type walker struct {
 	circuit *circuit.Circuit
 	shot    *circuit.Shot
-	dice    *rand.Rand
+	random  *rand.Rand
 	state   vector
 	pending []circuit.Op
 	last    Step
@@ -29,15 +29,15 @@ type walker struct {
 }
 
 func newWalker(c *circuit.Circuit, start vector, seed uint64) *walker {
-	quiet := withoutFinalMeasurements(c)
+	unmeasured := withoutFinalMeasurements(c)
 	w := &walker{
-		circuit: quiet, shot: quiet.Start(), dice: rand.New(rand.NewPCG(seed, 0)),
+		circuit: unmeasured, shot: unmeasured.Start(), random: rand.New(rand.NewPCG(seed, 0)),
 		state: start, last: Step{Operation: "start"}, positions: map[*circuit.Op]int{},
 	}
-	const mostDrawn = 4096
-	kept := stateMakers(c)
-	for i, position := range kept[:min(len(kept), mostDrawn)] {
-		withOps(quiet, quiet.Ops[i:i+1]).Walk(func(op *circuit.Op) { w.positions[op] = position + 1 })
+	const maxDrawn = 4096
+	kept := stateOps(c)
+	for i, position := range kept[:min(len(kept), maxDrawn)] {
+		withOps(unmeasured, unmeasured.Ops[i:i+1]).Walk(func(op *circuit.Op) { w.positions[op] = position + 1 })
 	}
 	return w
 }
@@ -92,7 +92,7 @@ func (w *walker) flush(ctx context.Context) (sim.Branch, error) {
 	chosen := branches[0]
 	if len(branches) > 1 {
 		w.chance = true
-		if w.dice.Float64() >= chosen.Probability {
+		if w.random.Float64() >= chosen.Probability {
 			chosen = branches[1]
 		}
 	}
@@ -100,8 +100,8 @@ func (w *walker) flush(ctx context.Context) (sim.Branch, error) {
 	return chosen, nil
 }
 
-// look describes the last step taken.
-func (w *walker) look(ctx context.Context, terms int) (Step, error) {
+// describe returns the last step taken.
+func (w *walker) describe(ctx context.Context, terms int) (Step, error) {
 	if len(w.pending) > 0 {
 		if _, err := w.flush(ctx); err != nil {
 			return Step{}, err

@@ -9,15 +9,15 @@ import (
 	"github.com/qlab/qlab/sim/circuit"
 )
 
-// A mend yields changes of a circuit, each with the slip that it would undo. A
-// slip is named only when its change makes the answer pass, never on a guess.
-type mend func(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op]
+// A fix yields changes of a circuit, each with the mistake that it would undo. A
+// mistake is named only when its change makes the answer pass, never on a guess.
+type fix func(k *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op]
 
-// mends are in the order of how well each explains a failure.
-var mends = []mend{mendTiming, mendControls, mendBitOrder, mendAngles, mendGateOrder, mendExtraGate}
+// fixes are in the order of how well each explains a failure.
+var fixes = []fix{fixTiming, fixControls, fixBitOrder, fixAngles, fixGateOrder, fixExtraGate}
 
-func measuredTooEarly(op *circuit.Op) slip {
-	return slip{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. "+
+func measuredTooEarly(op *circuit.Op) mistake {
+	return mistake{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. "+
 		"With the measurements at the end, your circuit is right.", op.Line)}
 }
 
@@ -27,9 +27,10 @@ func measuringLast(ops []circuit.Op) []circuit.Op {
 		slices.DeleteFunc(slices.Clone(ops), func(op circuit.Op) bool { return !measures(op) })...)
 }
 
-func mendTiming(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		if early := first(withoutFinalMeasurements(c), circuit.Measure); early != nil && !has(c, circuit.If) {
+func fixTiming(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	return func(yield func(mistake, []circuit.Op) bool) {
+		early := first(withoutFinalMeasurements(c), circuit.Measure)
+		if early != nil && !has(c, circuit.If) {
 			yield(measuredTooEarly(early), measuringLast(c.Ops))
 		}
 	}
@@ -37,7 +38,7 @@ func mendTiming(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 
 // eachThenAll yields c with one gate changed, for each that change accepts,
 // and then with all of those changed. The text takes where that was.
-func eachThenAll(c *circuit.Circuit, s slip, change func(*circuit.Op) bool, yield func(slip, []circuit.Op) bool) bool {
+func eachThenAll(c *circuit.Circuit, s mistake, change func(*circuit.Op) bool, yield func(mistake, []circuit.Op) bool) bool {
 	all, changed := slices.Clone(c.Ops), 0
 	for i, op := range c.Ops {
 		if op.Kind != circuit.Apply || !change(&op) {
@@ -46,17 +47,17 @@ func eachThenAll(c *circuit.Circuit, s slip, change func(*circuit.Op) bool, yiel
 		one := slices.Clone(c.Ops)
 		one[i], all[i] = op, op
 		changed++
-		if !yield(slip{s.name, fmt.Sprintf(s.text, fmt.Sprint("on line ", op.Line))}, one) {
+		if !yield(mistake{s.name, fmt.Sprintf(s.text, fmt.Sprint("on line ", op.Line))}, one) {
 			return false
 		}
 	}
-	return changed < 2 || yield(slip{s.name, fmt.Sprintf(s.text, "throughout")}, all)
+	return changed < 2 || yield(mistake{s.name, fmt.Sprintf(s.text, "throughout")}, all)
 }
 
-func mendControls(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"control_target_swapped",
+func fixControls(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	s := mistake{"control_target_swapped",
 		"Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
-	return func(yield func(slip, []circuit.Op) bool) {
+	return func(yield func(mistake, []circuit.Op) bool) {
 		for control := range 2 {
 			if !eachThenAll(c, s, func(op *circuit.Op) bool { return swapControl(op, control) }, yield) {
 				return
@@ -80,15 +81,11 @@ func swapControl(op *circuit.Op, control int) bool {
 
 // relabel moves an operation from each qubit q to order[q].
 func relabel(op *circuit.Op, order []int) {
-	op.Qubits = slices.Clone(op.Qubits)
-	for i, q := range op.Qubits {
-		op.Qubits[i] = order[q]
-	}
-	op.Controls, op.NegControls = uint64(scatter(int(op.Controls), order)), uint64(scatter(int(op.NegControls), order))
+	*op = op.Renumber(func(q int) int { return order[q] })
 }
 
-func mendBitOrder(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	s := slip{"reversed_bit_order",
+func fixBitOrder(k *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	s := mistake{"reversed_bit_order",
 		"The bit order is reversed. Qubit 0 and bit 0 are the rightmost digit, so |01⟩ has qubit 0 set and qubit 1 clear."}
 	each := func(change func(*circuit.Op)) []circuit.Op {
 		return rewrite(c.Ops, func(ops []circuit.Op) []circuit.Op {
@@ -98,8 +95,9 @@ func mendBitOrder(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 			return ops
 		})
 	}
-	return func(yield func(slip, []circuit.Op) bool) {
-		if bits := k.outcomeWidth(); bits == c.NumBits && !yield(s, each(func(op *circuit.Op) { op.Bit = bits - 1 - op.Bit })) {
+	return func(yield func(mistake, []circuit.Op) bool) {
+		bits := k.outcomeWidth()
+		if bits == c.NumBits && !yield(s, each(func(op *circuit.Op) { op.Bit = bits - 1 - op.Bit })) {
 			return
 		}
 		// An oracle's target and ancillas stay where they are.
@@ -116,20 +114,20 @@ func mendBitOrder(k *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 	}
 }
 
-var angleSlips = []struct {
-	slip
+var angleMistakes = []struct {
+	mistake
 	factor float64
 }{
-	{slip{"half_angle", "The angle %s is half what it should be. " +
+	{mistake{"half_angle", "The angle %s is half what it should be. " +
 		"A rotation by θ puts cos(θ/2) and sin(θ/2) in the amplitudes, and a phase gate puts e^(iθ)."}, 2},
-	{slip{"double_angle", "The angle %s is double what it should be."}, 0.5},
-	{slip{"wrong_direction", "The angle %s has the wrong sign: it turns the other way."}, -1},
-	{slip{"degrees", "The angle %s is in degrees. Gates take radians: 180° is `pi`."}, math.Pi / 180},
+	{mistake{"double_angle", "The angle %s is double what it should be."}, 0.5},
+	{mistake{"wrong_direction", "The angle %s has the wrong sign: it turns the other way."}, -1},
+	{mistake{"degrees", "The angle %s is in degrees. Gates take radians: 180° is `pi`."}, math.Pi / 180},
 }
 
-func mendAngles(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
-		for _, s := range angleSlips {
+func fixAngles(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	return func(yield func(mistake, []circuit.Op) bool) {
+		for _, s := range angleMistakes {
 			scale := func(op *circuit.Op) bool {
 				if len(op.Params) != 1 {
 					return false
@@ -137,22 +135,22 @@ func mendAngles(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 				op.Params = []float64{op.Params[0] * s.factor}
 				return true
 			}
-			if !eachThenAll(c, s.slip, scale, yield) {
+			if !eachThenAll(c, s.mistake, scale, yield) {
 				return
 			}
 		}
 	}
 }
 
-func mendGateOrder(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
+func fixGateOrder(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	return func(yield func(mistake, []circuit.Op) bool) {
 		gates := slices.IndexFunc(c.Ops, func(op circuit.Op) bool { return op.Kind != circuit.Apply })
 		if gates < 0 {
 			gates = len(c.Ops)
 		}
 		ops := slices.Clone(c.Ops)
 		slices.Reverse(ops[:gates])
-		if !yield(slip{"gate_order", "The gates are right, but in reverse order. " +
+		if !yield(mistake{"gate_order", "The gates are right, but in reverse order. " +
 			"A program runs from the top down, while a product of matrices acts from the right."}, ops) {
 			return
 		}
@@ -161,21 +159,21 @@ func mendGateOrder(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
 			ops[i-1], ops[i] = ops[i], ops[i-1]
 			text := fmt.Sprintf("The gates are right, but one on line %d comes a step too late. Order matters when gates share a qubit.",
 				c.Ops[i].Line)
-			if !yield(slip{"gate_order", text}, ops) {
+			if !yield(mistake{"gate_order", text}, ops) {
 				return
 			}
 		}
 	}
 }
 
-func mendExtraGate(_ *check, c *circuit.Circuit) iter.Seq2[slip, []circuit.Op] {
-	return func(yield func(slip, []circuit.Op) bool) {
+func fixExtraGate(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
+	return func(yield func(mistake, []circuit.Op) bool) {
 		for i, op := range c.Ops {
 			if op.Kind != circuit.Apply {
 				continue
 			}
 			text := fmt.Sprintf("There is one gate too many: without the `%s` on line %d, your circuit is right.", gateName(&op), op.Line)
-			if !yield(slip{"extra_gate", text}, slices.Delete(slices.Clone(c.Ops), i, i+1)) {
+			if !yield(mistake{"extra_gate", text}, slices.Delete(slices.Clone(c.Ops), i, i+1)) {
 				return
 			}
 		}
