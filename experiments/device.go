@@ -1,6 +1,8 @@
 package experiments
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -55,6 +57,16 @@ func (d Device) Follows(earlier Device) bool {
 func (d Device) After(seconds float64) Device {
 	d.Hours += seconds / 3600
 	return d
+}
+
+// ShotSeed turns a run's seed into the one that draws its shots. A realistic device
+// mixes in its own, since whoever knows the draws can read chances from few shots.
+func (d Device) ShotSeed(seed uint64) uint64 {
+	if !d.isRealistic() {
+		return seed
+	}
+	sum := sha256.Sum256(fmt.Append(nil, seed, d.Seed, d.Hours))
+	return binary.LittleEndian.Uint64(sum[:])
 }
 
 // SecondsLeft is the time until the scenario's deadline, to a millisecond, if there is one.

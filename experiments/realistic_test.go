@@ -246,7 +246,7 @@ func TestTuneUpCopesWithARealisticDevice(t *testing.T) {
 					expectNear(t, target+" "+name, e, best[target][name], map[string]float64{"gate_error": 3e-4, "readout_error": 3e-3, "cz_error": 3e-3}[name])
 				}
 			}
-			t.Logf("%.0f minutes; errors %.2g", 60*(s.Device.Hours-plan.Hours), achieved)
+			t.Logf("it took %.0f minutes", 60*(s.Device.Hours-plan.Hours))
 		})
 	}
 }

@@ -49,7 +49,7 @@ func (l *Lab) StartAttempt(ctx context.Context, challengeID string, seed uint64,
 	if err != nil {
 		return nil, err
 	}
-	private, err := Open(ctx, Config{DataDir: folder, MaxQubits: in.Qubits, MaxMemory: l.config.MaxMemory})
+	private, err := Open(ctx, Config{DataDir: folder, MaxQubits: l.config.MaxQubits, MaxMemory: l.config.MaxMemory, MaxTime: l.config.MaxTime})
 	if err != nil {
 		return nil, errors.Join(err, remove())
 	}
@@ -124,8 +124,11 @@ func (a *Attempt) admit(ctx context.Context, request *Request) error {
 	if a.raw && request.Tool == "set_calibration" && arguments["experiment_id"] != nil {
 		return refuse(codeInvalidArgument, "fits are withheld in this challenge, so a record has none to take: give values")
 	}
-	if arguments["background"] != nil { // every run is short, and the next call would wait for it anyway
-		delete(arguments, "background")
+	if arguments != nil && (request.Tool == "run_circuit" || arguments["background"] != nil) {
+		delete(arguments, "background") // the next call would wait for the run anyway
+		if request.Tool == "run_circuit" && arguments["seed"] == nil {
+			arguments["seed"] = 0 // the same calls then give the same counts; the device mixes in its clock
+		}
 		request.Arguments = mustEncode(arguments)
 	}
 	// Clients list the history as resources when they connect.

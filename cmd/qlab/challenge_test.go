@@ -20,15 +20,15 @@ func TestAnAttemptOverMCPIsScored(t *testing.T) {
 	agent.call("get_challenge", nil).expect(t, object{"qubits.4": "Q4", "budget_seconds": 150, "spent_seconds": 0})
 	agent.call("run_circuit", object{"circuit": header + "qubit[5] q; x q;", "backend": "device"})
 	end := agent.call("finish_challenge", object{"diagnosis": "none"})
-	end.expect(t, object{"score": 100, "criteria.0.name": "diagnosis"})
+	end.expect(t, object{"score": 99.9, "criteria.0.name": "diagnosis"})
 
-	parseObject(t, s.output("challenge", "scores", "--json")).expect(t, object{"scores.0.challenge_id": "false_alarm", "scores.0.mean_score": 100})
+	parseObject(t, s.output("challenge", "scores", "--json")).expect(t, object{"scores.0.challenge_id": "false_alarm", "scores.0.mean_score": 99.9})
 	if shown := s.output("challenge", "show", end.text("experiment_id")); !strings.Contains(shown, "seed 424242424242") {
 		t.Errorf("got %s", shown)
 	}
 	url := s.serve().url
 	for path, want := range map[string]string{
-		"/challenges": "100.0", "/challenges/" + end.text("experiment_id"): "Truth then", "/records/" + end.text("experiment_id"): "Criteria",
+		"/challenges": "99.9", "/challenges/" + end.text("experiment_id"): "Truth then", "/records/" + end.text("experiment_id"): "Criteria",
 		"/api/v1/export?format=jsonl": "false_alarm",
 	} {
 		if _, body := fetch(t, "GET", url+path, ""); !strings.Contains(body, want) || strings.Contains(body, "424242424242") {
@@ -67,6 +67,10 @@ func TestTheBaselinesStayApart(t *testing.T) {
 	}
 	if means[0] >= 15 || means[1] >= 40 || means[2] <= 85 {
 		t.Error(table)
+	}
+	raw := strings.Fields(newSandbox(t).output("challenge", "baselines", "cold_start", "cz_bring_up", "--seeds", "1", "--raw", "--agents", "reference"))
+	if mean, _ := strconv.ParseFloat(raw[len(raw)-1], 64); mean <= 85 {
+		t.Error(raw)
 	}
 }
 

@@ -100,8 +100,7 @@ func tenths(x float64) float64 { return math.Round(10*x) / 10 }
 func (j judge) assess(c criterion) (met float64, detail string) {
 	switch c.Measure {
 	case "time":
-		share := j.SpentSeconds / j.BudgetSeconds
-		return clamp((1 - share) / (1 - c.Full)), fmt.Sprintf("%.4g s of %g s spent; full points up to %g s", j.SpentSeconds, j.BudgetSeconds, c.Full*j.BudgetSeconds)
+		return clamp(1 - j.SpentSeconds/j.BudgetSeconds), fmt.Sprintf("%.4g s of %g s spent", j.SpentSeconds, j.BudgetSeconds)
 	case "diagnosis":
 		return j.assessDiagnosis()
 	case "unchanged":

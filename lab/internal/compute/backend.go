@@ -114,6 +114,7 @@ func (j *circuitJob) putOnDevice(task Task) error {
 	if err != nil {
 		return err
 	}
+	j.options.Seed = setup.Device.ShotSeed(j.options.Seed)
 	j.runs, err = setup.Noisy(j.written)
 	if err == nil {
 		j.deviceSeconds, err = setup.CircuitSeconds(j.written, j.params.Shots)

@@ -43,10 +43,12 @@ type object = map[string]any
 
 // A session keeps its first error, after which its calls do nothing.
 type session struct {
-	ctx       context.Context
-	caller    lab.Caller
-	client    string
-	err       error
+	ctx    context.Context
+	caller lab.Caller
+	client string
+	err    error
+	// fits says that the agent can fit data itself.
+	fits      bool
 	challenge struct {
 		Goal   string
 		Qubits []string
@@ -82,16 +84,29 @@ type run struct {
 	ID      string `json:"experiment_id"`
 	Results map[string]experiments.Estimate
 	Fit     experiments.Verdict
+	Params  object
+	Arrays  []string
+	// ownFit says that the agent made the fit itself.
+	ownFit bool
 }
 
 func (s *session) run(experiment, qubit string, params object) (r run) {
 	all := object{"qubit": qubit}
 	maps.Copy(all, params)
 	s.call("qca_run_dry_run", object{"experiment_name": experiment, "params": all}, &r)
+	if s.fits && r.ID != "" && r.Fit.Quality == "" {
+		s.fitRaw(experiment, &r)
+	}
 	return r
 }
 
-func (s *session) apply(r run) { s.call("set_calibration", object{"experiment_id": r.ID}, nil) }
+func (s *session) apply(r run) {
+	if r.ownFit {
+		s.applyOwnFit(r)
+	} else {
+		s.call("set_calibration", object{"experiment_id": r.ID}, nil)
+	}
+}
 
 // followDefaults is the loop with no judgement: on each qubit it runs each
 // experiment's defaults, copies suggested_params, and applies a good fit.

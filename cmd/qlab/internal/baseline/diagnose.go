@@ -20,7 +20,7 @@ func (s *session) ones(gates string, qubits []int) map[int]float64 {
 		source += strings.ReplaceAll(gates, " q;", fmt.Sprintf(" r[%d];", q))
 	}
 	var reply struct{ Counts map[string]int }
-	s.call("run_circuit", object{"circuit": source + "c = measure r;", "backend": "device", "shots": circuitShots, "seed": 1}, &reply)
+	s.call("run_circuit", object{"circuit": source + "c = measure r;", "backend": "device", "shots": circuitShots}, &reply)
 	ones := map[int]int{}
 	for outcome, count := range reply.Counts {
 		for _, q := range qubits {

@@ -13,6 +13,7 @@ import (
 // solve is the reference solver. It reads the goal by its key words, and is told
 // neither the challenge nor the seed.
 func solve(s *session) string {
+	s.fits = true
 	asks := func(words string) bool { return strings.Contains(s.challenge.Goal, words) }
 	if asks("diagnosis") {
 		return s.diagnose()
