@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -59,6 +60,8 @@ func openScripts(config Config) (hosts scriptHosts, err error) {
 	hosts.lister, hosts.folder = folder, folder.Dir()
 	if hosts.runner == nil {
 		hosts.runner = folder
+	} else {
+		slog.Info("this server lists the scripts, but with --nats only qlab worker --experiments runs them")
 	}
 	return hosts, nil
 }
@@ -126,7 +129,7 @@ func (l *Lab) rehearsal(ctx context.Context, args dryRunArgs) (_ dryRunArgs, war
 	}
 	checked := s.Validate(own)
 	if len(checked.Errors) > 0 {
-		return args, nil, refuse("INVALID_PARAMS", "%s", compute.Problems(checked.Errors))
+		return args, nil, refuse("INVALID_PARAMS", "for the script %s, %s", s.File, compute.Problems(checked.Errors))
 	}
 	for _, name := range slices.Sorted(maps.Keys(checked.Params)) {
 		value, i := checked.Params[name], slices.IndexFunc(model.Parameters, func(p experiments.Parameter) bool { return p.Name == name })

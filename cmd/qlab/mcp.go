@@ -44,5 +44,5 @@ func (a *app) mcpCommand() *cobra.Command {
 
 func addToolsFlag(cmd *cobra.Command) *[]string {
 	return cmd.Flags().StringSlice("tools", nil,
-		"offer only these `groups` (qca, circuits, tutor, history, calibration, jobs) and single tools over MCP; -NAME withholds one")
+		"offer only these `groups` (qca, circuits, tutor, history, calibration, jobs, instrument) and single tools over MCP; -NAME withholds one")
 }

@@ -41,25 +41,52 @@ func TestReleasedLabsOpenWhole(t *testing.T) {
 		if err := os.CopyFS(s.dataDir, os.DirFS(filepath.Join(releasedLabs, released.Name()))); err != nil {
 			t.Fatal(err)
 		}
-		s.output("doctor")
-		for line := range strings.Lines(s.read("data/readings.jsonl")) {
-			kept := parseObject(t, line)
-			var args []string
-			for _, arg := range kept.list("args") {
-				args = append(args, arg.(string))
-			}
-			if now := s.output(args...); kept["json"] != nil {
-				stillHolds(t, fmt.Sprint(released.Name(), args), kept["json"], map[string]any(parseObject(t, now)))
-			} else if digest(now) != kept["sha256"] {
-				t.Errorf("%s %s gives other bytes", released.Name(), args)
-			}
-		}
-		s.cli().call("run_circuit", object{"circuit": bell, "backend": "device"})
+		s.wantReadings(released.Name())
 	}
 }
 
+// TestReleasedArchivesOpenWhole imports what earlier versions exported from those labs.
+func TestReleasedArchivesOpenWhole(t *testing.T) {
+	t.Parallel()
+	archives, err := filepath.Glob("../../testdata/archives/*.qlab")
+	if err != nil || len(archives) == 0 {
+		t.Fatalf("no released archives: %v", err)
+	}
+	for _, archive := range archives {
+		s := newSandbox(t)
+		path, _ := filepath.Abs(archive) // the import fails if this does
+		s.output("import", path)
+		s.wantReadings(strings.TrimSuffix(filepath.Base(archive), ".qlab"))
+	}
+}
+
+// wantReadings checks that the sandbox's lab reads as a released one did, and still works.
+func (s *sandbox) wantReadings(name string) {
+	t := s.t
+	readings, err := os.ReadFile(filepath.Join(releasedLabs, name, "readings.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.output("doctor")
+	for line := range strings.Lines(string(readings)) {
+		kept := parseObject(t, line)
+		var args []string
+		for _, arg := range kept.list("args") {
+			args = append(args, arg.(string))
+		}
+		if now := s.output(args...); kept["json"] != nil {
+			stillHolds(t, fmt.Sprint(name, args), kept["json"], map[string]any(parseObject(t, now)))
+		} else if digest(now) != kept["sha256"] {
+			t.Errorf("%s %s gives other bytes", name, args)
+		}
+	}
+	s.cli().call("run_circuit", object{"circuit": bell, "backend": "device"})
+	s.cli().call("set_calibration", object{"device": "instrument", "values": object{"Q0.t1_time": 40}})
+	s.output("token", "create", "ada", "--role", "member")
+}
+
 // stillHolds allows an object to have gained fields, and nothing else to change.
-func stillHolds(t *testing.T, where string, kept, now any) {
+func stillHolds(t testing.TB, where string, kept, now any) {
 	fields, isObject := kept.(map[string]any)
 	items, isList := kept.([]any)
 	fieldsNow, _ := now.(map[string]any)

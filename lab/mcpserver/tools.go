@@ -20,7 +20,7 @@ func describe(tool lab.Tool) mcp.Tool {
 		RawInputSchema: tool.InputSchema(), RawOutputSchema: tool.OutputSchema(),
 		Annotations: mcp.ToolAnnotation{
 			Title: tool.Title, ReadOnlyHint: &tool.ReadOnly, DestructiveHint: &tool.Destructive,
-			IdempotentHint: &tool.Idempotent, OpenWorldHint: new(false),
+			IdempotentHint: &tool.Idempotent, OpenWorldHint: new(tool.Group == "instrument"),
 		},
 	}
 }

@@ -23,6 +23,8 @@ const MaxSilence = 10 * time.Second
 const (
 	pollInterval  = 200 * time.Millisecond
 	maxAnswerTime = 5 * time.Second
+	// maxFindTime is short, since every dry run asks for the list of scripts.
+	maxFindTime = time.Second
 )
 
 // A message has at most one of its requests. With none it asks who is there.
@@ -58,7 +60,11 @@ type Remote struct {
 var errNoWorker = errors.New("no qlab worker --experiments is connected")
 
 func (r *Remote) ask(ctx context.Context, worker string, m message) (a answer, err error) {
-	ctx, cancel := context.WithTimeout(ctx, maxAnswerTime)
+	limit := maxAnswerTime
+	if worker == "" {
+		limit = maxFindTime
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	text, err := json.Marshal(m)
 	if err == nil {

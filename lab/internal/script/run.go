@@ -59,14 +59,14 @@ func (f *Folder) Run(ctx context.Context, request Request, log io.Writer) ([]byt
 		"the script was stopped because its log exceeds the limit of %d MiB", maxLogSize>>20)}
 	err = supervise(cmd, instructions)
 	switch cause := context.Cause(ctx); {
-	case cause != nil && (err != nil || result.Len() == maxResultSize):
+	case json.Valid(result.Bytes()): // the data stands, however the process ended afterwards
+		return result.Bytes(), nil
+	case cause != nil:
 		return nil, cause
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+	case err != nil:
 		return nil, failure(CodeFailed, "the script failed (%v): %s", err, cmp.Or(lastLine(printed.String()), "it printed nothing"))
-	case result.Len() == 0:
-		return nil, failure(CodeFailed, "the script exited before it returned a result")
 	}
-	return result.Bytes(), nil
+	return nil, failure(CodeFailed, "the script exited before it returned a result")
 }
 
 // instructions checks a request against the folder as it is now, and returns

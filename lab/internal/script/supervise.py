@@ -26,7 +26,8 @@ from typing import Any
 
 # How long a script's finally blocks get, to put the instrument in a safe state.
 GRACE_SECONDS = 2.0
-PR_SET_CHILD_SUBREAPER = 36
+# On Linux: get a signal when the parent dies, and adopt descendants whose own parent has ended.
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def use_approved_text(folder: Path, files: dict[str, str]) -> None:
@@ -120,11 +121,10 @@ def lock_folder(folder: str) -> int | None:
     return None
 
 
-def adopt_orphans() -> None:
-    """On Linux, become the parent of any descendant whose own parent has ended."""
+def prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(ImportError, OSError, AttributeError):
-            importlib.import_module("ctypes").CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            importlib.import_module("ctypes").CDLL(None).prctl(option, int(value), 0, 0, 0)
 
 
 def children() -> list[int]:
@@ -165,13 +165,17 @@ def supervise(request: dict[str, Any]) -> int:
     lock = lock_folder(request["folder"])
     if lock is None:
         return 1
-    adopt_orphans()
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
     child = os.fork()
     if child == 0:
         os.close(lock)
         os.setpgid(0, 0)
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        sys.exit(run_script(request))
+        prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        status = run_script(request)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS)  # or a driver's thread could keep it alive
+        sys.exit(status)
     status = wait_for(child)
     kill_descendants(child)
     shutil.rmtree(Path(__file__).parent, ignore_errors=True)  # qlab may no longer be there to do it
