@@ -27,13 +27,6 @@ const (
 	minPackedRows = 48
 )
 
-// A worker is what one thread needs for a product.
-type worker struct {
-	product kernel.Product
-	packed  []complex128
-	_       [64]byte // keeps two workers off one cache line
-}
-
 // Product returns A·B as a temporary matrix.
 func (w *Workspace) Product(a, b Matrix, form Form) Matrix {
 	rows, cols := a.Rows, b.Cols
@@ -63,21 +56,21 @@ func (w *Workspace) Multiply(c, a, b Matrix, form Form) {
 	}
 	work := int64(rows) * int64(padded(cols)) * int64(depth)
 	w.Work += work + 2*callWork
-	if w.threadsFor(work) == 1 {
+	if !w.shares(work) {
 		for first := 0; first < rows; first += maxHeight {
 			m.part(&w.workers[0], first, min(first+maxHeight, rows), 0, cols)
 		}
 		return
 	}
-	w.multiplyShared(m)
+	w.multiplyShared(m, work)
 }
 
-func (w *Workspace) multiplyShared(m multiplication) {
+func (w *Workspace) multiplyShared(m multiplication, work int64) {
 	const width = 32
 	rows, cols := m.c.Rows, m.c.Cols
 	across, down := (cols+width-1)/width, (rows+maxHeight-1)/maxHeight
 	down = min(rows, max(down, (len(w.workers)+across-1)/across))
-	Share(len(w.workers), across*down, func(thread, job int) {
+	w.Share(work, across*down, func(thread, job int) {
 		i, left := job/across, job%across*width
 		m.part(&w.workers[thread], i*rows/down, (i+1)*rows/down, left, min(left+width, cols))
 	})

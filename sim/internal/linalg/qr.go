@@ -195,7 +195,7 @@ func (f *factorization) project(first, end int) {
 	subtract := multiplication{f.algebra, rows, shares, basis, Subtract}
 	work := 2 * int64(rows.Rows) * int64(rows.Cols) * int64(padded(basis.Rows))
 	w, left := f.Workspace, f.left
-	Share(w.threadsFor(work), (rows.Rows+stripRows-1)/stripRows, func(thread, strip int) {
+	w.Share(work, (rows.Rows+stripRows-1)/stripRows, func(thread, strip int) {
 		top, bottom := strip*stripRows, min((strip+1)*stripRows, rows.Rows)
 		find.part(&w.workers[thread], top, bottom, 0, basis.Rows)
 		subtract.part(&w.workers[thread], top, bottom, 0, rows.Cols)

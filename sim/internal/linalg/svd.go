@@ -82,21 +82,17 @@ func (j *jacobi) sweep() int64 {
 	n := j.rows.Rows
 	blocks, pairWork := (n+blockRows-1)/blockRows, int64(callWork+2*j.rows.Cols)
 	work := int64(n*n/2) * pairWork
-	finished := make([]chan struct{}, blocks)
-	for i := range finished {
-		finished[i] = make(chan struct{}, blocks)
-	}
+	// reached has the last block that each job has finished with.
+	reached := make([]atomic.Int64, blocks)
 	var rotations atomic.Int64
-	Share(j.threadsFor(work), blocks, func(_, block int) {
+	j.Share(work, blocks, func(_, block int) {
 		var count int64
 		for other := block; other < blocks; other++ {
 			if block > 0 {
-				<-finished[block-1]
+				await(&reached[block-1], int64(other))
 			}
 			count += j.rotateBlocks(block*blockRows, other*blockRows)
-			if other > block {
-				finished[block] <- struct{}{}
-			}
+			reached[block].Store(int64(other))
 		}
 		rotations.Add(count)
 	})

@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/qlab/qlab/sim/internal/kernel"
@@ -17,6 +16,8 @@ type Workspace struct {
 
 	algebra *kernel.Algebra
 	workers []worker
+	// shared is the batch that the other threads may take jobs from, or nil.
+	shared atomic.Pointer[batch]
 	// memory is handed out in order, and used says how much of it.
 	memory []complex128
 	used   int
@@ -91,36 +92,9 @@ const (
 	callWork = 100
 )
 
-// minShared is the least work that repays waking another thread.
-const minShared = 1 << 19
-
-func (w *Workspace) threadsFor(work int64) int {
-	if work < minShared {
-		return 1
-	}
-	return len(w.workers)
-}
-
 func (w *Workspace) check() error {
 	if w.Check == nil {
 		return nil
 	}
 	return w.Check()
-}
-
-// Share does jobs 0 to count-1, begun in that order, on so many threads at most.
-// A job learns which thread it has.
-func Share(threads, count int, do func(thread, job int)) {
-	var next atomic.Int64
-	run := func(thread int) {
-		for job := int(next.Add(1)) - 1; job < count; job = int(next.Add(1)) - 1 {
-			do(thread, job)
-		}
-	}
-	var others sync.WaitGroup
-	for thread := 1; thread < min(threads, count); thread++ {
-		others.Go(func() { run(thread) })
-	}
-	run(0)
-	others.Wait()
 }

@@ -12,6 +12,9 @@ import (
 // chunkShots is the number of shots that go along the chain together.
 const chunkShots = 512
 
+// shotWork is the least work of one shot at one site.
+const shotWork = 4 * workPerUnit
+
 // minWeight is where a vector is normalised again, long before it could underflow.
 const minWeight = 1e-100
 
@@ -35,7 +38,7 @@ func (s *state) Sample(qubits []int, keys []uint64) *shots.Table {
 			columns[s.siteOf[wire]] = column
 		}
 		samplers := make([]*sampler, s.space.job.Threads)
-		linalg.Share(len(samplers), (len(keys)+chunkShots-1)/chunkShots, func(thread, chunk int) {
+		s.space.Share(int64(len(keys))*int64(last-first+1)*shotWork, (len(keys)+chunkShots-1)/chunkShots, func(thread, chunk int) {
 			if samplers[thread] == nil {
 				samplers[thread] = newSampler(s.space.setup, table)
 			}
