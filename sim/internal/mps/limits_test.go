@@ -64,6 +64,23 @@ func TestOnlyAHopelessRunEndsEarly(t *testing.T) {
 	}
 }
 
+func TestOnlyAnExactRunEndsOverAForecastOfHours(t *testing.T) {
+	for maxBond, want := range map[int]error{0: method.ErrTooLarge, 4096: nil} {
+		job := jobOf(circuit.New(2, 0))
+		job.MaxBond = maxBond
+		s := run(t, job)
+		f := newForecast(&s.chain, 1000)
+		s.space.Work += 3 * second * workPerUnit
+		if err := f.advance(); err != nil {
+			t.Errorf("50 minutes gave %v", err)
+		}
+		s.space.Work += 4 * second * workPerUnit
+		if err := f.advance(); !errors.Is(err, want) {
+			t.Errorf("67 minutes with a max bond of %d gave %v", maxBond, err)
+		}
+	}
+}
+
 func TestProgressRisesDuringAFlush(t *testing.T) {
 	c := brickwork(11, 4)
 	s := open(t.Context(), t, jobOf(c))

@@ -119,14 +119,13 @@ func (q *queue) wires(qubits []int) []int {
 	return wires
 }
 
-func (q *queue) push(b block) *block {
+func (q *queue) push(b block) {
 	b.links = make([]int, len(b.wires))
 	for i, wire := range b.wires {
 		e := q.end(wire)
 		b.links[i], e.block = e.block, len(q.blocks)
 	}
 	q.blocks = append(q.blocks, b)
-	return &q.blocks[len(q.blocks)-1]
 }
 
 // fuse multiplies a gate into the last block on its qubits, or into a new one. The
