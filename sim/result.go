@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
@@ -63,19 +64,30 @@ type Chain struct {
 }
 
 // Rows holds outcomes as packed bits, with the first declared bit as bit 0.
-type Rows struct{ table *shots.Table }
+type Rows struct {
+	table *shots.Table
+	// order, unless nil, lists the table's rows that these are.
+	order []int
+}
+
+func (r *Rows) at(i int) int {
+	if r.order == nil {
+		return i
+	}
+	return r.order[i]
+}
 
 // Len returns the number of rows.
-func (r *Rows) Len() int { return r.table.Rows }
+func (r *Rows) Len() int { return cmp.Or(len(r.order), r.table.Rows) }
 
 // Width returns the number of bits in a row.
 func (r *Rows) Width() int { return r.table.Bits }
 
 // Row returns a row's bits, which the caller must not change.
-func (r *Rows) Row(i int) circuit.Bits { return r.table.Row(i) }
+func (r *Rows) Row(i int) circuit.Bits { return r.table.Row(r.at(i)) }
 
 // Text returns a row as a counts key.
-func (r *Rows) Text(i int) string { return r.table.Text(i) }
+func (r *Rows) Text(i int) string { return r.table.Text(r.at(i)) }
 
 // An output is what a runner found.
 type output struct {
@@ -102,18 +114,21 @@ func (out *output) result(p *branch.Program, opts Options) *Result {
 	r.Outputs = out.countOutputs(p.Outputs)
 	outcomes := out.table.Select(outcomeColumns(p))
 	if opts.KeepShots {
-		r.Shots = &Rows{outcomes}
-		outcomes, r.Counts = outcomes.Distinct(out.counts)
+		r.Shots = &Rows{table: outcomes}
+	}
+	distinct := &Rows{table: outcomes}
+	if outcomes.Stride() > 1 { // long rows are left where they are
+		distinct.order, r.Counts = outcomes.DistinctRows(out.counts)
 	} else {
-		outcomes, r.Counts = outcomes.DistinctInPlace(out.counts)
+		distinct.table, r.Counts = outcomes.Distinct(out.counts)
 	}
 	if opts.Packed {
-		r.Packed = &Rows{outcomes}
+		r.Packed = distinct
 		return r
 	}
-	r.Outcomes = make([]string, outcomes.Rows)
+	r.Outcomes = make([]string, distinct.Len())
 	for i := range r.Outcomes {
-		r.Outcomes[i] = outcomes.Text(i)
+		r.Outcomes[i] = distinct.Text(i)
 	}
 	return r
 }
@@ -133,11 +148,11 @@ func (out *output) countOutputs(outputs []circuit.Output) map[string]map[string]
 		return nil
 	}
 	counted := map[string]map[string]int{}
-	rows, counts := out.table.Distinct(out.counts)
+	rows, counts := out.table.DistinctRows(out.counts)
 	for _, output := range outputs {
 		byValue := map[string]int{}
 		for i, count := range counts {
-			byValue[output.Value(rows.Row(i))] += count
+			byValue[output.Value(out.table.Row(rows[i]))] += count
 		}
 		counted[output.Name] = byValue
 	}
@@ -146,7 +161,7 @@ func (out *output) countOutputs(outputs []circuit.Output) map[string]map[string]
 
 // resultBytes bounds the memory that grows with the shots.
 func resultBytes(p *branch.Program, opts Options) int64 {
-	// A table is copied as it grows, as its columns are chosen, and as it is sorted.
+	// A table is copied as it grows, and as its columns are chosen.
 	const perShot, perEntry, tables = 64, 128, 3
 	entries, rows := opts.Shots, opts.Shots
 	if !p.Branches() && !p.Misreads && len(p.Used) < 31 {

@@ -7,8 +7,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/qlab/qlab/lab/internal/array"
 )
 
@@ -65,8 +63,11 @@ func (s *Store) stage(ctx context.Context, arrays []array.Array, leave reserve) 
 
 func (st *stager) read(ctx context.Context, a *Staged, data io.Reader) error {
 	size := a.info.Size()
-	raw := make([]byte, min(size, chunkSize))
-	scratch := make([]byte, s2.MaxEncodedLen(len(raw)))
+	var packing packer
+	collect := func(c chunk) {
+		a.pending = append(a.pending, c)
+		st.held += int64(len(c.Data))
+	}
 	for position := int64(0); position*chunkSize < size; position++ {
 		if err := ctx.Err(); err != nil && position > 0 {
 			return err
@@ -77,14 +78,11 @@ func (st *stager) read(ctx context.Context, a *Staged, data io.Reader) error {
 			}
 			yieldLock()
 		}
-		raw = raw[:min(size-position*chunkSize, chunkSize)]
-		if _, err := io.ReadFull(data, raw); err != nil {
+		if err := packing.add(data, position, int(min(size-position*chunkSize, chunkSize)), collect); err != nil {
 			return err
 		}
-		c := pack(position, raw, scratch)
-		a.pending = append(a.pending, c)
-		st.held += int64(len(c.Data))
 	}
+	packing.drain(collect)
 	return nil
 }
 

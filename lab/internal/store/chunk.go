@@ -1,6 +1,7 @@
 package store
 
 import (
+	"io"
 	"hash/crc32"
 
 	"github.com/klauspost/compress/s2"
@@ -55,4 +56,43 @@ func (tx *Tx) insertChunks(arrayID int64, chunks []chunk) error {
 		}
 	}
 	return nil
+}
+
+// maxPacking is how many chunks are compressed while the next one is read.
+const maxPacking = 3
+
+// A packer compresses an array's chunks on other goroutines, and hands them on in order.
+type packer struct{ running []*packJob }
+
+type packJob struct {
+	raw, scratch []byte
+	done         chan chunk
+}
+
+// add reads a chunk. It may give an earlier one to collect.
+func (p *packer) add(data io.Reader, position int64, size int, collect func(chunk)) error {
+	var job *packJob
+	if len(p.running) == maxPacking {
+		job, p.running = p.running[0], p.running[1:]
+		collect(<-job.done)
+	} else {
+		job = &packJob{make([]byte, size), make([]byte, s2.MaxEncodedLen(size)), make(chan chunk, 1)}
+	}
+	if _, err := io.ReadFull(data, job.raw[:size]); err != nil {
+		return err
+	}
+	p.running = append(p.running, job)
+	work := func() { job.done <- pack(position, job.raw[:size], job.scratch) }
+	if size < chunkSize { // the last
+		work()
+	} else {
+		go work()
+	}
+	return nil
+}
+
+func (p *packer) drain(collect func(chunk)) {
+	for _, job := range p.running {
+		collect(<-job.done)
+	}
 }

@@ -10,9 +10,9 @@ import (
 const (
 	// maxCycleWork is about the nanoseconds that a loop may spend without progress.
 	maxCycleWork = 2e9
-	// minRandomRounds applies where a reset or noise is random: that may decide a
-	// later measurement, and so end the loop.
-	minRandomRounds = 256
+	// A random reset or noise may decide a later measurement, and so end the loop. Such
+	// a loop gets minRounds, or minSlowRounds if those take twice maxCycleWork.
+	minRounds, minSlowRounds = 256, 24
 )
 
 // A cycle notices a loop that comes back to the same measurement with the same
@@ -52,10 +52,10 @@ func (c *cycle) observe(p *path, op *circuit.Op, random bool, plan *Plan) error 
 
 func (c *cycle) endless(work float64, qubits int) bool {
 	if c.random {
-		return work > maxCycleWork && c.rounds >= minRandomRounds
+		return work > maxCycleWork && c.rounds >= minRounds || work > 2*maxCycleWork && c.rounds >= minSlowRounds
 	}
 	// A round is one linear map of a density matrix, so a chance that has stayed 0 for
 	// as many rounds as that has entries stays 0 for ever.
-	proven := qubits < 10 && c.rounds > max(1<<(2*qubits), minRandomRounds)
+	proven := qubits < 10 && c.rounds > max(1<<(2*qubits), minRounds)
 	return proven || work > maxCycleWork && c.rounds > 1
 }

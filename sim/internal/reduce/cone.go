@@ -90,9 +90,9 @@ func (t *tracer) trace(ops []circuit.Op, live liveSet, loop loopExits) (kept []c
 			matters = live.has(op.Qubits[0])
 			live.remove(op.Qubits[0])
 		case circuit.If:
-			op.Block, matters = t.traceIf(op.Block, live, loop)
+			op.Block, matters = t.traceIf(&ops[i], live, loop)
 		case circuit.While:
-			op.Block = t.traceWhile(op.Block, live)
+			op.Block = t.traceWhile(&ops[i], live)
 		case circuit.Break:
 			copy(live, loop.after)
 		case circuit.Continue:
@@ -115,7 +115,7 @@ func (t *tracer) spread(op *circuit.Op, live liveSet) bool {
 	var buffer [8]int
 	members := slices.AppendSeq(buffer[:0], op.Operands())
 	if op.Kind == circuit.Compute {
-		members = append(members, t.bitsOf(op.Block, op.Block.Step.Uses)...)
+		members = append(members, t.bitsOf(op)...)
 	}
 	if !slices.ContainsFunc(members, live.has) {
 		return false
@@ -126,28 +126,28 @@ func (t *tracer) spread(op *circuit.Op, live liveSet) bool {
 	return true
 }
 
-func (t *tracer) traceIf(block *circuit.Block, live liveSet, loop loopExits) (*circuit.Block, bool) {
-	traced, otherwise := *block, slices.Clone(live)
-	traced.Body, traced.Else = t.trace(block.Body, live, loop), t.trace(block.Else, otherwise, loop)
+func (t *tracer) traceIf(op *circuit.Op, live liveSet, loop loopExits) (*circuit.Block, bool) {
+	traced, otherwise := *op.Block, slices.Clone(live)
+	traced.Body, traced.Else = t.trace(op.Block.Body, live, loop), t.trace(op.Block.Else, otherwise, loop)
 	live.union(otherwise)
 	if len(traced.Body)+len(traced.Else) == 0 {
 		return nil, false
 	}
-	for _, member := range t.bitsOf(block, block.Condition.Uses) {
+	for _, member := range t.bitsOf(op) {
 		live.add(member)
 	}
 	return &traced, true
 }
 
 // traceWhile goes round the loop until nothing more becomes live at its head.
-func (t *tracer) traceWhile(block *circuit.Block, live liveSet) *circuit.Block {
-	traced, exits := *block, loopExits{after: slices.Clone(live), head: live}
-	for _, member := range t.bitsOf(block, block.Condition.Uses) {
+func (t *tracer) traceWhile(op *circuit.Op, live liveSet) *circuit.Block {
+	traced, exits := *op.Block, loopExits{after: slices.Clone(live), head: live}
+	for _, member := range t.bitsOf(op) {
 		live.add(member)
 	}
 	for {
 		before := slices.Clone(live)
-		traced.Body = t.trace(block.Body, before, exits)
+		traced.Body = t.trace(op.Block.Body, before, exits)
 		before.union(live)
 		if slices.Equal(before, live) {
 			return &traced
@@ -156,14 +156,14 @@ func (t *tracer) traceWhile(block *circuit.Block, live liveSet) *circuit.Block {
 	}
 }
 
-func (t *tracer) bitsOf(block *circuit.Block, uses func(int) bool) []int {
-	members, ok := t.uses[block]
+func (t *tracer) bitsOf(op *circuit.Op) []int {
+	members, ok := t.uses[op.Block]
 	if !ok {
-		members = t.finder.find(uses)
+		members = t.finder.own(op)
 		for i := range members {
 			members[i] += t.qubits
 		}
-		t.uses[block] = members
+		t.uses[op.Block] = members
 	}
 	return members
 }
@@ -173,12 +173,8 @@ func (t *tracer) bitsOf(block *circuit.Block, uses func(int) bool) []int {
 func LastUses(c *circuit.Circuit) []int {
 	last, finder := slices.Repeat([]int{-1}, c.NumBits), bitFinder{bits: c.NumBits}
 	for i := range c.Ops {
-		if op := &c.Ops[i]; op.Kind == circuit.Measure {
-			last[op.Bit] = i
-		} else if op.Kind > circuit.Noise {
-			for _, bit := range finder.find(op.Uses) {
-				last[bit] = i
-			}
+		for _, bit := range finder.all(c.Ops[i : i+1]) {
+			last[bit] = i
 		}
 	}
 	if finder.exhausted() {

@@ -82,15 +82,11 @@ func connect(c *circuit.Circuit) (sets unionFind, members []int) {
 				join(q)
 			}
 		}
-		if op.Kind == circuit.Measure {
-			join(c.NumQubits + op.Bit)
-		} else if op.Kind > circuit.Noise {
-			for _, bit := range finder.find(op.Uses) {
-				join(c.NumQubits + bit)
-			}
-			if first < 0 {
-				first = spare
-			}
+		for _, bit := range finder.all(c.Ops[i : i+1]) {
+			join(c.NumQubits + bit)
+		}
+		if first < 0 && op.Kind > circuit.Noise {
+			first = spare
 		}
 		members[i] = first
 	}

@@ -5,6 +5,7 @@ package reduce
 import (
 	"slices"
 
+	"github.com/qlab/qlab/sim/internal/method"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -64,19 +65,38 @@ func (s renumberedStep) Touches() uint64 { return (&circuit.Op{Qubits: s.qubits}
 // maxQueries bounds the questions put to conditions and steps about their bits.
 const maxQueries = 20_000_000
 
-// A bitFinder lists the bits that conditions and steps use, which they can only
-// confirm one at a time.
+// A bitFinder lists the bits that conditions and steps use. Some can only confirm
+// them one at a time.
 type bitFinder struct{ bits, queries int }
 
 func (f *bitFinder) exhausted() bool { return f.queries > maxQueries }
 
-func (f *bitFinder) find(uses func(bit int) bool) (bits []int) {
-	f.queries += f.bits
-	for bit := 0; bit < f.bits && !f.exhausted(); bit++ {
-		if uses(bit) {
-			bits = append(bits, bit)
-		}
+// own lists the bits of an operation's condition or step.
+func (f *bitFinder) own(op *circuit.Op) []int {
+	var user interface{ Uses(bit int) bool }
+	switch {
+	case op.Block == nil || f.exhausted():
+		return nil
+	case op.Kind == circuit.Compute:
+		user = op.Block.Step
+	default:
+		user = op.Block.Condition
 	}
+	if _, lists := user.(method.BitLister); !lists {
+		f.queries += f.bits
+	}
+	return method.UsedBits(user, f.bits)
+}
+
+// all lists the bits that an operation uses, and those that the operations in it do.
+func (f *bitFinder) all(ops []circuit.Op) (bits []int) {
+	(&circuit.Circuit{Ops: ops}).Walk(func(op *circuit.Op) {
+		if op.Kind == circuit.Measure {
+			bits = append(bits, op.Bit)
+		} else if op.Kind > circuit.Noise {
+			bits = append(bits, f.own(op)...)
+		}
+	})
 	return bits
 }
 

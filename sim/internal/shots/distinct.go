@@ -21,7 +21,7 @@ func (t *Table) Distinct(weights []int) (*Table, []int) {
 		out.Rows, out.Words = len(counts), slices.Compact(words)
 		return out, counts
 	}
-	rows, counts := t.distinctRows(weights)
+	rows, counts := t.DistinctRows(weights)
 	out.Grow(len(rows))
 	for i, row := range rows {
 		copy(out.Row(i), t.Row(row))
@@ -29,41 +29,8 @@ func (t *Table) Distinct(weights []int) (*Table, []int) {
 	return out, counts
 }
 
-// DistinctInPlace is Distinct that uses t up. Where most rows differ it keeps t's memory,
-// which is quicker than new pages are.
-func (t *Table) DistinctInPlace(weights []int) (*Table, []int) {
-	if t.Stride() <= 1 {
-		return t.Distinct(weights)
-	}
-	rows, counts := t.distinctRows(weights)
-	// Each row goes to its place, and the row that it finds there goes on to its own.
-	places, carried := slices.Repeat([]int{-1}, t.Rows), make([]uint64, t.Stride())
-	for place, row := range rows {
-		places[row] = place
-	}
-	for row := range places {
-		if places[row] < 0 {
-			continue
-		}
-		copy(carried, t.Row(row))
-		for at := row; places[at] >= 0; {
-			next := places[at]
-			places[at], at = -1, next
-			words := t.Row(at)
-			for i, word := range words {
-				words[i], carried[i] = carried[i], word
-			}
-		}
-	}
-	words := t.Words[:len(rows)*t.Stride()]
-	if 2*len(rows) < t.Rows {
-		words = slices.Clone(words)
-	}
-	return &Table{Rows: len(rows), Bits: t.Bits, Words: words}, counts
-}
-
-// distinctRows returns one row with each value, in rising order, and the value's count.
-func (t *Table) distinctRows(weights []int) (rows, counts []int) {
+// DistinctRows returns one row with each value, in rising order, and the value's count.
+func (t *Table) DistinctRows(weights []int) (rows, counts []int) {
 	keys := make([]key, t.Rows)
 	for i := range keys {
 		keys[i].row = i

@@ -24,15 +24,13 @@ func TestDistinctRowsAreSortedAndCounted(t *testing.T) {
 			want[table.Text(row)] += weight
 		}
 		texts := slices.Sorted(maps.Keys(want))
-		for _, distinct := range []func([]int) (*Table, []int){table.Distinct, table.DistinctInPlace} {
-			got, counts := distinct(weights)
-			if got.Rows != len(texts) || len(counts) != len(texts) {
-				t.Fatalf("seed %d: %d rows, want %d", seed, got.Rows, len(texts))
-			}
-			for i, text := range texts {
-				if got.Text(i) != text || counts[i] != want[text] {
-					t.Fatalf("seed %d: row %d is %s, %d times", seed, i, got.Text(i), counts[i])
-				}
+		got, counts := table.Distinct(weights)
+		if got.Rows != len(texts) || len(counts) != len(texts) {
+			t.Fatalf("seed %d: %d rows, want %d", seed, got.Rows, len(texts))
+		}
+		for i, text := range texts {
+			if got.Text(i) != text || counts[i] != want[text] {
+				t.Fatalf("seed %d: row %d is %s, %d times", seed, i, got.Text(i), counts[i])
 			}
 		}
 	}
