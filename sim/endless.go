@@ -10,20 +10,26 @@ import (
 )
 
 // refuseEndlessLoop runs a few shots of just the operations that decide when the
-// loops end, where those have far fewer qubits than the circuit. A loop that never
-// ends then reaches its limit in seconds, however wide the rest is.
+// loops end, where those have few qubits. A loop that never ends then reaches its
+// limit in seconds, however wide the rest is.
 func refuseEndlessLoop(ctx context.Context, p *branch.Program, opts Options) error {
-	const minQubits, maxQubits, saving, shots = 8, 16, 4, 8
-	if !p.Loops || len(p.Used) < minQubits || !reduce.Has(p.Circuit, circuit.While) {
+	// A cone is worth a run if it has at most tinyQubits, which the sparse backend does
+	// fastest, or saves some qubits and has at most maxQubits.
+	const tinyQubits, maxQubits, saving, maxShots = 3, 16, 4, 4
+	if !p.Loops || !reduce.Has(p.Circuit, circuit.While) {
 		return nil
 	}
 	control, _, err := compactCone(ctx, p.Circuit, nil)
-	if err != nil || control.NumQubits > min(len(p.Used)-saving, maxQubits) {
+	if err != nil || control.NumQubits > max(min(len(p.Used)-saving, maxQubits), tinyQubits) {
 		return err
 	}
-	t, err := newTask(ctx, input{program: control, opts: Options{Shots: min(opts.Shots, shots), Seed: opts.Seed, Threads: 1}}, Statevector, 0)
+	backend := Statevector
+	if control.NumQubits <= tinyQubits {
+		backend = sparseName
+	}
+	t, err := newTask(ctx, input{program: control, opts: Options{Shots: min(opts.Shots, maxShots), Seed: opts.Seed, Threads: 1}}, backend, 0)
 	if err == nil {
-		_, err = branch.Sample(ctx, t.statevectorPlan(false, shots), branch.Request{})
+		_, err = t.sample(ctx, false, nil)
 	}
 	// The run itself reports any other error, if one of its own shots meets it.
 	if errors.Is(err, circuit.ErrEndless) {

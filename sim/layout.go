@@ -25,10 +25,10 @@ const (
 	// Up to maxWalkers threads follow separate branches of a state no larger than
 	// maxSharedBytes. A larger one keeps them all busy by itself.
 	maxWalkers, maxSharedBytes = 16, 4 << 20
-	// A backend whose states grow as they need to may take so many bytes in all, and
-	// keeps at most maxSnapshots for each walker.
+	// A backend whose states grow as they need to may take so many bytes in all, for
+	// at most maxStates.
 	maxAutoBytes, maxNamedBytes = 1 << 30, 4 << 30
-	maxSnapshots                = 6
+	maxStates                   = 24
 	// opOverhead is about the nanoseconds that an operation costs on the smallest state.
 	opOverhead = 300
 )
@@ -42,9 +42,10 @@ func (t *task) job(maxBytes int64) *method.Job {
 }
 
 // allowed lowers a number of bytes to the share of MaxMemory that states may take.
+// The rest is for the circuit, the shots and the caller's own buffers.
 func (o Options) allowed(bytes int64) int64 {
 	if o.MaxMemory > 0 {
-		return min(bytes, o.MaxMemory/4*3)
+		return min(bytes, max(o.MaxMemory/2, o.MaxMemory/8*7-128<<20))
 	}
 	return bytes
 }
@@ -127,7 +128,7 @@ func (t *task) methodPlan(depth, walkers int) branch.Plan {
 	budget, m := t.stateBudget(), t.backend.method
 	plan := branch.Plan{Program: t.rewritten, Method: m, Job: t.job(budget), Snapshots: depth, Walkers: 1, OpWork: 10 * opOverhead}
 	if depth > 0 && m.Memory(plan.Job) >= budget { // the size is not known
-		plan.Job.MaxBytes = budget / int64(1+min(depth, maxSnapshots))
+		plan.Job.MaxBytes = budget / int64(min(2*(1+depth), maxStates)) // enough for two walkers
 	}
 	states := int(budget / max(m.Memory(plan.Job), 1))
 	if states <= depth {

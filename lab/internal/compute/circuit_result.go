@@ -196,9 +196,12 @@ func (j *circuitJob) summary(ran *sim.Result, results *CircuitResults) string {
 	if len(ran.Counts) > 0 {
 		top := slices.Index(ran.Counts, slices.Max(ran.Counts))
 		outcome := wording.Clip(ran.Packed.Text(top), 32)
-		if len(ran.Counts) == 1 {
+		switch {
+		case len(ran.Counts) == 1:
 			found = append(found, "always "+outcome)
-		} else {
+		case ran.Counts[top] == 1:
+			found = append(found, "no outcome came twice")
+		default:
 			found = append(found, fmt.Sprintf("%d outcomes, most often %s (%.3g%%)", len(ran.Counts), outcome,
 				100*float64(ran.Counts[top])/float64(j.params.Shots)))
 		}

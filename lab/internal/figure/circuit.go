@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"context"
 	"fmt"
 	"math/bits"
@@ -20,9 +21,12 @@ func Run(ctx context.Context, s Record, results compute.CircuitResults) ([]plot.
 	}
 	var panels []plot.Panel
 	if len(counts.outcomes) > 0 {
-		panels = append(panels, counts.histogram(s.ideal(ctx, results)))
-		if counts.width() > maxReadBits {
-			panels = append([]plot.Panel{counts.bitChances()}, panels...)
+		wide := counts.width() > maxReadBits
+		if wide {
+			panels = append(panels, counts.bitChances())
+		}
+		if !wide || len(counts.outcomes) <= MaxBars || slices.Max(counts.weights) > 1 {
+			panels = append(panels, counts.histogram(s.ideal(ctx, results)))
 		}
 	}
 	bonds, err := s.Columns(ctx, compute.BondsArray)
