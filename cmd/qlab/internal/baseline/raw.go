@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/qlab/qlab/experiments"
@@ -52,6 +53,12 @@ func (s *session) fitRaw(experiment string, r *run) {
 		return
 	}
 	r.Results, r.Fit, r.ownFit = outcome.Results, outcome.Fit, true
+	if experiment == "fine_amplitude" { // its pulses are overdriven, so compression biases a fit that knows no calibration
+		turns, ratio := 1+r.Results["over_rotation"].Value/math.Pi, s.stored(fmt.Sprint(r.Params["qubit"]), "pi_half_ratio")
+		pi := r.Results["pi_amplitude"]
+		pi.Value /= 1 + (2*ratio-1)*(1-turns*turns)/0.75
+		r.Results["pi_amplitude"] = pi
+	}
 }
 
 // applyOwnFit stores the usable results that the calibration has a place for.
