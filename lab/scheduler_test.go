@@ -115,6 +115,13 @@ func TestCompilingKeepsToTheMemoryLimit(t *testing.T) {
 	t.Parallel()
 	l := openLab(t, Config{MaxMemory: 16 << 20})
 	large := qasmHeader + "qubit[2] q;\nfor int i in [1:200000] { rx(i) q[0]; cx q[0], q[1]; }\n"
+	// The state fits and so does the circuit, but not both.
+	both := openLab(t, Config{MaxMemory: 256 << 20})
+	const wide = qasmHeader + "qubit[21] q;\nh q;\nt q;\n"
+	ask[Receipt](t, both, runCircuitTool, object{"circuit": wide})
+	if refusal := refusalOf(t, both, runCircuitTool, object{"circuit": wide + "for int i in [1:1200000] { rx(i) q[0]; }"}); refusal.Code != codeOutOfMemory {
+		t.Errorf("got %s: %s", refusal.Code, refusal.Message)
+	}
 	for _, tool := range []string{runCircuitTool, "validate_circuit"} {
 		if refusal := refusalOf(t, l, tool, object{"circuit": large}); refusal.Code != codeOutOfMemory {
 			t.Errorf("%s: got %s: %s", tool, refusal.Code, refusal.Message)

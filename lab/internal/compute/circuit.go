@@ -54,7 +54,7 @@ func prepareCircuit(task Task) (*Job, error) {
 	if err := j.compile(task); err != nil {
 		return nil, err
 	}
-	return &Job{Memory: j.memory(), DeviceSeconds: j.deviceSeconds, Target: j.target(j.plan.Backend()), Run: j.run}, nil
+	return &Job{Memory: j.memory() + circuitMemory(&j, task), DeviceSeconds: j.deviceSeconds, Target: j.target(j.plan.Backend()), Run: j.run}, nil
 }
 
 // target names the backend as users know it, given the engine's.

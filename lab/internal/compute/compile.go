@@ -3,6 +3,7 @@ package compute
 import (
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/qlab/qlab/lab/internal/memory"
 	"github.com/qlab/qlab/qasm"
@@ -29,6 +30,23 @@ func Compile(ctx context.Context, source string, options qasm.Options) (*circuit
 // error: there is one only if memory or ctx ran out before there was an answer.
 func Check(ctx context.Context, source string, options qasm.Options) (*circuit.Circuit, []qasm.Diagnostic, error) {
 	return withinMemory(ctx, qasm.CheckContext, source, options)
+}
+
+// circuitMemory is the size of a job's circuits if that is a large part of the
+// limit, and otherwise 0: a long circuit on few qubits should not count as wide.
+func circuitMemory(point pointJob, task Task) int64 {
+	j, ok := point.(*circuitJob)
+	if !ok || task.MaxMemory == 0 {
+		return 0
+	}
+	ops := len(j.written.Ops)
+	if j.runs != j.written {
+		ops += len(j.runs.Ops)
+	}
+	if size := int64(ops) * int64(unsafe.Sizeof(circuit.Op{})); size > task.MaxMemory/concurrentShare {
+		return size
+	}
+	return 0
 }
 
 type compiler func(context.Context, string, qasm.Options) (*circuit.Circuit, []qasm.Diagnostic)

@@ -32,19 +32,29 @@ func CheckSweep(ctx context.Context, task Task, g *Grid) (deviceSeconds float64,
 	}
 	defer runtime.KeepAlive(Ballast(g.Points))
 	var milliseconds atomic.Int64 // whole, so that the sum does not depend on the order
+	var large atomic.Bool
 	check := func(p Point) (err error) {
 		defer contain(&err)
 		point, err := prepare(p)
 		if err == nil {
 			milliseconds.Add(int64(math.Round(1000 * point.seconds())))
+			large.Store(circuitMemory(point, task) > 0)
 		}
 		return err
 	}
 	var next atomic.Int64
 	var lanes sync.WaitGroup
 	var mu sync.Mutex
-	first := g.Points
-	for range runtime.GOMAXPROCS(0) {
+	// The first point shows whether several fit in memory at once.
+	first, width := g.Points, runtime.GOMAXPROCS(0)
+	next.Store(1)
+	err = check(g.Slice(0, 1)[0])
+	if err != nil {
+		first, width = 0, 0
+	} else if large.Load() {
+		width = 1
+	}
+	for range width {
 		lanes.Go(func() {
 			for i := int(next.Add(1) - 1); i < g.Points && ctx.Err() == nil; i = int(next.Add(1) - 1) {
 				if invalid := check(g.Slice(i, 1)[0]); invalid != nil {
@@ -93,7 +103,7 @@ func prepareBatch(ctx context.Context, task Task) (*Job, error) {
 		refusal, _ := errors.AsType[*Refusal](err)
 		switch {
 		case err == nil:
-			job.Memory = max(job.Memory, b.jobs[i].memory())
+			job.Memory = max(job.Memory, b.jobs[i].memory()+circuitMemory(b.jobs[i], task))
 			job.DeviceSeconds += b.jobs[i].seconds()
 			job.Stored += storedSize(b.jobs[i])
 		case ctx.Err() != nil, refusal != nil && refusal.Code == memory.Code:
