@@ -12,7 +12,7 @@ import (
 )
 
 type recordID struct {
-	ExperimentID string `json:"experiment_id" required:"true" help:"The record's id, from a tool's reply or from history_list."`
+	ExperimentID string `json:"experiment_id" required:"true" help:"From a tool's reply or history_list."`
 }
 
 // ArrayInfo describes one of a record's arrays.

@@ -31,9 +31,9 @@ type circuitObject struct {
 }
 
 type gateObject struct {
-	GateType   string    `json:"gate_type" required:"true" help:"A built-in gate in any letter case, such as H, X, RZ, CNOT or SWAP."`
+	GateType   string    `json:"gate_type" required:"true" help:"A built-in gate, such as H, X, RZ, CNOT or SWAP."`
 	Target     int       `json:"target" required:"true"`
-	Control    *int      `json:"control,omitempty" help:"The control qubit, or the other qubit of SWAP. On a one-qubit gate it makes the gate controlled."`
+	Control    *int      `json:"control,omitempty" help:"Makes a gate controlled; for SWAP, the other qubit."`
 	Controls   []int     `json:"controls,omitempty" help:"Several control qubits."`
 	Parameter  *float64  `json:"parameter,omitempty" help:"The angle, in radians."`
 	Parameters []float64 `json:"parameters,omitempty" help:"Several angles."`

@@ -13,8 +13,8 @@ const runCircuitTool = "run_circuit"
 
 // sampling is the arguments of every tool that runs a circuit.
 type sampling struct {
-	Shots     int    `json:"shots" default:"1024" min:"0" max:"100000" help:"May be 0 with observables."`
-	Precision string `json:"precision" enum:"f64,f32" help:"f32 is faster and needs half the memory. The default is f64, unless the server runs with --f32."`
+	Shots     int    `json:"shots" default:"1024" min:"0" max:"100000"`
+	Precision string `json:"precision" enum:"f64,f32" help:"f32 is faster, in half the memory. Default f64, or the server's setting."`
 	limited
 	runOptions
 }
@@ -31,11 +31,11 @@ type runCircuitArgs struct {
 	program
 	backendArgument
 	noiseArgument
-	MaxBond           int                 `json:"max_bond" min:"1" max:"16384" help:"Lets the backend mps truncate."`
+	MaxBond           int                 `json:"max_bond" min:"1" max:"16384" help:"Lets backend mps truncate; see fidelity_estimate."`
 	StoreShots        bool                `json:"store_shots" help:"Keep each shot's bits, in order."`
-	ReturnStatevector bool                `json:"return_statevector" help:"Put the state before the final measurements in the reply, as [re, im] pairs; qubit 0 is the lowest bit of an index."`
+	ReturnStatevector bool                `json:"return_statevector" help:"Give the state before the final measurements, as [re, im] pairs; qubit 0 is the lowest bit of an index."`
 	StoreStatevector  *bool               `json:"store_statevector" help:"Keep the statevector in the record. By default it is kept up to 20 qubits."`
-	Observables       compute.Observables `json:"observables" max:"1024" help:"Pauli sums to evaluate: \"ZZI\" (qubit 0 rightmost), \"Z0 Z3\", \"energy = 0.5*XX - ZI\"."`
+	Observables       compute.Observables `json:"observables" max:"1024" help:"Pauli sums to evaluate: \"ZZI\" (qubit 0 rightmost), \"Z0 Z3\", \"energy = 0.5*XX - ZI\". shots may then be 0."`
 	Gradient          bool                `json:"gradient" help:"Differentiate the observables by the inputs."`
 	sampling
 }

@@ -12,10 +12,9 @@ import (
 func jobTools() []Tool {
 	return []Tool{{
 		Name: sweepTool, Title: "Run a sweep", kind: kindWorkflow,
-		Description: "Run a circuit over a grid of its inputs, or an experiment over a grid of its params, as one record. " +
-			"Every point is checked before any runs. The record's arrays have a row for each point, ordered by the swept names " +
-			"with the last varying fastest: the swept values, point_status, seeds, and expectations and counts or the fitted values. " +
-			"A point that fails is marked and the rest go on. Use background for a sweep that may take more than a minute.",
+		Description: "Run a circuit over values of its inputs, or an experiment over values of its params, as one record. " +
+			"Its arrays have a row for each point; in a grid the last name varies fastest. " +
+			"A point that fails is marked in point_status, and the rest go on. Use background for long sweeps.",
 		method: typed((*Lab).runSweep), prepare: (*Lab).prepareSweep, partialResult: (*Lab).tabulate,
 	}, {
 		Name: "cancel_run", Title: "Cancel a run", Destructive: true, Idempotent: true,

@@ -20,7 +20,7 @@ const (
 
 // limited is the argument of every tool whose reply can be long.
 type limited struct {
-	Limit *int `json:"limit" min:"0" help:"Most outcomes, amplitudes or array values in the reply (default 256). The record keeps everything."`
+	Limit *int `json:"limit" min:"0" help:"Most outcomes or values in the reply (default 256). The record keeps all."`
 }
 
 func (a limited) limit() int {
@@ -33,7 +33,7 @@ func (a limited) limit() int {
 // ignoredLimit lets a caller send the same options to every tool that runs
 // something, also to one whose reply is within any limit.
 type ignoredLimit struct {
-	Limit *int `json:"limit" min:"0" help:"Taken as by every run, though this reply holds no array values: qca_get_array reads them."`
+	Limit *int `json:"limit" min:"0" help:"Arrays are read with qca_get_array."`
 }
 
 // Truncation is the part of a reply that says it is not whole.

@@ -33,8 +33,8 @@ const (
 
 // labels are what a caller may say about a new record.
 type labels struct {
-	Notes string   `json:"notes" help:"Free text kept with the record."`
-	Tags  []string `json:"tags" help:"Labels to find the record by."`
+	Notes string   `json:"notes" help:"Kept with the record."`
+	Tags  []string `json:"tags" help:"To find the record by."`
 }
 
 // check refuses labels past their limits, and tidies the tags.

@@ -12,7 +12,7 @@ import (
 
 // runOptions are the arguments of every tool that runs something.
 type runOptions struct {
-	Seed *int64 `json:"seed" min:"0" max:"9007199254740991" help:"Makes the run repeatable. The record keeps the seed either way."`
+	Seed *int64 `json:"seed" min:"0" max:"9007199254740991" help:"Makes the run repeatable."`
 	deliveryOptions
 }
 
@@ -20,7 +20,7 @@ type runOptions struct {
 type deliveryOptions struct {
 	labels
 	Plot       bool `json:"plot" help:"Add a PNG of the result."`
-	Background bool `json:"background" help:"Reply at once with status queued; qca_history_show then gives progress and results."`
+	Background bool `json:"background" help:"Reply at once; follow with qca_history_show."`
 }
 
 // A job computes a frozen record's results. The stages of one computation are a

@@ -16,7 +16,7 @@ const sweepTool = "run_sweep"
 type sweepArgs struct {
 	Tool      string           `json:"tool" required:"true" enum:"run_circuit,qca_run_dry_run" help:"The tool to run at each point."`
 	Arguments map[string]any   `json:"arguments" required:"true" help:"That tool's arguments, without what is swept."`
-	Sweep     map[string][]any `json:"sweep" help:"The values of each swept input or parameter, by name: {\"theta\": [0, 0.5, 1]}. An item {\"start\": 0, \"stop\": 1, \"points\": 101} stands for evenly spaced values. Every combination is run, up to 100,000."`
+	Sweep     map[string][]any `json:"sweep" help:"Values by name: {\"theta\": [0, 0.5, 1]}. An item {\"start\": 0, \"stop\": 1, \"points\": 101} stands for evenly spaced values. Every combination is run, up to 100,000."`
 	Zip       bool             `json:"zip" help:"Pair the lists in sweep item by item."`
 	Points    []map[string]any `json:"points" max:"100000" help:"A list of {NAME: value}, in place of sweep."`
 	Limit     *int             `json:"limit" min:"0" help:"Most rows in the reply. By default as many as fit in 20 KB. The record keeps everything."`

@@ -76,3 +76,15 @@ func TestToolsThatRunSomethingTakeTheCommonArguments(t *testing.T) {
 		}
 	}
 }
+
+// A client puts the whole list in its model's context.
+func TestTheToolListIsUnder32KB(t *testing.T) {
+	var list []map[string]any
+	for _, tool := range Tools() {
+		list = append(list, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema()})
+	}
+	text, err := json.Marshal(list)
+	if err != nil || len(text) >= 32_000 {
+		t.Errorf("the list has %d bytes (%v): shorten the descriptions", len(text), err)
+	}
+}

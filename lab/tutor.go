@@ -51,7 +51,7 @@ const (
 )
 
 type learnerArg struct {
-	Learner string `json:"learner" default:"default" help:"Whose progress this is: any name, spelt the same each time."`
+	Learner string `json:"learner" default:"default" help:"Any name, spelt the same each time."`
 }
 
 func learnerName(given string) (string, error) {

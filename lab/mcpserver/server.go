@@ -13,8 +13,8 @@ import (
 	"github.com/qlab/qlab/lab"
 )
 
-const instructions = "qlab is a quantum experiment lab. It validates and runs OpenQASM 2 and 3 circuits, rehearses qubit " +
-	"calibration on a simulated device, and teaches quantum computing. " +
+const instructions = "qlab is a quantum experiment lab. It runs, optimizes and compares OpenQASM 2 and 3 circuits, rehearses qubit " +
+	"calibration on a simulated device, fits measured data, and teaches quantum computing. " +
 	"Only run_experiment can drive hardware, and only once it is approved. " +
 	"Every validation, run and exercise check is kept as a record: its reply has an experiment_id; qca_history_show opens it. " +
 	"When a reply has a url, offer it to the user: it shows the result on the dashboard. " +
