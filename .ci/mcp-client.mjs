@@ -48,13 +48,21 @@ await call("validate_circuit", { circuit: "not a program" });
 const run = await call("run_circuit", { circuit: bell, return_statevector: true, observables: ["ZZ"], plot: true });
 await call("run_circuit", { circuit: bell, backend: "device" });
 await call("run_circuit", { circuit: `${header}qubit[19] q; h q; rz(0.1) q;`, return_statevector: true, limit: 1e6, shots: 1e5 });
+const noise = [{ channel: "depolarizing", p: 0.01 }];
+await call("run_circuit", { circuit: bell, noise, observables: ["parity = ZZ"], store_shots: true, plot: true });
+const wide = `${header}qubit[400] q; ry(0.3) q[0]; for int i in [1:399] cx q[i - 1], q[i];`;
+for (const backend of ["auto", "sparse", "mps"]) {
+  await call("run_circuit", { circuit: wide, backend, plot: true });
+}
+await call("check_equivalence", { circuit: bell, other: `${bell} z q[0];` });
 const circuit = await call("quantum_create_circuit", { template: "ghz" });
 await call("quantum_simulate", { circuit });
 await call("quantum_measure", { circuit, qubits: [0] });
 assert.ok((await client.callTool({ name: "run_circuit", arguments: { circuit: bell, shots: 0 } })).isError);
 
 await call("qca_backend_status");
-for (const { name: experiment_name } of (await call("qca_list_experiments")).experiments) {
+for (const { name: experiment_name, source } of (await call("qca_list_experiments")).experiments) {
+  if (source !== "built-in") continue;
   await call("qca_get_schema", { experiment_name });
   await call("qca_validate_params", { experiment_name, params: { qubit: "Q99" } });
   await call("qca_run_dry_run", { experiment_name, plot: true });
@@ -68,6 +76,7 @@ await call("fit_data", { experiment_name: "t1_measurement", x: await read("delay
 await call("set_calibration", { experiment_id: t1.experiment_id });
 await call("tune_up", { qubits: ["Q0"] });
 await call("get_calibration");
+assert.equal((await call("run_experiment", { experiment_name: "power_rabi" })).status, "awaiting_approval");
 
 await call("get_lesson");
 for (const answer of ["qubit[1] q;", "qubit[1] q; x q[0];", "x"]) {
@@ -79,6 +88,8 @@ await call("explain_circuit", { circuit: bell });
 
 const turn = { circuit: `${header}input float theta; qubit q; ry(theta) q;`, observables: ["Z"] };
 await call("run_sweep", { tool: "run_circuit", arguments: turn, sweep: { theta: [0, 1, 2] }, plot: true });
+await call("run_circuit", { ...turn, inputs: { theta: 1 }, gradient: true, shots: 0 });
+await call("optimize_circuit", { circuit: turn.circuit, observable: "Z", plot: true });
 const endless = `${header}qubit[24] q; for int i in [1:2000] { rx(0.1) q; for int j in [0:22] cx q[j], q[j + 1]; }`;
 const queued = await call("run_circuit", { circuit: endless, background: true });
 await call("qca_history_show", { experiment_id: queued.experiment_id });
