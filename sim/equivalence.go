@@ -23,6 +23,10 @@ type Equivalence struct {
 	// GlobalPhase, if known, is φ where the first circuit is e^(iφ) times the other.
 	GlobalPhase    *float64
 	Counterexample *Counterexample
+	// SameOutcomes says that circuits which are not equivalent still have the same
+	// distribution of outcomes for every input: they differ only in phases and swaps
+	// before the final measurements, which transpilers remove.
+	SameOutcomes bool
 }
 
 // A Counterexample is an input on which two circuits differ.
@@ -46,6 +50,7 @@ type Comparison struct {
 	quotient *unitary.Quotient
 	// undecided says why there is no quotient.
 	undecided string
+	keys      [2][]keyBit
 	mismatch  *keyMismatch
 }
 
@@ -59,7 +64,6 @@ func PrepareComparison(ctx context.Context, c, other *circuit.Circuit, opts Opti
 	for opts.MaxMemory > 0 && m.maxQubits > 0 && 16<<m.maxQubits > opts.MaxMemory/2 {
 		m.maxQubits--
 	}
-	var keys [2][]keyBit
 	for i, each := range []*circuit.Circuit{c, other} {
 		each = each.WithMeasurements()
 		program, err := unitary.Follow(ctx, each)
@@ -70,9 +74,9 @@ func PrepareComparison(ctx context.Context, c, other *circuit.Circuit, opts Opti
 			m.undecided = fmt.Sprintf("the %s circuit is not a unitary followed by measurements: %v", [2]string{"first", "other"}[i], err)
 			return m, ctx.Err()
 		}
-		m.gates[i], keys[i] = program.Gates, keyBits(each, program)
+		m.gates[i], m.keys[i] = program.Gates, keyBits(each, program)
 	}
-	m.mismatch = findMismatch(keys)
+	m.mismatch = findMismatch(m.keys)
 	m.chooseQuotient(ctx)
 	return m, ctx.Err()
 }
@@ -139,7 +143,13 @@ func (m *Comparison) Run(ctx context.Context) (*Equivalence, error) {
 	default:
 		e.Equivalent, e.Reason, e.GlobalPhase = new(true), proofs[found.Method], known(found.Phase)
 	}
-	return e, nil
+	if e.Counterexample != nil {
+		e.SameOutcomes, err = m.sameOutcomes(ctx)
+	}
+	if e.SameOutcomes {
+		e.Reason += "; they differ only in phases or swaps before the final measurements, so their counts agree for every input"
+	}
+	return e, err
 }
 
 var proofs = map[string]string{

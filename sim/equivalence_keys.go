@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/unitary"
@@ -66,4 +68,39 @@ func findMismatch(keys [2][]keyBit) *keyMismatch {
 		return mismatch
 	}
 	return nil
+}
+
+// sameOutcomes is false where that is not so, or is not known.
+func (m *Comparison) sameOutcomes(ctx context.Context) (bool, error) {
+	swaps, ok := alignKeys(m.keys)
+	if !ok {
+		return false, nil
+	}
+	w := unitary.NewOutputQuotient(m.gates[0], slices.Concat(m.gates[1], swaps))
+	if w.Memory(m.maxQubits) > max(m.Memory(), 64<<20) {
+		return false, nil
+	}
+	return w.IsDiagonal(ctx, m.maxQubits, m.seed)
+}
+
+// alignKeys returns the swaps that take each qubit of the second key to where the
+// first key reads it, if there are such.
+func alignKeys(keys [2][]keyBit) (swaps []*circuit.Op, ok bool) {
+	if len(keys[0]) != len(keys[1]) {
+		return nil, false
+	}
+	moved := slices.Clone(keys[1])
+	for i, want := range keys[0] {
+		have := moved[i]
+		if have == want || min(have, want) < 0 {
+			continue
+		}
+		swaps = append(swaps, &circuit.Op{Gate: circuit.Lookup("swap"), Qubits: []int{int(have), int(want)}})
+		for j, q := range moved {
+			if q == have || q == want {
+				moved[j] = have + want - q
+			}
+		}
+	}
+	return swaps, slices.Equal(moved, keys[0])
 }

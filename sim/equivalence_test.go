@@ -169,3 +169,29 @@ func TestFinalMeasurementsAreCompared(t *testing.T) {
 		t.Errorf("got %+v", e)
 	}
 }
+
+func TestPhasesAndSwapsBeforeMeasurementsKeepTheOutcomes(t *testing.T) {
+	for _, start := range [][]circuit.Op{gateOn("h", nil, 0), gateOn("u", []float64{1, 2, 3}, 0)} {
+		measured := func(end []circuit.Op, order ...int) *circuit.Circuit {
+			c := circuit.New(3, 3)
+			c.Ops = slices.Concat(start, gateOn("cx", nil, 0, 1), end)
+			for bit, q := range order {
+				c.Measure(q, bit)
+			}
+			return c
+		}
+		swaps := slices.Concat(gateOn("swap", nil, 0, 1), gateOn("swap", nil, 1, 2))
+		for other, want := range map[*circuit.Circuit]bool{
+			measured(gateOn("cz", nil, 0, 2), 0, 1, 2):           true,
+			measured(gateOn("crz", []float64{1}, 0, 1), 0, 1, 2): true,
+			measured(swaps, 2, 0, 1):                             true,
+			measured(swaps, 1, 2, 0):                             false,
+			measured(gateOn("x", nil, 2), 0, 1, 2):               false,
+			measured(gateOn("rx", []float64{1e-6}, 1), 0, 1, 2):  false,
+		} {
+			if e := compare(t, measured(nil, 0, 1, 2), other); *e.Equivalent || e.SameOutcomes != want {
+				t.Errorf("got %+v, want %v", e, want)
+			}
+		}
+	}
+}

@@ -31,8 +31,10 @@ type EquivalenceResults struct {
 	// GlobalPhase is φ in radians, where circuit is e^(iφ) times other.
 	GlobalPhase    *float64        `json:"global_phase" null:"true"`
 	Counterexample *Counterexample `json:"counterexample" null:"true"`
-	NumQubits      int             `json:"num_qubits"`
-	Warnings       []string        `json:"warnings"`
+	// SameOutcomes marks circuits that differ only in what their final measurements cannot show.
+	SameOutcomes bool     `json:"same_outcomes,omitempty"`
+	NumQubits    int      `json:"num_qubits"`
+	Warnings     []string `json:"warnings"`
 }
 
 // A Counterexample is an input on which two circuits differ.
@@ -115,6 +117,7 @@ func (p EquivalenceParams) compile(ctx context.Context, task Task) (circuits [2]
 func equivalenceResults(found *sim.Equivalence) EquivalenceResults {
 	const maxInput = 4096
 	results := EquivalenceResults{Equivalent: found.Equivalent, Method: cmp.Or(found.Method, "none"), Reason: found.Reason, GlobalPhase: found.GlobalPhase}
+	results.SameOutcomes = found.SameOutcomes
 	if example := found.Counterexample; example != nil {
 		results.Counterexample = &Counterexample{Input: wording.Clip(example.State, maxInput), Preparation: qasm.Print(example.Preparation), Distance: example.Distance}
 		if d := example.Distance; d != nil {

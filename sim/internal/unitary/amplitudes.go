@@ -120,11 +120,7 @@ func (w *Quotient) searchMatrix(ctx context.Context, phase complex128, _ uint64)
 // so each entry is a Gaussian as wide as its row's norm, however many qubits there are.
 func (w *Quotient) searchRandomStates(ctx context.Context, phase complex128, seed uint64) (worst uint64, size float64, err error) {
 	for trial := uint64(0); trial < RandomStates && err == nil && size <= Tolerance*Tolerance; trial++ {
-		key := random.At(seed, trial)
-		gaussian := func(index uint64) complex128 {
-			radius := math.Sqrt(-math.Log(1 - random.Uniform(random.At(key, 2*index))))
-			return cmplx.Rect(radius, 2*math.Pi*random.Uniform(random.At(key, 2*index+1)))
-		}
+		gaussian := gaussians(random.At(seed, trial))
 		err = w.simulate(ctx, w.Qubits(), gaussian, func(index uint64, amplitude complex128) {
 			if off := weight(amplitude - phase*gaussian(index)); off > size {
 				worst, size = index, off
@@ -132,4 +128,23 @@ func (w *Quotient) searchRandomStates(ctx context.Context, phase complex128, see
 		})
 	}
 	return worst, math.Sqrt(size), err
+}
+
+func gaussians(key uint64) func(index uint64) complex128 {
+	return func(index uint64) complex128 {
+		radius := math.Sqrt(-math.Log(1 - random.Uniform(random.At(key, 2*index))))
+		return cmplx.Rect(radius, 2*math.Pi*random.Uniform(random.At(key, 2*index+1)))
+	}
+}
+
+// keepsMagnitudes reports whether W changes only the phases of random amplitudes.
+func (w *Quotient) keepsMagnitudes(ctx context.Context, seed uint64) (keeps bool, err error) {
+	keeps = true
+	for trial := uint64(0); trial < RandomStates && err == nil && keeps; trial++ {
+		gaussian := gaussians(random.At(seed, trial))
+		err = w.simulate(ctx, w.Qubits(), gaussian, func(index uint64, amplitude complex128) {
+			keeps = keeps && math.Abs(cmplx.Abs(amplitude)-cmplx.Abs(gaussian(index))) <= Tolerance
+		})
+	}
+	return keeps, err
 }

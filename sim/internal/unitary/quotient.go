@@ -127,6 +127,33 @@ func (w *Quotient) Test(ctx context.Context, maxQubits int, seed uint64) (Findin
 	return w.testAmplitudes(ctx, seed)
 }
 
+// NewOutputQuotient returns W = A·B†, which takes the final state of b to that of a.
+func NewOutputQuotient(a, b []*circuit.Op) *Quotient {
+	w := &Quotient{qubits: numberQubits(nil, a, b), ops: Inverse(b)}
+	for _, op := range a {
+		w.ops = append(w.ops, *op)
+	}
+	for i := range w.ops {
+		w.ops[i] = w.ops[i].Renumber(w.qubits.of)
+	}
+	return w
+}
+
+// IsDiagonal reports whether W changes only phases. It is false for a W that is not
+// Clifford and has more than maxQubits.
+func (w *Quotient) IsDiagonal(ctx context.Context, maxQubits int, seed uint64) (bool, error) {
+	t, err := tableau.Of(ctx, w.Qubits(), w.ops)
+	if err != nil && w.Qubits() <= maxQubits {
+		return w.keepsMagnitudes(ctx, seed)
+	}
+	for q := 0; err == nil && q < w.Qubits(); q++ {
+		if changed, negative := t.Preimage(q, pauli.Z); negative || !slices.Equal(changed, pauli.String{{Qubit: q, Letter: pauli.Z}}) {
+			return false, nil
+		}
+	}
+	return err == nil, ctx.Err()
+}
+
 // cliffordWitness finds a Z or an X that W changes, and a product state with a
 // value of it that the changed string does not have.
 func (w *Quotient) cliffordWitness(t *tableau.Tableau) *Witness {
