@@ -118,7 +118,7 @@ func drawOptimization(ctx context.Context, r figure.Record) ([]plot.Panel, error
 	if found.StandardError == 0 {
 		paths.Title = "Parameters of the best point so far"
 		if found.Method == "lbfgs" || found.Method == "nelder_mead" {
-			convergence.Caption = "After each descent, the search starts again from a point nearby."
+			convergence.Caption = "After each descent, the search starts again from a random point."
 		}
 		convergence.Series = append(convergence.Series, plot.Series{
 			Name: "Best so far", Style: plot.Line, Color: 1, X: numbers, Y: along(func(row int) float64 { return values[row] }),

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 )
 
@@ -97,27 +98,43 @@ func (s *search) near(x []float64, distance float64) []float64 {
 	return moved
 }
 
-// jumps are the distances of successive restarts. The first leaves a saddle, where
-// a local method stops at once, and the longer ones look for a lower minimum.
-var jumps = []float64{0.1, 0.5, 1, 0.3, 0.5, 1, 0.3, 2}
+// saddleJump is enough to leave a saddle, where a local method stops at once.
+const saddleJump = 0.1
 
-// withRestarts searches again from near the best point, until several restarts in
-// a row find nothing better.
+// restarts are the places to search from again, in turn. Those around the best
+// point find its lower neighbours, and those around the start undo a bad first descent.
+var restarts = []struct {
+	aroundStart bool
+	distance    float64
+}{{false, saddleJump}, {true, 0.3}, {true, 0.5}, {false, 0.5}, {true, 0.3}, {true, 0.5}, {true, 1}, {false, 1}}
+
+// withRestarts searches again until many restarts in a row find nothing better, or
+// several from around the start end at the best value.
 func (s *search) withRestarts() Solution {
-	const improvement = 1e-9
-	patience := min(max(64/len(s.Start), 1), len(jumps))
+	const improvement, enoughRepeats = 1e-9, 6
+	patience := min(max(96/len(s.Start), 1), 3*len(restarts))
 	best, confirmed := s.descend(s.Start), false
-	for failures := 0; failures < patience && !s.done(); {
-		trial := s.descend(s.near(best.X, jumps[failures]))
-		failures++
+	for failures, repeats := 0, 0; failures < patience && repeats < enoughRepeats && !s.done(); {
+		if best.value < -1+improvement && best.Converged {
+			return best // no value is lower
+		}
+		restart, centre := restarts[failures%len(restarts)], best.X
+		if restart.aroundStart {
+			centre = s.Start
+		}
+		trial := s.descend(s.near(centre, restart.distance))
+		failures, confirmed = failures+1, confirmed || !s.done()
 		switch {
 		case trial.value < best.value-improvement:
 			// A descent from a random point does not end on a saddle.
-			best, confirmed, failures = trial, true, 0
-		case trial.value < best.value:
-			best.X, best.value, best.Converged, confirmed = trial.X, trial.value, best.Converged || trial.Converged, true
-		default:
-			confirmed = confirmed || !s.done()
+			best, confirmed, failures, repeats = trial, true, 1, 0
+		case trial.value < best.value+improvement:
+			if restart.aroundStart {
+				repeats++
+			}
+			if !best.Converged && trial.Converged {
+				best = trial
+			}
 		}
 	}
 	best.Converged = best.Converged && confirmed
@@ -127,40 +144,36 @@ func (s *search) withRestarts() Solution {
 // descend runs a local method, and returns the best point that it evaluated.
 func (s *search) descend(start []float64) Solution {
 	// Where a line search fails, a gradient below flat means that only rounding is left.
-	const tolerance, flat, stall = 1e-9, 1e-6, 1e-14
+	const tolerance, flat, stall = 1e-8, 1e-6, 1e-14
 	best, slope := Solution{X: start, value: math.Inf(1)}, math.Inf(1)
 	var at, gradient []float64
 	var value float64
-	visit := func(x []float64) float64 {
-		if slices.Equal(x, at) {
+	// gonum's first step has the length 1, so it works in units that keep that step in the start's basin.
+	const unit = 0.25
+	visit := func(offset []float64) float64 {
+		if slices.Equal(offset, at) {
 			return value
 		}
-		at = append(at[:0], x...)
+		at = append(at[:0], offset...)
+		x := floats.AddScaledTo(make([]float64, len(start)), start, unit, offset)
 		value = s.evaluate(x, gradient)
 		if value < best.value {
-			best.X, best.value, slope = slices.Clone(x), value, maxNorm(gradient)
+			best.X, best.value, slope = x, value, floats.Norm(gradient, math.Inf(1))
 		}
 		return value
 	}
 	problem := optimize.Problem{Func: visit, Status: s.status}
 	settings := &optimize.Settings{GradientThreshold: tolerance, Converger: &optimize.FunctionConverge{Absolute: stall, Iterations: 20 * len(start)}}
-	var method optimize.Method = &optimize.NelderMead{SimplexSize: 0.3}
+	var method optimize.Method = &optimize.NelderMead{SimplexSize: 1}
 	if s.Method == LBFGS {
 		gradient, method = make([]float64, len(start)), &optimize.LBFGS{Store: 30}
 		settings.Converger = &optimize.FunctionConverge{Absolute: stall, Iterations: 3}
 		problem.Grad = func(into, x []float64) {
 			visit(x)
-			copy(into, gradient)
+			floats.ScaleTo(into, unit, gradient)
 		}
 	}
-	_, err := optimize.Minimize(problem, start, settings, method)
+	_, err := optimize.Minimize(problem, make([]float64, len(start)), settings, method)
 	best.Converged = err == nil && !s.done() || gradient != nil && slope < flat
 	return best
-}
-
-func maxNorm(vector []float64) (norm float64) {
-	for _, x := range vector {
-		norm = max(norm, math.Abs(x))
-	}
-	return norm
 }

@@ -37,7 +37,7 @@ func (s *search) evolve() Solution {
 // estimate the gradient, however many angles there are.
 func (s *search) perturb() Solution {
 	const firstStep, firstProbe, stepDecay, probeDecay, calibrations = 0.3, 0.2, 0.602, 0.101, 10
-	x, direction := s.near(s.Start, jumps[0]), make([]float64, len(s.Start))
+	x, direction := s.near(s.Start, saddleJump), make([]float64, len(s.Start))
 	slope := func(probe float64) float64 {
 		for i := range direction {
 			direction[i] = float64(2*s.random.IntN(2) - 1)
