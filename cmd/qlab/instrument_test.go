@@ -81,6 +81,7 @@ func (b bench) show(id string) object {
 func (b bench) await(id, condition string) {
 	b.t.Helper()
 	db := b.database()
+	defer db.Close()
 	eventually(b.t, condition, func() (met bool) {
 		return db.QueryRow("SELECT "+condition+" FROM history WHERE experiment_id = ?", id).Scan(&met) == nil && met
 	})

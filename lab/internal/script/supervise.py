@@ -43,7 +43,7 @@ def use_approved_text(folder: Path, files: dict[str, str]) -> None:
             raise ImportError(f"{self.path} could not be read when the run was requested: qca_list_experiments says why")
         return compile(text, self.path, "exec", dont_inherit=True)
 
-    importlib.machinery.SourceFileLoader.get_code = get_code  # type: ignore[method-assign]
+    importlib.machinery.SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
 
 def import_script(folder: Path, file: str) -> Any:
@@ -89,7 +89,7 @@ def run_script(request: dict[str, Any]) -> int:
             result = getattr(import_script(folder, request["file"]), request["name"])(**params)
             if inspect.iscoroutine(result):
                 result = importlib.import_module("asyncio").run(result)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - whatever it raises goes to the log
             own = error.__traceback__.tb_next if error.__traceback__ else None
             traceback.print_exception(type(error), error, own)
             return 1
