@@ -17,6 +17,9 @@ type Measurement struct {
 	Fit                    Verdict
 	// DeviceSeconds is the time that it took on a realistic device.
 	DeviceSeconds float64
+	// ForInstrument stores results as they were measured. The simulated device
+	// scales some to the length of its own gates.
+	ForInstrument bool
 }
 
 // UsablePart returns the measurement with only its usable results, and the names
@@ -51,7 +54,7 @@ func (c Calibration) Measured(m Measurement, hours float64) (update Calibration,
 		return update, err
 	}
 	scale := 1.0
-	if e.rescale != nil {
+	if e.rescale != nil && !m.ForInstrument {
 		scale = e.rescale(m.Params)
 	}
 	for _, name := range e.calibrates {

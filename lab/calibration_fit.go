@@ -30,6 +30,7 @@ func (l *Lab) revisionFromFit(ctx context.Context, device deviceName, id string,
 		m = usable
 	}
 	origin := originOf(r)
+	m.ForInstrument = device == instrumentDevice
 	switch fromInstrument := origin == experiments.Measured || m.Params[deviceKey] == string(instrumentDevice); {
 	case fromInstrument && device == "":
 		return revision{}, refuse(codeInvalidArgument, "record %s is from the instrument: say whose calibration to change, with device instrument or simulated", r.ID)
@@ -98,6 +99,9 @@ func measurementOf(r *store.Record) (experiments.Measurement, error) {
 	if details := script.DetailsIn(r.Results); details != nil {
 		if results.Verdict() == nil {
 			return m, refuse(codeInvalidArgument, "record %s has no fit of qlab's: give its numbers in values", r.ID)
+		}
+		if r.Target == "" {
+			return m, refuse(codeInvalidArgument, "record %s does not say which qubit it measured, since its script has no parameter qubit: give its numbers in values", r.ID)
 		}
 		m.Experiment = details.Fit
 	}

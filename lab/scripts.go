@@ -131,6 +131,10 @@ func (l *Lab) rehearsal(ctx context.Context, args dryRunArgs) (_ dryRunArgs, war
 	if len(checked.Errors) > 0 {
 		return args, nil, refuse("INVALID_PARAMS", "for the script %s, %s", s.File, compute.Problems(checked.Errors))
 	}
+	current, err := l.setup(ctx)
+	if err != nil {
+		return args, nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(checked.Params)) {
 		value, i := checked.Params[name], slices.IndexFunc(model.Parameters, func(p experiments.Parameter) bool { return p.Name == name })
 		switch {
@@ -138,7 +142,7 @@ func (l *Lab) rehearsal(ctx context.Context, args dryRunArgs) (_ dryRunArgs, war
 			warnings = append(warnings, experiments.Problem{Parameter: name, Message: "the simulation has no " + name + ", so this rehearsal ignores it"})
 		case own[name] == nil && model.Parameters[i].Default == nil:
 			// The script's default suits the instrument. The simulated device takes this from its calibration.
-		case own[name] == nil && len(model.Validate(map[string]any{name: value}).Errors) > 0:
+		case own[name] == nil && len(current.Validate(model.Name, map[string]any{name: value}).Errors) > 0:
 			warnings = append(warnings, experiments.Problem{Parameter: name, Message: "the simulation cannot take the script's default for " + name + ", so it uses its own"})
 		default:
 			simulated[name] = value

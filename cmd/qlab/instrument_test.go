@@ -176,6 +176,18 @@ func TestAnApprovedScriptIsMeasuredFittedAndApplied(t *testing.T) {
 	}
 }
 
+func TestTheInstrumentsOwnQubitsAndPulsesNeedNotBeTheSimulatedOnes(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, newSandbox(t))
+	b.write("scripts/power_rabi.py", strings.Replace(b.read("scripts/power_rabi.py"), `qubit: str = "Q0"`, `qubit: str = "Q31", pulse_width: float = 0.1`, 1))
+	b.serve()
+	c := b.cli()
+	c.call("qca_run_dry_run", object{"experiment_name": "power_rabi"}).expect(t, object{"params.qubit": "Q0", "warnings.0.parameter": "qubit"})
+	rabi := b.measure("power_rabi", nil)
+	c.call("set_calibration", object{"experiment_id": rabi["experiment_id"], "device": "instrument"}).
+		expect(t, object{"changed.0.target": "Q31", "changed.0.new": rabi.number("results.pi_amplitude.value")})
+}
+
 func TestNothingRunsWithoutAValidApproval(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, newSandbox(t))

@@ -9,7 +9,7 @@ import re
 import sys
 import tokenize
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 MAX_FILE_SIZE = 1 << 20
 TYPES: dict[str, type] = {"int": int, "float": float, "str": str, "bool": bool, "list": list, "dict": dict}
@@ -55,8 +55,8 @@ def imported_files(folder: Path, file: str, tree: ast.Module) -> list[str]:
     return [name for path in sorted(paths) for name in (f"{path}.py", f"{path}/__init__.py") if (folder / name).is_file()]
 
 
-def with_imports(folder: Path, file: str) -> dict[str, str]:
-    """Read a script and all that it imports from the folder, directly or not."""
+def with_imports(folder: Path, file: str, problems: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """Read a script and all that it imports from the folder, directly or not. Add the broken files to problems."""
     texts: dict[str, str] = {}
     pending = [file, "__init__.py"] if (folder / "__init__.py").is_file() else [file]
     while pending:
@@ -65,9 +65,9 @@ def with_imports(folder: Path, file: str) -> dict[str, str]:
             continue
         try:
             texts[name], tree = read(folder, name)
-        except ProblemError:
-            # The run reports it, if the script needs it. Fixing it changes the digest.
-            texts[name] = ""
+        except ProblemError as error:
+            # The script may run without it. Fixing it changes the digest.
+            texts[name], problems[name] = "", error.problem
             continue
         pending += imported_files(folder, name, tree)
     return texts
@@ -101,40 +101,52 @@ def bound(node: ast.expr, side: int) -> float:
     return value
 
 
-def read_annotation(node: ast.expr) -> tuple[str, list[float] | None]:
-    """Return a parameter's type and range."""
+class Annotation(NamedTuple):
+    kind: str
+    limits: list[float] | None = None
+    choices: list[Any] | None = None
+
+
+def read_annotation(node: ast.expr) -> Annotation:
     name, items = name_of(node), []
     if isinstance(node, ast.Subscript):
         items = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
     elif isinstance(node, ast.BinOp):
         name, items = "Union", [node.left, node.right]
+    given = [item for item in items if not (isinstance(item, ast.Constant) and item.value is None)]
     if name == "Annotated" and items:
-        kind, limits = read_annotation(items[0])
+        inner = read_annotation(items[0])
         for item in items[1:]:
-            if kind in ("int", "float") and isinstance(item, ast.Tuple) and len(item.elts) >= 2:
-                return kind, [bound(item.elts[0], -1), bound(item.elts[1], 1)]
-        return kind, limits
-    if name in ("Optional", "Union") and items:
-        return read_annotation(next((item for item in items if name_of(item) != "None"), items[0]))
-    if name == "Literal" and items:
-        name = type(literal(items[0])).__name__
-    return name if name in TYPES else "str", None
+            if inner.kind in ("int", "float") and isinstance(item, ast.Tuple) and len(item.elts) >= 2:
+                return inner._replace(limits=[bound(item.elts[0], -1), bound(item.elts[1], 1)])
+        return inner
+    if name in ("Optional", "Union") and given:
+        first = read_annotation(given[0])
+        return first if len(given) == 1 else first._replace(choices=None)
+    choices = [literal(item) for item in given] if name == "Literal" else []
+    if choices:
+        name = type(choices[0]).__name__
+    return Annotation(name if name in TYPES else "str", choices=None if None in choices else choices)
 
 
 def parameter(arg: ast.arg, annotation: ast.expr, default: ast.expr | None, doc: str) -> dict[str, Any]:
-    kind, limits = read_annotation(annotation)
+    kind, limits, choices = read_annotation(annotation)
     value = literal(default)
     fits = type(value) is TYPES[kind] or (kind == "float" and type(value) is int)
     if not fits or (limits and not limits[0] <= value <= limits[1]):
         value = None  # Python then applies the default itself
     described = re.search(rf"^\s*(?::param )?{arg.arg}(?: \(.*?\))?: +(.+)$", doc.split("Returns:")[0], re.MULTILINE)
+    remarks = [described.group(1)] if described else []
+    if choices:
+        remarks.append(f"One of {json.dumps(choices, ensure_ascii=False)}")
     return {
         "name": arg.arg,
         "type": kind,
         "default": value,
         "range": limits,
         "required": default is None,
-        "description": described.group(1) if described else "",
+        "description": ". ".join(remarks),
+        "choices": choices,
     }
 
 
@@ -176,10 +188,12 @@ def experiment(folder: Path, file: str, helpers: set[str]) -> dict[str, Any] | N
     if name_of(function.returns) != "dict":
         raise ProblemError(file, function.lineno, f"its first public function, {function.name}, must be marked -> dict")
     doc = ast.get_docstring(function) or ""
+    found = parameters(file, function.args, doc)
     return {
         "name": function.name,
         "description": doc.split("\n")[0],
-        "parameters": parameters(file, function.args, doc),
+        "parameters": found,
+        "choices": {each["name"]: each["choices"] for each in found if each["choices"]},
         "fit": named_fit(file, tree),
         "file": file,
     }
@@ -187,18 +201,19 @@ def experiment(folder: Path, file: str, helpers: set[str]) -> dict[str, Any] | N
 
 def main(folder: Path) -> None:
     files = sorted(path.name for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
-    texts = {file: with_imports(folder, file) for file in files}
+    problems: dict[str, dict[str, Any]] = {}
+    texts = {file: with_imports(folder, file, problems) for file in files}
     helpers = {name for file in files for name in texts[file] if name != file}
-    scripts, problems = [], []
+    scripts = []
     for file in files:
         try:
             found = experiment(folder, file, helpers)
         except ProblemError as error:
-            problems.append(error.problem)
+            problems[file] = error.problem
             continue
         if found:
             scripts.append({**found, "files": texts[file]})
-    json.dump({"scripts": scripts, "problems": problems}, sys.stdout)
+    json.dump({"scripts": scripts, "problems": [problems[file] for file in sorted(problems)]}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,40 @@ func TestTheFitLeavesTheScriptsArraysAsTheyCame(t *testing.T) {
 	}
 }
 
+func TestAComplexSignalInOtherUnitsIsFitted(t *testing.T) {
+	var hertz []float64
+	var s21 [][2]float64
+	for i := range 201 {
+		hertz = append(hertz, 7.1e9+1e5*float64(i))
+		z := 1 - 0.8/complex(1, 2*(hertz[i]-7.11e9)/1e6)
+		s21 = append(s21, [2]float64{real(z) + 0.01*math.Sin(float64(i*i)), imag(z) + 0.01*math.Cos(float64(3*i*i))})
+	}
+	returned, _ := json.Marshal(map[string]any{"status": "success", "data": map[string]any{"f": map[string]any{"value": hertz, "unit": "Hz"}, "s21": s21}})
+	result, err := Script{}.Result(returned, map[string]any{"center_freq": 7.11e9}, &Details{Fit: "resonator_spectroscopy"})
+	var results compute.ExperimentResults
+	if err != nil || json.Unmarshal(result.Results, &results) != nil {
+		t.Fatal(err)
+	}
+	if found := results.Estimates["resonator_freq"]; !found.Usable || math.Abs(found.Value-7.11) > 5e-5 || results.Warnings[0].Parameter != "center_freq" {
+		t.Errorf("%+v", results)
+	}
+}
+
+func TestAReturnedSettingReachesTheFit(t *testing.T) {
+	var delays, excited []float64
+	for i := range 101 {
+		delays = append(delays, 0.1*float64(i))
+		excited = append(excited, 0.5+0.4*math.Cos(2*math.Pi*1.1*delays[i])*math.Exp(-delays[i]/6)+0.005*math.Sin(float64(i*i)))
+	}
+	returned, _ := json.Marshal(map[string]any{"status": "success", "data": map[string]any{
+		"delays": delays, "excited_population": excited, "artificial_detuning": 1, "drive_freq": map[string]any{"value": 6.5, "unit": "GHz"},
+	}})
+	_, results, _ := resultOf(t, "ramsey_measurement", string(returned))
+	if found := results.Estimates["qubit_freq"]; !found.Usable || math.Abs(found.Value-6.5001) > 2e-6 {
+		t.Errorf("%+v", results)
+	}
+}
+
 // Every built-in experiment's own arrays, returned by a script, must give its fit again.
 func TestEveryBuiltInFitTakesAScriptsArrays(t *testing.T) {
 	setup, err := experiments.NewSetup(1, 2, true)

@@ -25,6 +25,8 @@ type Script struct {
 	Files map[string]string `json:"files"`
 	// Fit names the built-in experiment that rehearses it and fits its data, if any.
 	Fit string `json:"fit,omitempty"`
+	// Choices holds the values that each Literal parameter may have.
+	Choices map[string][]any `json:"choices,omitempty"`
 }
 
 // Digest identifies the text of the script and of its imports.
@@ -33,10 +35,11 @@ func (s Script) Digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
-// Validate is [experiments.Schema.Validate], except that a qubit's name reaches
-// the script as it was spelt.
+// Validate is [experiments.Schema.Validate], except that it enforces choices, and
+// that a qubit's name reaches the script as it was spelt.
 func (s Script) Validate(given map[string]any) experiments.Validation {
 	v := s.Schema.Validate(given)
+	v.Target = s.target(v.Params)
 	for _, p := range s.Parameters {
 		value := given[p.Name]
 		if value == nil {
@@ -45,11 +48,30 @@ func (s Script) Validate(given map[string]any) experiments.Validation {
 		if text, ok := value.(string); ok && p.Type == "str" {
 			v.Params[p.Name] = text
 		}
-	}
-	if v.Target == "" {
-		v.Target, _ = v.Params["target"].(string)
+		value, choices := v.Params[p.Name], s.Choices[p.Name]
+		isChosen := func(choice any) bool { return fmt.Sprint(choice) == fmt.Sprint(value) }
+		if value != nil && len(choices) > 0 && !slices.ContainsFunc(choices, isChosen) {
+			list, _ := json.Marshal(choices) // they came from JSON
+			v.Errors = append(v.Errors, experiments.Problem{Parameter: p.Name, Message: fmt.Sprintf("%s must be one of %s", p.Name, list)})
+		}
 	}
 	return v
+}
+
+// target names the qubit, or for a pair's fit the pair, that a run measures. It is empty if no parameter says.
+func (s Script) target(params map[string]any) string {
+	qubit := params["qubit"]
+	if qubit == nil {
+		qubit = params["target"]
+	}
+	if qubit == nil {
+		return ""
+	}
+	model, ok := experiments.Lookup(s.Fit)
+	if !ok {
+		model.Parameters = []experiments.Parameter{{Name: "qubit", Type: "str"}}
+	}
+	return model.ValidateForData(map[string]any{"qubit": qubit, "partner": params["partner"]}).Target
 }
 
 // A Problem says why a file is no experiment. Line is 0 if no line is at fault.

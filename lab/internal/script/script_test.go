@@ -61,7 +61,7 @@ def second(a: int) -> dict: ...
 		"broken.py": "def fine(a: int) -> dict:\n\n    x = = 1\n", "plain.py": "\ndef plain(a: int): ...",
 		"twin.py": "def scan(a: int) -> dict: ...", "untyped.py": "def untyped(\n  a,\n) -> dict: ...",
 		"named.py": "LOW = 1\ndef named(a: Annotated[int, (LOW, 5)]) -> dict: ...", "wrong_fit.py": "QLAB_FIT = 'rabi'\ndef w(a: int) -> dict: ...",
-		"latin.py": "x = 1\n\n\n# caf\xe9\n",
+		"latin.py": "x = 1\n\n\n# caf\xe9\n", "uses.py": "import _driver", "_driver.py": "x = 1\ndef (\n",
 	})
 	found := list(t, f)
 	if len(found.Scripts) != 1 || found.Scripts[0].Description != "Scan." {
@@ -76,14 +76,32 @@ def second(a: int) -> dict: ...
 	}
 	for i, want := range []string{
 		"a int <nil> [] true How many", "b float -0.5 [-1 1.8e+308] false", "d list [1] [] false", "e int <nil> [1 5] false",
-		"f bool <nil> [] false", "g str x [] false", "h float <nil> [] false",
-		"broken.py:3: syntax error", "latin.py:4: the text is not UTF-8", "named.py:2: parameter a: the bound LOW is not a plain number",
+		"f bool <nil> [] false", `g str x [] false One of ["x"]`, "h float <nil> [] false",
+		"_driver.py:2: syntax error", "broken.py:3: syntax error", "latin.py:4: the text is not UTF-8", "named.py:2: parameter a: the bound LOW is not a plain number",
 		"plain.py:2: its first public function, plain, must be marked -> dict", "untyped.py:2: parameter a: it needs a type",
 		`twin.py: the experiment "scan" is already defined in all.py`, `wrong_fit.py: there is no experiment "rabi"`,
 	} {
 		if i >= len(got) || !strings.HasPrefix(got[i], want) {
 			t.Fatalf("line %d should begin %q:\n%s", i, want, strings.Join(got, "\n"))
 		}
+	}
+}
+
+func TestChoicesAreEnforcedAndTheTargetIsNamed(t *testing.T) {
+	found := list(t, folderOf(t, map[string]string{
+		"a.py": `def scan(qubit: int = 3, mode: Optional[Literal["fast", "slow"]] = None, port: Literal[1, 2] = 1) -> dict: ...`,
+		"b.py": `def cz_chevron(qubit: str = "q12", partner: str = "Q7") -> dict: ...`,
+		"c.py": `def t1_measurement(max_delay: float = 5) -> dict: ...`,
+	}))
+	for i, want := range []string{"Q3", "Q7-Q12", ""} {
+		if v := found.Scripts[i].Validate(nil); v.Target != want || len(v.Errors) > 0 {
+			t.Errorf("%s: %+v, want the target %q", found.Scripts[i].Name, v, want)
+		}
+	}
+	scan := found.Scripts[0]
+	right, wrong := scan.Validate(map[string]any{"mode": "slow", "port": 2.0}), scan.Validate(map[string]any{"mode": "Slow", "port": 3})
+	if len(right.Errors) > 0 || len(wrong.Errors) != 2 || wrong.Errors[0].Message != `mode must be one of ["fast","slow"]` {
+		t.Errorf("got %v and %v", right.Errors, wrong.Errors)
 	}
 }
 
