@@ -11,7 +11,20 @@ import (
 // Whatever could change a result is honoured, refused or named in a warning.
 func TestNothingIsSkippedInSilence(t *testing.T) {
 	const v2, braket = `OPENQASM 2.0; include "qelib1.inc"; qreg q[2]; creg c[2];`, "qubit[2] q; bit[2] c;\n#pragma braket "
+	const autoqasm, hqs = "qubit[2] __qubits__; bit[2] c = measure __qubits__;", `include "hqslib1.inc"; qreg q[4];`
+	const bitOrder = "warning: bit 0 of a register is read as its lowest"
 	for source, want := range map[string]string{
+		autoqasm + "if (c == 1) x __qubits__[0];": bitOrder,
+		autoqasm + `c = "01";`:                    bitOrder,
+		autoqasm + "c = 2;":                       bitOrder,
+		autoqasm + "uint[2] n = c;":               bitOrder,
+		"qubit[2] q; cnot q[0], q[1]; bit[2] c = measure q; rx(int(c)) q;":       bitOrder,
+		hqs + "c3sqrtx q[0], q[1], q[2], q[3];":                                  "warning: 'c3sqrtx' is read as Qiskit has it",
+		hqs + "cu3(1, 2, 3) q[0], q[1];":                                         "warning: 'cu3' is read as Qiskit has it",
+		hqs + "Rxxyyzz_zphase(1, 1, 1, 1, 1) q[0], q[1];":                        "error: gate 'Rxxyyzz_zphase' is not supported",
+		v2 + "c[0] = 0 ^ 0;":                                                     "warning: this '^' between two numbers is read as a power",
+		v2 + "gate k a { x a[0]; } @k q;":                                        "error: gate 'k' indexes one of its qubits",
+		"measure_ff(0) $0;":                                                      "error: gate 'measure_ff' is not supported",
 		v2 + "@missing q[0];":                                                    "error: gate 'missing' is not supported",
 		v2 + "rx(c ^ 2) q;":                                                      "warning: this '^' is read as a power",
 		v2 + "c[0] = c[0] ^ c[1];":                                               "warning: '^' on bits is read as XOR",
@@ -71,6 +84,31 @@ func TestGlobalVariablesAreReturnedUnlessAnOutputIsDeclared(t *testing.T) {
 		}
 		if !maps.Equal(got, want) {
 			t.Errorf("%s returns %v, want %v", source, got, want)
+		}
+	}
+}
+
+func TestBitOrderIsNamedOnlyWhereItMatters(t *testing.T) {
+	for _, source := range []string{
+		`qubit[2] __qubits__; bit[2] b = "00"; b = measure __qubits__; bit[2] c = b; if (c != 0 && c[1] == 1) c = "11";`,
+		header + `qubit[2] q; bit[2] c = measure q; if (c == 1) c = "10";`,
+	} {
+		_, diagnostics := qasm.Compile(source, qasm.Options{})
+		if got := rendered(source, diagnostics); got != "" {
+			t.Errorf("%s gives\n%s", source, got)
+		}
+	}
+}
+
+func TestPytketComputesInWholeWords(t *testing.T) {
+	const start = `include "hqslib1.inc"; qreg q[2]; creg a[2]; creg c[4]; x q; measure q -> a;`
+	for statement, want := range map[string]string{
+		"c = (a << 2);": "1100", "c = ((a << 3) >> 2);": "0110", "c = (~ a);": "1100", "c = (a[0] << 3);": "1000",
+		"c = (- a);": "1101", "c = (a * a);": "1001", "c[1] = (~ c[0]);": "0010", "c[1] = (~ a[0]);": "0000",
+	} {
+		counts := run(t, mustCompile(t, start+statement, qasm.Options{})).Outcomes
+		if len(counts) != 1 || counts[0] != want+"11" {
+			t.Errorf("%s gives %v, want c = %s", statement, counts, want)
 		}
 	}
 }

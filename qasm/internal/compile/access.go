@@ -60,6 +60,7 @@ func (c *compiler) write(p place, value classical.Value, at syntax.Span) {
 		if p.single {
 			t.Width = 0
 		}
+		c.warnOfBitOrder(at, value, t)
 		bits, err := classical.Convert(value, t)
 		c.check(at, err)
 		if p.single {

@@ -48,15 +48,18 @@ func (c *compiler) evaluate(e *syntax.Expr) (classical.Value, error) {
 	case syntax.Time:
 		return classical.ParseDuration(e.Text)
 	case syntax.BitString:
+		c.warnOfBitString(e)
 		return classical.ParseBits(e.Text)
 	case syntax.DurationOf:
 		c.nominalDurations = true
 		return classical.ParseDuration("1dt")
 	case syntax.Unary:
-		return classical.Unary(e.Text, c.value(e.Args[0]))
+		return classical.Unary(e.Text, c.asWord(e, c.value(e.Args[0])))
 	case syntax.Cast:
 		t := c.scalarType(e.Args[0])
-		return classical.Cast(c.valueAs(e.Args[1], t.Kind >= classical.Angle), t)
+		v := c.valueAs(e.Args[1], t.Kind >= classical.Angle)
+		c.warnOfBitOrder(e.Span, v, t)
+		return classical.Cast(v, t)
 	case syntax.Call:
 		return c.call(e)
 	case syntax.Measure:
@@ -139,7 +142,8 @@ func (c *compiler) binary(e *syntax.Expr) classical.Value {
 		a, err = classical.Cast(a, classical.Type{Kind: classical.Float})
 		c.check(e.Args[0].Span, err)
 	}
-	v := c.operate(e.Span, e.Text, a, b)
+	c.warnOfBitOrder(e.Span, b, a.Type)
+	v := c.operate(e.Span, e.Text, c.asWord(e, a), b)
 	if max(a.Kind, b.Kind) <= classical.Uint {
 		c.warnIntegerMistakes(e, a, b, v)
 	}

@@ -138,6 +138,9 @@ func (c *compiler) indexScalar(p *place, of indexing, e *syntax.Expr) {
 		c.failf(e.Span, "'%s' is a single item, so it takes no index", c.Quote(of.base.Span))
 	}
 	c.position(of, e, classical.OfInt(c.integer(e, "an index")))
+	if c.template != nil && p.kind == qubitPlace {
+		c.template.IndexesQubit = true
+	}
 	if c.First("index " + of.base.Text) {
 		c.Warnf(e.Span, syntax.NotPortable, "'%s' is not a register, so other tools refuse an index on it", of.base.Text)
 	}

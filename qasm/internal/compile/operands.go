@@ -89,6 +89,10 @@ func (c *compiler) broadcast(s *syntax.GateCall, call *expand.Call, operands []p
 	if register >= 0 && len(call.Controls)+call.Gate.Qubits > register {
 		rounds = len(operands[register].qubits)
 	}
+	if rounds > 1 && call.Gate.IndexesQubit {
+		c.failf(s.Operands[register].Span, "gate '%s' indexes one of its qubits, but a gate runs once for each qubit of '%s' and never sees the register: pass single qubits",
+			s.Name.Text, c.Quote(s.Operands[register].Span))
+	}
 	for round := range rounds {
 		call.Qubits = call.Qubits[:0]
 		for i := range len(call.Controls) + call.Gate.Qubits {

@@ -129,6 +129,7 @@ func (r *resolver) builtinGate(s *syntax.GateCall) *symbol {
 	if gate == nil {
 		return nil
 	}
+	r.warnOfQuantinuumGate(s.Name)
 	switch own := libraryOf(version); {
 	case name == "U" || name == "CX" && version == 2 || name == "gphase" && version == 3:
 	case r.included.has(name) || r.included&unreadFile != 0:

@@ -142,6 +142,19 @@ func (c *compiler) registerValue(target *place, e *syntax.Expr) classical.Value 
 	return v
 }
 
+// asWord widens the operand of ~ or << within a registerValue. pytket computes in
+// whole words, so these operators keep the bits beyond the operand's own size.
+func (c *compiler) asWord(operation *syntax.Expr, v classical.Value) classical.Value {
+	const wordSize = 64
+	widens := operation.Text == "<<" || operation.Text == "~" && v.Width > 0
+	if !c.wholeNumbers || !widens || v.Kind != classical.Bit || v.Width >= wordSize {
+		return v
+	}
+	v, err := classical.Cast(v, classical.Type{Kind: classical.Uint, Width: wordSize})
+	c.check(operation.Span, err)
+	return v
+}
+
 func (c *compiler) alias(s *syntax.Let) {
 	p := c.freeze(c.place(s.Value))
 	c.addWork(len(p.qubits))

@@ -76,6 +76,7 @@ func (c *compiler) set(v *variable, value classical.Value, at syntax.Span) {
 
 // initialize is set for a new variable, where no earlier value is changed.
 func (c *compiler) initialize(v *variable, value classical.Value, at syntax.Span) {
+	c.warnOfBitOrder(at, value, v.value.Type)
 	converted, err := classical.Convert(value, v.value.Type)
 	c.check(at, err)
 	c.addWork(converted.Cost() + v.value.Bits()/64)

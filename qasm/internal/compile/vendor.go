@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qlab/qlab/qasm/internal/classical"
 	"github.com/qlab/qlab/qasm/internal/expand"
 	"github.com/qlab/qlab/qasm/internal/syntax"
 )
@@ -92,9 +93,47 @@ func (r *resolver) vendorGate(s *syntax.GateCall) *expand.Gate {
 	return gate
 }
 
-// isBraket reports whether the text shows that it was written for Amazon Braket.
+// isBraket reports whether the text shows that it was written for Amazon Braket,
+// by its pragmas or by AutoQASM's name for the qubits.
 func (r *resolver) isBraket() bool {
-	return r.included&braketlib != 0 || r.included == 0 && strings.Contains(r.Text, "pragma braket")
+	return r.included&braketlib != 0 || r.included == 0 && (strings.Contains(r.Text, "pragma braket") || strings.Contains(r.Text, "__qubits__"))
+}
+
+// warnOfBitOrder names the reading where a register of bits meets a number
+// other than zero, which reads the same from either end.
+func (c *compiler) warnOfBitOrder(at syntax.Span, v classical.Value, other classical.Type) {
+	isRegister := func(t classical.Type) bool { return t.Kind == classical.Bit && t.Width > 1 }
+	meets := isRegister(v.Type) && other.Kind > classical.Bit || isRegister(other) && v.Kind > classical.Bit
+	if meets && !v.False() {
+		c.noteBitOrder(at)
+	}
+}
+
+// warnOfBitString does the same for a literal that differs from its mirror image.
+func (c *compiler) warnOfBitString(e *syntax.Expr) {
+	digits := strings.ReplaceAll(strings.Trim(e.Text, `"'`), "_", "")
+	for i := range len(digits) / 2 {
+		if digits[i] != digits[len(digits)-1-i] {
+			c.noteBitOrder(e.Span)
+			return
+		}
+	}
+}
+
+func (c *compiler) noteBitOrder(at syntax.Span) {
+	r := c.names
+	if c.First("bit order") && (r.isBraket() || r.included == 0 && strings.Contains(r.Text, "cnot ")) {
+		c.Warnf(at, syntax.Ambiguous,
+			"bit 0 of a register is read as its lowest and rightmost, as the specification has it; Amazon Braket's simulator makes it the highest and leftmost")
+	}
+}
+
+// warnOfQuantinuumGate names the reading of a gate that hqslib1.inc defines unlike Qiskit.
+func (r *resolver) warnOfQuantinuumGate(name *syntax.Expr) {
+	difference := map[string]string{"c3sqrtx": "its inverse", "cu3": "it without the phase (φ+λ)/2 on the control"}[name.Text]
+	if r.included&hqslib != 0 && difference != "" {
+		r.Warnf(name.Span, syntax.Ambiguous, "'%s' is read as Qiskit has it; hqslib1.inc defines %s", name.Text, difference)
+	}
 }
 
 // warnOfPhaseOfU names the reading of U where a modifier makes its phase matter,

@@ -28,6 +28,8 @@ type Gate struct {
 	Depth int
 	// UsesU marks version 3's U and the gates made of it. Tools differ on its phase.
 	UsesU bool
+	// IndexesQubit says that the body treats a qubit as a register, as CUDA-Q's gates may.
+	IndexesQubit bool
 	// traced says that the body uses a traced value other than through its parameters.
 	traced bool
 	// size is a lower bound on the operations that the body expands to.
@@ -47,6 +49,7 @@ func (g *Gate) Append(call Call) {
 	if call.Gate != nil {
 		g.Depth = max(g.Depth, call.Gate.Depth+1)
 		g.UsesU = g.UsesU || call.Gate.UsesU
+		g.IndexesQubit = g.IndexesQubit || call.Gate.IndexesQubit
 	}
 }
 

@@ -73,6 +73,8 @@ func (p *Parser) noteCaret(level int, left *Expr) {
 		if p.report.First("xor") {
 			p.report.Warnf(p.tok.Span, NotPortable, "'^' on bits is read as XOR, as pytket writes it; in an angle it is a power")
 		}
+	case p.inBits:
+		p.report.Warnf(p.tok.Span, Ambiguous, "this '^' between two numbers is read as a power, as OpenQASM 2 has it; pytket reads it as XOR")
 	case p.bitNames[left.Root().Text] || p.bitNames[p.peek().text]:
 		p.report.Warnf(p.tok.Span, Ambiguous, "this '^' is read as a power, as OpenQASM 2 has it; it is XOR only in a condition or an assignment to bits")
 	}
