@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/qlab/qlab/lab/internal/schema"
 	"github.com/qlab/qlab/lab/internal/tutor"
@@ -46,8 +47,8 @@ func loadCourse(ctx context.Context, dir string) (func() (*tutor.Course, error),
 }
 
 const (
-	defaultLearner = "default"
-	maxLearnerSize = 128
+	defaultLearner   = "default"
+	maxLearnerLength = 128
 )
 
 type learnerArg struct {
@@ -56,8 +57,8 @@ type learnerArg struct {
 
 func learnerName(given string) (string, error) {
 	name := cmp.Or(strings.TrimSpace(given), defaultLearner)
-	if len(name) > maxLearnerSize {
-		return "", refuse(codeInvalidArgument, "the learner's name exceeds the limit of %d bytes", maxLearnerSize)
+	if utf8.RuneCountInString(name) > maxLearnerLength {
+		return "", refuse(codeInvalidArgument, "the learner's name exceeds the limit of %d characters", maxLearnerLength)
 	}
 	if strings.ContainsFunc(name, unicode.IsControl) {
 		return "", refuse(codeInvalidArgument, "the learner's name %q has a control character: use one line of plain text", name)
@@ -130,7 +131,7 @@ func (l *Lab) Lesson(ctx context.Context, id, learner string) (*Lesson, error) {
 
 func (s *learnerState) findLesson(id string) (*tutor.Lesson, error) {
 	if id == "" {
-		next := s.next(nil)
+		next := s.next()
 		if next != nil {
 			return next.Lesson, nil
 		}

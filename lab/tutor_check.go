@@ -66,9 +66,17 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	if err != nil {
 		return nil, err
 	}
+	failures, err := l.hintsUsed(ctx, s.standings[e.ID])
+	if err != nil {
+		return nil, err
+	}
 	r := l.newRecord(ctx, e.ID, s.name, args.labels)
-	r.Source, r.Seed = e.Whole(args.Circuit), &args.Seed
-	r.Params = mustEncode(attemptParams{e.ID, s.name, s.standings[e.ID].Failures})
+	r.Source, r.Seed, r.Params = args.Circuit, &args.Seed, mustEncode(attemptParams{e.ID, s.name, failures})
+	// A valid answer is kept as a whole program, which can be drawn and run.
+	c, whole, diagnostics := e.Compile(ctx, args.Circuit)
+	if c != nil {
+		r.Source = whole
+	}
 	if err := l.run(ctx, r, args.deliveryOptions); err != nil {
 		return nil, err
 	}
@@ -79,12 +87,15 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 	if err := decode(r.Results, &reply.ExerciseResult); err != nil {
 		return nil, err
 	}
+	if c != nil {
+		reply.Diagnostics = diagnostics // placed in the text that was sent
+	}
 	all := len(reply.Counts)
 	if all > args.limit() {
 		reply.Counts = shorten.Counts(reply.Counts, args.limit())
 		reply.cut(fmt.Sprintf("counts has the %d most frequent of %d outcomes: qca_history_show gives them all", args.limit(), all))
 	}
-	next := s.next(e)
+	next := s.unsolvedAfter(e)
 	if reply.Passed && next != nil {
 		reply.NextExerciseID = next.ID
 		if next.Lesson != e.Lesson {
@@ -92,6 +103,15 @@ func (l *Lab) checkExercise(ctx context.Context, args checkArgs) (*ExerciseReply
 		}
 	}
 	return reply, nil
+}
+
+// hintsUsed counts a learner's failures, without the answers that did not compile.
+func (l *Lab) hintsUsed(ctx context.Context, s store.Standing) (int, error) {
+	if s.Failures == 0 {
+		return 0, nil
+	}
+	invalid, err := l.store.CountInvalidAttempts(ctx, s.Learner, s.Exercise)
+	return max(s.Failures-invalid, 0), err
 }
 
 func (l *Lab) exercise(id string) (*tutor.Exercise, error) {
@@ -128,7 +148,7 @@ func (l *Lab) prepareAttempt(_ context.Context, r *store.Record) (*job, error) {
 		}
 		result := ExerciseResult{Verdict: *verdict, NewlySolved: new(false)}
 		if !result.Passed {
-			result.NewlySolved, result.Hint = nil, e.Hint(params.EarlierFailures+1)
+			result.NewlySolved, result.Hint = nil, e.Hint(verdict, params.EarlierFailures)
 		}
 		out := &runResult{Result: compute.Result{Summary: attemptSummary(e, verdict), Failed: !result.Passed, Results: mustEncode(result)}}
 		if !r.Replay {

@@ -6,6 +6,8 @@ import (
 	"github.com/qlab/qlab/lab/internal/compute"
 	"github.com/qlab/qlab/lab/internal/store"
 	"github.com/qlab/qlab/lab/internal/tutor"
+	"github.com/qlab/qlab/qasm"
+	"github.com/qlab/qlab/sim/circuit"
 )
 
 // An Explanation is the reply of explain_circuit.
@@ -67,4 +69,31 @@ func (l *Lab) toExplain(ctx context.Context, args *ExplainArgs) (*store.Record, 
 		args.Inputs = frozen.Inputs
 	}
 	return r, nil
+}
+
+// An AnswerDraft is an answer as its editor shows it while it is being written.
+type AnswerDraft struct {
+	// Circuit is nil while the answer is invalid.
+	Circuit     *circuit.Circuit
+	Diagnostics []qasm.Diagnostic
+	// State is what the answer leaves in the first case of its check, which Case puts
+	// in words. It is nil if the answer cannot be run so, or leaves no one state.
+	State *State
+	Case  string
+}
+
+// ViewAnswer compiles an answer as check_exercise would. It grades nothing, and leaves no record.
+func (l *Lab) ViewAnswer(ctx context.Context, exerciseID, source string) (*AnswerDraft, error) {
+	e, err := l.exercise(exerciseID)
+	if err != nil {
+		return nil, err
+	}
+	var d AnswerDraft
+	d.Circuit, source, d.Diagnostics = e.Compile(ctx, source)
+	if d.Circuit != nil {
+		limited, cancel := context.WithTimeout(ctx, maxDraftTime)
+		defer cancel()
+		d.State, d.Case = e.Preview(limited, d.Circuit, source)
+	}
+	return &d, ctx.Err()
 }

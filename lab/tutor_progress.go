@@ -30,6 +30,7 @@ type LessonProgress struct {
 	Unit     string `json:"unit"`
 	Solved   int    `json:"solved"`
 	Total    int    `json:"total"`
+	Attempts int    `json:"attempts"`
 }
 
 // A Learner is someone who has tried an exercise.
@@ -73,9 +74,25 @@ func (l *Lab) learnerState(ctx context.Context, learner string) (*learnerState, 
 
 func (s *learnerState) solved(e *tutor.Exercise) bool { return s.standings[e.ID].SolvedBy != "" }
 
-// next returns the first unsolved exercise, or nil. Given one that has just
-// been solved, it looks onward from there before it goes back to the start.
-func (s *learnerState) next(after *tutor.Exercise) *tutor.Exercise {
+// next returns the exercise to go on with, or nil: the one last tried or, if that is
+// solved, the next that is not.
+func (s *learnerState) next() *tutor.Exercise {
+	var last *tutor.Exercise
+	for _, e := range s.course.Exercises() {
+		standing, tried := s.standings[e.ID]
+		if tried && (last == nil || standing.LastActive >= s.standings[last.ID].LastActive) {
+			last = e
+		}
+	}
+	if last != nil && !s.solved(last) {
+		return last
+	}
+	return s.unsolvedAfter(last)
+}
+
+// unsolvedAfter returns the first unsolved exercise after one, or nil. From the end
+// of the course it goes back to the start, where it also begins if after is nil.
+func (s *learnerState) unsolvedAfter(after *tutor.Exercise) *tutor.Exercise {
 	all := s.course.Exercises()
 	at := slices.Index(all, after)
 	for _, e := range slices.Concat(all[at+1:], all[:max(at, 0)]) {
@@ -91,13 +108,14 @@ func (s *learnerState) progress() *Progress {
 	for _, lesson := range s.course.Lessons {
 		row := LessonProgress{LessonID: lesson.ID, Title: lesson.Title, Unit: lesson.Unit, Total: len(lesson.Exercises)}
 		for _, e := range lesson.Exercises {
+			row.Attempts += s.standings[e.ID].Attempts
 			if s.solved(e) {
 				row.Solved++
 			}
 		}
 		p.Lessons, p.Solved, p.Total = append(p.Lessons, row), p.Solved+row.Solved, p.Total+row.Total
 	}
-	e := s.next(nil)
+	e := s.next()
 	if e != nil {
 		p.NextLessonID, p.NextExerciseID = e.Lesson.ID, e.ID
 		p.Next = fmt.Sprintf("Next is exercise %s, “%s”, in lesson %s, “%s”.", e.ID, e.Title, e.Lesson.ID, e.Lesson.Title)

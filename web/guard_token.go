@@ -79,7 +79,7 @@ func roleFor(method, path string) lab.Role {
 	switch {
 	case method == http.MethodGet, method == http.MethodHead:
 	case path == "/mcp", inAPI && !strings.Contains(tool, "/"): // the lab checks each tool's role
-	case path == signOutPath, path == "/learn", path == "/workbench/preview":
+	case path == signOutPath, path == "/learn", path == answerPreviewPath, path == "/workbench/preview":
 	default:
 		return lab.Operator
 	}

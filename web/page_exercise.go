@@ -1,6 +1,47 @@
 package web
 
-import "github.com/qlab/qlab/lab"
+import (
+	"encoding/json"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/qlab/qlab/lab"
+)
+
+const answerPreviewPath = "/learn/answer/preview"
+
+// An answerPreview is what an exercise's editor shows of the text being typed.
+type answerPreview struct {
+	*lab.AnswerDraft
+	Diagram *diagram
+	Spheres []sphere
+}
+
+func (s *server) previewAnswer(c echo.Context) (*answerPreview, error) {
+	body, err := readBody(c, lab.MaxRequestSize)
+	if err != nil {
+		return nil, err
+	}
+	var typed struct{ Circuit string }
+	if err := json.Unmarshal(body, &typed); err != nil {
+		return nil, &lab.Error{Code: "INVALID_ARGUMENT", Message: "a preview takes a JSON object with circuit: " + err.Error()}
+	}
+	draft, err := s.lab.ViewAnswer(c.Request().Context(), c.QueryParam("exercise"), typed.Circuit)
+	if err != nil {
+		return nil, err
+	}
+	p := &answerPreview{AnswerDraft: draft}
+	if draft.Circuit != nil {
+		p.Diagram = diagramOf(draft.Circuit, true)
+	}
+	if draft.State != nil {
+		p.Spheres = pictureOf(&lab.StateView{Bloch: draft.State.Bloch}, qubitNames(draft.Circuit)).Spheres
+	}
+	return p, nil
+}
+
+// Facts are what the editor's script needs, besides the pictures.
+func (p *answerPreview) Facts() map[string]any { return map[string]any{"diagnostics": p.Diagnostics} }
 
 // A side is the expected or the actual state of a wrong answer.
 type side struct {

@@ -21,10 +21,8 @@ const (
 // ownLearner is the name of the reader's token, or else the one that this browser
 // has given. It is not part of links, so that they lead to the reader's own progress.
 func ownLearner(c echo.Context) string {
-	if personIn(c).Named() {
-		return personIn(c).Name
-	}
-	if person := personIn(c); person.Named() {
+	person := personIn(c)
+	if person.Named() {
 		return person.Name
 	}
 	cookie, err := c.Cookie(learnerCookie)
@@ -50,10 +48,13 @@ func withoutOwnName(next echo.HandlerFunc) echo.HandlerFunc {
 // setLearner takes the form that gives a name. It goes on to the page in
 // "next" or, for "start", to that learner's next exercise.
 func (s *server) setLearner(c echo.Context) error {
+	if personIn(c).Named() { // the form comes from a tab that was opened before signing in
+		return c.Redirect(http.StatusSeeOther, "/learn")
+	}
 	r := c.Request()
 	r.Body = http.MaxBytesReader(c.Response(), r.Body, 64<<10)
 	progress, err := s.lab.Progress(r.Context(), r.PostFormValue("learner"))
-	if err != nil && lab.AsError(err).HTTPStatus() == http.StatusBadRequest {
+	if isBadRequest(err) {
 		return s.refuseName(c, err)
 	} else if err != nil {
 		return err
@@ -67,6 +68,10 @@ func (s *server) setLearner(c echo.Context) error {
 		next = course{Progress: progress}.ContinueURL()
 	}
 	return c.Redirect(http.StatusSeeOther, localPath(next))
+}
+
+func isBadRequest(err error) bool {
+	return err != nil && lab.AsError(err).HTTPStatus() == http.StatusBadRequest
 }
 
 func (s *server) refuseName(c echo.Context, refusal error) error {

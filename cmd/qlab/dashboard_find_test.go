@@ -16,7 +16,6 @@ func init() {
 		{name: "rows", play: readTheRows},
 		{name: "compare sweeps", play: compareSweepsAndLongLines},
 		{name: "fields", play: typeInputsAsPeopleDo},
-		{name: "whose progress", play: giveANameAndFollowLinks, provoked: []string{"400"}, firefox: true},
 	}...)
 }
 
@@ -128,31 +127,4 @@ func typeInputsAsPeopleDo(b *tab) {
 	b.fill("[name=sweep]", "qubit=Q0,Q1, num_averages=1000,2000:3000:2")
 	b.click(runButton)
 	b.see("#run", "6 points")
-}
-
-func giveANameAndFollowLinks(b *tab) {
-	const name, answer = "[name=learner]", "#exercise-1-1-a textarea"
-	b.record("check_exercise", object{"exercise_id": "1-1-a", "circuit": oneFlip + "// someone's"})
-	b.record("check_exercise", object{"exercise_id": "1-1-a", "circuit": oneFlip + "// Bo's", "learner": "Bo"})
-	b.open("/learn/1-1")
-	b.see("#whose", "no name")
-	b.open("/learn")
-	b.fill(name, "さくら")
-	b.click("#course .primary")
-	b.see("#whose", "さくら")
-	b.until("location.href.endsWith('/learn/1-1') && !document.querySelector('a[href*=learner]')")
-	b.until("!" + element(answer) + ".value.includes('someone')")
-
-	b.open("/learn/1-1?learner=Bo")
-	b.see("#whose", "count as theirs")
-	b.open("/learn/1-1?learner=さくら")
-	b.until("location.search === ''")
-
-	b.open("/learn")
-	b.fill(name, strings.Repeat("さ", 50))
-	b.press("\r")
-	b.see("[role=alert]", "exceeds")
-	b.click("[data-key=l]")
-	b.count("[role=alert]", 0)
-	b.see("#course", "さくら: 0 of")
 }

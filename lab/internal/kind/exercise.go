@@ -3,6 +3,8 @@ package kind
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/qlab/qlab/lab/internal/figure"
 	"github.com/qlab/qlab/lab/internal/plot"
@@ -11,8 +13,9 @@ import (
 
 func init() {
 	register(Kind{
-		Name: Exercise, HasProgram: true, Volatile: []string{"newly_solved"},
-		title: exerciseTitle, form: exerciseForm, draw: drawAttempt, overlay: (*figure.Overlay).AddCounts,
+		Name: Exercise, HasProgram: true,
+		Volatile: []string{"newly_solved", "feedback", "slips", "hint"}, // the advice may be better in a later version
+		title:    exerciseTitle, form: exerciseForm, draw: drawAttempt, overlay: (*figure.Overlay).AddCounts,
 		summarise: typed(func(r *Report, a Attempt) { r.Attempt, r.Diagnostics = &a, a.Diagnostics }),
 	})
 }
@@ -40,22 +43,31 @@ func exerciseForm(r Shown) Form {
 	return Form{Exercise: r.Type, Params: r.Params}
 }
 
-// drawAttempt shows what was expected beside what an answer did or, when
-// there is no such difference to show, the answer's counts.
+// drawAttempt shows the case that an answer got wrong, or a right answer's counts.
+// A wrong answer's counts are of another run than the one that its feedback describes.
 func drawAttempt(ctx context.Context, r figure.Record) ([]plot.Panel, error) {
 	var result Attempt
 	if err := json.Unmarshal(r.Results, &result); err != nil {
 		return nil, err
 	}
-	switch m := result.Mismatch; {
+	m := result.Mismatch
+	switch {
+	case result.Passed:
+		panels, err := figure.Histogram(ctx, r)
+		for i := range panels {
+			panels[i].Caption = strings.TrimSpace(panels[i].Caption + " A sample of the program as written, without the checker's inputs.")
+		}
+		return panels, err
 	case m == nil:
+		return nil, nil
 	case m.Expected != nil && m.Actual != nil && m.Entangled:
 		return []plot.Panel{figure.Terms("Expected", m.Expected), figure.Terms("Yours, on all its qubits", m.Actual)}, nil
 	case m.Expected != nil && m.Actual != nil:
 		return []plot.Panel{figure.Terms("Expected", m.Expected, m.Actual), figure.Terms("Yours", m.Actual, m.Expected)}, nil
-	case len(m.ExpectedOutcomes) > 0 && len(m.ActualOutcomes) > 0:
-		both := []figure.Distribution{figure.DistributionOf(m.ExpectedOutcomes), figure.DistributionOf(m.ActualOutcomes)}
-		return []plot.Panel{figure.SideBySide("Outcomes", []string{"expected", "yours"}, both)}, nil
 	}
-	return figure.Histogram(ctx, r)
+	title, names, sides := "Your outcomes", []string{"yours"}, []figure.Distribution{figure.DistributionOf(m.ActualOutcomes)}
+	if len(m.ExpectedOutcomes) > 0 {
+		title, names, sides = "Outcomes", []string{"expected", "yours"}, slices.Insert(sides, 0, figure.DistributionOf(m.ExpectedOutcomes))
+	}
+	return []plot.Panel{figure.SideBySide(strings.TrimSpace(title+" "+m.Case), names, sides)}, nil
 }

@@ -31,6 +31,14 @@ func (tx *Tx) CountAttempt(r *Record) (first bool, err error) {
 	return solvedBy == r.ID, err
 }
 
+// CountInvalidAttempts counts a learner's stored answers to an exercise that did not compile.
+func (s *Store) CountInvalidAttempts(ctx context.Context, learner, exercise string) (int, error) {
+	var found []int64
+	err := s.all(ctx, &found, `SELECT seq FROM records
+		WHERE target = ? AND type = ? AND kind = 'exercise' AND NOT replay AND results LIKE '%"validation_error":%'`, learner, exercise)
+	return len(found), err
+}
+
 // Standings reads one learner's progress.
 func (s *Store) Standings(ctx context.Context, learner string) (standings []Standing, err error) {
 	err = s.all(ctx, &standings, "SELECT * FROM progress WHERE learner = ?", learner)

@@ -1,6 +1,7 @@
 package tutor
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -29,14 +30,11 @@ var (
 
 func isQuery(op *circuit.Op) bool { return op.Gate == query || op.Gate == inverseQuery }
 
-// withQueries compiles the answer c again, with a query for each call of its
-// oracle, if the exercise hides one.
-func (s *spec) withQueries(c *circuit.Circuit, source string) (*circuit.Circuit, error) {
-	if s.hidden == nil {
-		return c, nil
-	}
-	keep := fmt.Errorf("keep the starter's definition, `gate oracle %s { … }`, and call it: the checker puts its own oracles there",
-		strings.Join(s.operands, ", "))
+// compileWithQueries compiles an answer with a query for each call of its oracle.
+// If it cannot, it returns nil and the reason.
+func (s *spec) compileWithQueries(ctx context.Context, source string) (*circuit.Circuit, mistake) {
+	keep := mistake{"oracle_missing", fmt.Sprintf("To be checked, keep the starter's definition, `gate oracle %s { … }`, and call it: "+
+		"the checker puts its own oracles there.", strings.Join(s.operands, ", "))}
 	source = comment.ReplaceAllStringFunc(source, lineBreaks)
 	at := oracleDefinition.FindStringSubmatchIndex(source)
 	if at == nil {
@@ -51,11 +49,15 @@ func (s *spec) withQueries(c *circuit.Circuit, source string) (*circuit.Circuit,
 		fmt.Fprintf(&marks, "U(0, 0, %v) %s; ", firstMark+markStep*float64(i), name)
 	}
 	end := at[1] + closingBrace(source[at[1]:])
-	c, _ = qasm.Compile(source[:at[1]]+marks.String()+lineBreaks(source[at[1]:end])+source[end:], qasm.Options{})
-	if c == nil {
-		return nil, keep
+	marked := source[:at[1]] + marks.String() + lineBreaks(source[at[1]:end]) + source[end:]
+	c, diagnostics := qasm.CompileContext(ctx, marked, answerOptions)
+	switch {
+	case c != nil:
+		return withOps(c, rewrite(c.Ops, s.joinMarks)), mistake{}
+	case firstError(diagnostics).Code == tooManyOperations:
+		return nil, tooLarge(fmt.Sprint("over ", maxOperations))
 	}
-	return withOps(c, rewrite(c.Ops, s.joinMarks)), nil
+	return nil, keep
 }
 
 // lineBreaks blanks text out, leaving later lines their numbers.

@@ -38,6 +38,7 @@ type Lesson struct {
 
 	place    place
 	examples []example
+	spheres  []block // states with their Bloch vectors, which a page draws
 }
 
 // An Exercise is one problem. Its solutions stay private, so no reply can
@@ -189,10 +190,14 @@ func (c *Course) Exercises() []*Exercise {
 	return all
 }
 
-// Hint returns the hint for a learner who has failed that many times, from 1.
-// The last hint repeats.
-func (e *Exercise) Hint(failures int) string {
-	return e.hints[min(max(failures, 1), len(e.hints))-1]
+// Hint returns the hint for a failed answer, after that many earlier hints. The last
+// one repeats. An answer that does not compile is told about the language instead.
+func (e *Exercise) Hint(v *Verdict, earlier int) string {
+	if v.ValidationError != "" {
+		return "Fix the first error and check again: that uses up no hint. " +
+			"A statement is a gate's name, its qubits with commas between them, and a semicolon, as in `cx q[0], q[1];`."
+	}
+	return e.hints[min(max(earlier, 0), len(e.hints)-1)]
 }
 
 // Kind names the check: state, unitary, oracle, distribution, protocol or

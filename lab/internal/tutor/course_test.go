@@ -59,6 +59,11 @@ func TestEveryExampleGivesWhatItsLessonStates(t *testing.T) {
 		if !strings.Contains(lesson.Text, "Worked example") || len(lesson.examples) == 0 {
 			t.Errorf("lesson %s has no worked example", lesson.ID)
 		}
+		for _, b := range lesson.spheres {
+			if err := verifySpheres(b); err != nil {
+				t.Error(err)
+			}
+		}
 		for _, e := range lesson.examples {
 			if _, diagnostics := qasm.Compile(e.source, qasm.Options{}); len(relevant(diagnostics)) > 0 {
 				t.Error(e.place.errorf("a learner would be warned: %v", diagnostics))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qlab/qlab/qasm"
+	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -68,9 +69,8 @@ func (e *Exercise) Explain(ctx context.Context, c *circuit.Circuit, source strin
 	if err != nil {
 		return nil, err
 	}
-	checked, err := k.withQueries(c, source)
-	_, wrongSize := k.sizeMistake(c)
-	if wrongSize || err != nil {
+	checked, _ := k.prepare(ctx, c, source)
+	if checked == nil {
 		return Explain(ctx, c, opts)
 	}
 	timed, cancel := context.WithTimeout(ctx, maxCheckTime)
@@ -86,6 +86,26 @@ func (e *Exercise) Explain(ctx context.Context, c *circuit.Circuit, source strin
 		explanation.note("This is your answer to %s as the checker runs it, %s.", e.ID, given)
 	}
 	return explanation, err
+}
+
+// Preview returns the state that an answer leaves in the first case of the check,
+// before its final measurements, and says in words what that case gives it. The
+// state is nil if the answer cannot be run so, or if it depends on chance.
+func (e *Exercise) Preview(ctx context.Context, c *circuit.Circuit, source string) (state *State, given string) {
+	k, err := e.check()
+	if err != nil {
+		return nil, ""
+	}
+	checked, _ := k.prepare(ctx, c, source)
+	if checked == nil {
+		return nil, ""
+	}
+	t := &k.trials[0]
+	branches, err := sim.Branches(ctx, withOracle(withoutFinalMeasurements(checked), t.oracle), t.start)
+	if err != nil || len(branches) != 1 {
+		return nil, ""
+	}
+	return vector(branches[0].State).describe(defaultTerms), t.describe(c)
 }
 
 func explainFrom(ctx context.Context, c *circuit.Circuit, start vector, opts ExplainOptions) (*Explanation, error) {

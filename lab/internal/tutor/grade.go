@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,11 +26,8 @@ const (
 	countShots = 1024
 	// maxOutcomeBits keeps counts small whatever registers an answer declares.
 	maxOutcomeBits = 32
-)
 
-var (
-	answerOptions  = qasm.Options{MaxQubits: maxAnswerQubits, MaxOperations: 100 * maxOperations, MaxMemory: 128 << 20}
-	declaresQubits = regexp.MustCompile(`\b(OPENQASM|include|qubit|qreg)\b|\$\d`)
+	tooManyOperations = "TOO_MANY_OPERATIONS"
 )
 
 // A Verdict is the result of checking one answer.
@@ -56,26 +51,26 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 	if err != nil {
 		return nil, err
 	}
-	c, diagnostics := qasm.Compile(source, answerOptions)
-	v := &Verdict{Counts: map[string]int{}, Diagnostics: relevant(diagnostics)}
+	c, source, diagnostics := e.Compile(ctx, source)
+	v := &Verdict{Counts: map[string]int{}, Diagnostics: diagnostics}
 	if c == nil {
 		d := firstError(diagnostics)
-		if d.Code == "TOO_MANY_OPERATIONS" {
+		if d.Code == tooManyOperations {
 			v.Diagnostics = nil
 			return v.fail(tooLarge(fmt.Sprintf("over %d", answerOptions.MaxOperations))), nil
 		}
 		v.ValidationError = fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
-		return v.fail(mistake{"invalid_circuit", "The program does not compile: " + v.ValidationError}), nil
-	}
-	m, ok := k.sizeMistake(c)
-	if ok {
-		return v.fail(m), nil
+		return v.fail(mistake{"invalid_circuit", "The program does not compile: " + v.ValidationError}), ctx.Err()
 	}
 	timed, cancel := context.WithTimeout(ctx, maxCheckTime)
 	defer cancel()
+	checked, m := k.prepare(timed, c, source)
+	if checked == nil {
+		return v.fail(m), ctx.Err()
+	}
 	v.Counts, err = sample(timed, c, seed)
 	if err == nil {
-		err = k.grade(timed, v, c, source)
+		err = k.grade(timed, v, checked)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		v.fail(mistake{"too_large", fmt.Sprintf("Your program loops or measures too often to be followed exactly within %v.", maxCheckTime)})
@@ -83,33 +78,6 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 		v.fail(mistake{"run_failed", fmt.Sprintf("The program compiles, but cannot be run to its end: %v.", err)})
 	}
 	return v, ctx.Err()
-}
-
-// Whole completes an answer that is only the lines for the starter's gap, and
-// returns any other as it is. What it puts before them shares their first line,
-// so that feedback numbers the lines as the learner does.
-func (e *Exercise) Whole(source string) string {
-	code := comment.ReplaceAllString(source, " ")
-	if !strings.Contains(code, ";") || declaresQubits.MatchString(code) {
-		return source
-	}
-	before, after, _ := strings.Cut(e.program(answer{source: gap}), gap)
-	whole := strings.Join(strings.Fields(comment.ReplaceAllString(before, " ")), " ") + " " + source + after
-	c, _ := qasm.Compile(whole, answerOptions)
-	if c == nil {
-		return source // its errors have their true columns only there
-	}
-	return whole
-}
-
-// relevant keeps the first diagnostics, without the warning that a program
-// does not measure: most answers have no need to.
-func relevant(diagnostics []qasm.Diagnostic) []qasm.Diagnostic {
-	kept := slices.DeleteFunc(slices.Clone(diagnostics), func(d qasm.Diagnostic) bool {
-		return d.Code == "NO_MEASUREMENT"
-	})
-	slices.SortStableFunc(kept, func(a, b qasm.Diagnostic) int { return strings.Compare(a.Severity, b.Severity) }) // errors first
-	return kept[:min(len(kept), 10)]
 }
 
 func (v *Verdict) fail(mistakes ...mistake) *Verdict {
@@ -121,18 +89,26 @@ func (v *Verdict) fail(mistakes ...mistake) *Verdict {
 	return v
 }
 
-// sizeMistake finds what rules an answer out before it is simulated.
-func (k *check) sizeMistake(c *circuit.Circuit) (mistake, bool) {
-	size := 0
-	c.Walk(func(*circuit.Op) { size++ })
-	switch {
-	case c.NumQubits != k.qubits:
-		return mistake{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
-			wording.Count(k.qubits, "qubit"), c.NumQubits, k.qubits)}, true
-	case size > maxOperations:
-		return tooLarge(strconv.Itoa(size)), true
+// prepare returns the circuit that trials run for an answer that compiled to c, or
+// else nil and the mistake that rules the answer out before it is simulated.
+func (k *check) prepare(ctx context.Context, c *circuit.Circuit, source string) (*circuit.Circuit, mistake) {
+	if c.NumQubits != k.qubits {
+		return nil, mistake{"wrong_width", fmt.Sprintf("This exercise is on exactly %s, and your program declares %d. Start from `qubit[%d] q;`.",
+			wording.Count(k.qubits, "qubit"), c.NumQubits, k.qubits)}
 	}
-	return mistake{}, false
+	size := countOps(c)
+	if size <= maxOperations && k.hidden != nil {
+		var m mistake
+		c, m = k.compileWithQueries(ctx, source)
+		if c == nil {
+			return nil, m
+		}
+		size = countOps(c)
+	}
+	if size > maxOperations {
+		return nil, tooLarge(strconv.Itoa(size))
+	}
+	return c, mistake{}
 }
 
 func tooLarge(size string) mistake {
@@ -140,12 +116,7 @@ func tooLarge(size string) mistake {
 }
 
 // grade fills in the verdict on an answer that compiled and fits.
-func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, source string) (err error) {
-	c, err = k.withQueries(c, source)
-	if err != nil {
-		v.fail(mistake{"oracle_missing", fmt.Sprintf("To be checked, %v.", err)})
-		return nil
-	}
+func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit) error {
 	a := k.newAttempt(c)
 	if err := k.brokenRule(a); err != nil {
 		v.fail(mistake{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})

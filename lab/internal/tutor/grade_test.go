@@ -126,7 +126,7 @@ func TestAHugeAnswerIsRefusedWithoutBeingBuilt(t *testing.T) {
 func TestEverySolutionPassesWithoutItsStarter(t *testing.T) {
 	for _, lesson := range builtin(t).Lessons {
 		for _, e := range lesson.Exercises {
-			if v := grade(t, e, e.Whole(e.solutions[0].source)); !v.Passed {
+			if v := grade(t, e, e.solutions[0].source); !v.Passed {
 				t.Errorf("%s: %s", e.ID, v.Feedback)
 			}
 		}

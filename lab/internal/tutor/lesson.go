@@ -82,6 +82,8 @@ func (l *Lesson) readText(blocks []block) error {
 			}
 			e.source = b.text
 			l.examples = append(l.examples, e)
+		case b.label == "bloch":
+			l.spheres = append(l.spheres, b)
 		case (state || outcomes) && len(l.examples) == 0:
 			return b.place.errorf("this result has no qasm block above it")
 		case state || outcomes:

@@ -74,6 +74,12 @@ func stateOps(c *circuit.Circuit) (kept []int) {
 // ends reports whether op may end the shot.
 func ends(op circuit.Op) bool { return has(&circuit.Circuit{Ops: []circuit.Op{op}}, circuit.End) }
 
+// countOps includes the operations in blocks.
+func countOps(c *circuit.Circuit) (n int) {
+	c.Walk(func(*circuit.Op) { n++ })
+	return n
+}
+
 func has(c *circuit.Circuit, kind circuit.Kind) bool { return first(c, kind) != nil }
 
 // first returns the first operation of a kind, or nil.

@@ -3,11 +3,13 @@ package tutor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
@@ -22,6 +24,9 @@ func (l *Lesson) verify(ctx context.Context) error {
 	var errs []error
 	for _, e := range l.examples {
 		errs = append(errs, e.verify(ctx))
+	}
+	for _, b := range l.spheres {
+		errs = append(errs, verifySpheres(b))
 	}
 	for _, e := range l.Exercises {
 		errs = append(errs, e.verify(ctx))
@@ -49,6 +54,24 @@ func (e example) verify(ctx context.Context) error {
 		}
 		if err != nil {
 			return claim.place.errorf("%w", err)
+		}
+	}
+	return nil
+}
+
+func verifySpheres(b block) error {
+	for i, line := range strings.Split(b.text, "\n") {
+		at := place{b.place.file, b.place.line + 1 + i}
+		ket, point, _ := strings.Cut(line, ":")
+		var stated [3]float64
+		_, unread := fmt.Sscanf(strings.NewReplacer("−", "-", " ", "").Replace(point), "(%g,%g,%g)", &stated[0], &stated[1], &stated[2])
+		state, err := parseKet(ket)
+		if unread != nil || err != nil || state.qubits() != 1 {
+			return at.errorf(`write a state of one qubit and its Bloch vector, as in "|+⟩: (1, 0, 0)"`)
+		}
+		v := state.normalised().bloch(0)
+		if !floats.EqualApprox(v[:], stated[:], statedTolerance) {
+			return at.errorf("the Bloch vector of this state is (%v, %v, %v)", rounded(v[0]), rounded(v[1]), rounded(v[2]))
 		}
 	}
 	return nil

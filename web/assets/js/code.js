@@ -104,14 +104,6 @@ class CodeEditor extends HTMLElement {
 customElements.define("code-view", CodeView);
 customElements.define("code-editor", CodeEditor);
 
-// A lesson's examples are highlighted too, and can be tried out.
-for (const code of document.querySelectorAll("pre > .language-qasm")) {
-  const link = create("a", "button compact", "Open in the workbench");
-  const header = /^\s*(OPENQASM|include)\b/m.test(code.textContent) ? "" : 'OPENQASM 3.0;\ninclude "stdgates.inc";\n\n';
-  link.href = `/workbench?${new URLSearchParams({ source: header + code.textContent })}`;
-  code.parentNode.replaceWith(create("div", "example", create("code-view", "", create("pre", "", code.textContent)), link));
-}
-
 const editorOf = (element) => element.closest("form").querySelector("code-editor");
 on("click", "[data-insert]", (button) => editorOf(button).addStatement(button.dataset.insert));
 on("click", "[data-reset-code]", (button) => editorOf(button).reset(button.dataset.resetCode));

@@ -5,6 +5,7 @@ import "./controls.js";
 import "./filters.js";
 import "./forms.js";
 import "./keys.js";
+import "./lesson.js";
 import "./live.js";
 import "./notes.js";
 import "./preview.js";
