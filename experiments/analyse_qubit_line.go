@@ -44,6 +44,8 @@ func analyseQubitLine(t table, p params, k known) analysis {
 			a.findTwoPhotonLine(line, other)
 		case other.Points < 2:
 			a.find("one point stands out at %.5f GHz: an outlier, or a second line narrower than the step", other.Centre.Value)
+		case spectrum.Correlated && other.Width.Value > 5*line.Width.Value && relativeHeight(other, line) < rivalHeight:
+			a.find("a broad feature near %.5f GHz was taken for part of the baseline", other.Centre.Value)
 		case twoPhoton >= 0 && math.Abs(other.Centre.Value+line.Centre.Value-2*spectrum.Lines[twoPhoton].Centre.Value) < other.Width.Value:
 			a.find("the line at %.5f GHz is the transition from 1 to 2", other.Centre.Value)
 		default:

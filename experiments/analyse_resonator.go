@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,6 +14,7 @@ import (
 func analyseResonator(t table, p params, k known) analysis {
 	d := t.data(1)
 	res, phases := fitResonator(t)
+	isMagnitude := !hasOffset(d)
 	a := fitted(res.Result, map[string]Estimate{
 		resonatorFreq: estimate(res.Centre, "GHz"),
 		"q_factor":    estimate(res.Q, ""),
@@ -30,7 +32,7 @@ func analyseResonator(t table, p params, k known) analysis {
 	if res.Detected {
 		a.findInResonance(res, phases != nil)
 	}
-	if res.Detected && (t.imported || phases != nil) {
+	if res.Detected && isMagnitude && (t.imported || phases != nil) {
 		a.addQualities(res, t.reflection)
 	}
 	for _, other := range res.Others {
@@ -49,6 +51,9 @@ func analyseResonator(t table, p params, k known) analysis {
 // fitResonator also returns the phases in radians. Where their unit is in doubt,
 // it is the one in which they follow the model.
 func fitResonator(t table) (fit.Resonance, []float64) {
+	if d := t.data(1); hasOffset(d) {
+		return fitWithOffset(d), t.phases
+	}
 	res := fit.Resonator(t.data(1), t.phases)
 	if res.Phase == nil && t.phasesMayBeDegrees {
 		converted := floats.ScaleTo(make([]float64, len(t.phases)), math.Pi/180, t.phases)
@@ -58,6 +63,21 @@ func fitResonator(t table) (fit.Resonance, []float64) {
 		}
 	}
 	return res, t.phases
+}
+
+// hasOffset reports whether a signal goes well below zero, as one quadrature does,
+// or a magnitude from which a baseline was taken.
+func hasOffset(d fit.Data) bool { return floats.Min(d.Y) < -0.1*(floats.Max(d.Y)-floats.Min(d.Y)) }
+
+// fitWithOffset lifts the signal far above zero, where the model is a plain
+// Lorentzian with an asymmetric part.
+func fitWithOffset(d fit.Data) fit.Resonance {
+	lift := 10*(floats.Max(d.Y)-floats.Min(d.Y)) - floats.Min(d.Y)
+	d.Y = slices.Clone(d.Y)
+	floats.AddConst(lift, d.Y)
+	res := fit.Resonator(d, nil)
+	floats.AddConst(-lift, res.Curve)
+	return res
 }
 
 func inRadians(name string, values []float64) Array {
@@ -75,7 +95,7 @@ func (a *analysis) findInResonance(res fit.Resonance, hasPhase bool) {
 		a.find("the phase is too noisy, or does not follow a resonance, so only the magnitude was fitted")
 	}
 	switch {
-	case math.Abs(res.Floor.Value) > 1.5:
+	case math.Abs(res.Floor.Value) > 1.2:
 		a.find("the resonance is a peak")
 	case math.Abs(res.Skew.Value) > 3*res.Skew.Stderr:
 		a.find("the line is asymmetric, with its circle turned by %.2g rad, so resonator_freq is not at the extreme of the magnitude",

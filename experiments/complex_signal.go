@@ -75,7 +75,7 @@ func toRadians(phases []float64, c sheet.Column) (inDoubt bool) {
 func (r *reading) undoDecibels(t table, c sheet.Column) {
 	levels := t.columns[1]
 	if !strings.HasPrefix(unitIn(c.Heading), "db") {
-		if stat.Mean(levels, nil) >= 0 {
+		if stat.Mean(levels, nil) >= 0 || unitIn(c.Heading) != "" {
 			return
 		}
 		r.note("the magnitudes are negative, and were taken as dB")

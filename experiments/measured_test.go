@@ -114,6 +114,25 @@ func TestLinesThatCannotBeToldApart(t *testing.T) {
 	}
 }
 
+func TestNarrowLinesOnStandingWaves(t *testing.T) {
+	d, xs := newDraw(1, ""), between(6.95, 7.05, 501)
+	o, _ := fitCSV(t, "resonator_spectroscopy", Data{CSV: d.curve("f (GHz),y", xs, 0.01, func(f float64) float64 {
+		return cmplx.Abs(notch(f, 7.02, 7000, 10000, 0.3)) * (1 + 0.3*math.Sin(250*f))
+	})}, nil)
+	expectUsable(t, o, resonatorFreq, 7.02, 1e-4)
+	o, _ = fitCSV(t, "qubit_spectroscopy", Data{CSV: d.curve("f (GHz),y", xs, 0.03, func(f float64) float64 {
+		return lorentzian(f, 7.02, 0.0015) + 0.15*math.Sin(300*f)
+	})}, nil)
+	expectUsable(t, o, qubitFreq, 7.02, 2e-4)
+}
+
+func TestAResonatorSignalBelowZero(t *testing.T) {
+	o, _ := fitCSV(t, "resonator_spectroscopy", Data{CSV: newDraw(1, "").curve("f (GHz),y (V)", between(6.99, 7.01, 101), 0.01,
+		func(f float64) float64 { return 0.05 - 0.6*lorentzian(f, 7, 0.002) })}, nil)
+	expectUsable(t, o, resonatorFreq, 7, 5e-5)
+	expectUsable(t, o, "linewidth", 2, 0.2)
+}
+
 func TestShotsWithNamedStatesInUnequalNumbers(t *testing.T) {
 	d, csv := newDraw(1, ""), []byte("I (V),Q (V),prepared\n")
 	for _, state := range slices.Concat(slices.Repeat([]string{"g", "|1>", "g"}, 500), []string{"f"}) {

@@ -69,7 +69,7 @@ func (s lineSearch) judge(r fit.Result, line fit.Line, d fit.Data, p params) *fa
 			return f.sparing(s.centre)
 		}
 		return f
-	case r.Misfit:
+	case r.Misfit && !standsClear(r, line, d):
 		return misfit(r, params{"center_freq": centre, "span": round(8*width, 3)}, "lines may overlap, or the background may ripple")
 	case !line.Width.Within(0.3):
 		changes := moreAverages(p)
@@ -81,6 +81,12 @@ func (s lineSearch) judge(r fit.Result, line fit.Line, d fit.Data, p params) *fa
 		return f
 	}
 	return nil
+}
+
+// standsClear reports whether a line is so narrow and tall that a rough baseline,
+// which its errors allow for, cannot have made it.
+func standsClear(r fit.Result, line fit.Line, d fit.Data) bool {
+	return d.Imported && r.Correlated && r.Unexplained < 0.2 && line.Width.Value < d.Span()/20 && line.Height.Within(0.2)
 }
 
 func (s lineSearch) notFound(r fit.Result, d fit.Data, p, wider params) *fault {

@@ -38,9 +38,7 @@ const (
 
 // Resonator fits a resonator's response. phases are in radians, and may be nil.
 func Resonator(d Data, phases []float64) Resonance {
-	r := withoutOutliers(d, fitMagnitude)
-	others := otherResonances(d, r)
-	r, zoomed := zoomIn(d, r, others)
+	r, others, zoomed := fitWhereSmooth(d)
 	res := newResonance(r)
 	if phases != nil {
 		res = withPhase(d, phases, res)
@@ -138,50 +136,4 @@ func guessOnBackground(d Data, degree int) []float64 {
 	guess := guessResonance(level, scanLine)
 	floats.Scale(1/trend[0], trend)
 	return with(guess, backgroundStart, trend[1:]...)
-}
-
-// otherResonances looks through the residuals for narrow lines of the same sign.
-func otherResonances(d Data, r Result) (others []Line) {
-	if !r.Correlated && !r.Misfit {
-		return nil
-	}
-	rest := Data{X: r.fitted.X, Y: difference(r.fitted.Y, r.fitted.curve(r.params))}
-	height, centre, width := math.Abs(r.params[near])-math.Abs(r.params[far]), r.params[lineCentre], math.Abs(r.params[lineWidth])
-	for range 2 * maxLines {
-		p := scanLine(rest)
-		if math.Abs(p[lineHeight]) < max(math.Abs(height)/4, 5*median(r.Sigma)) {
-			break
-		}
-		if p[lineHeight]*height > 0 && p[lineWidth] < min(5*width, d.Span()/10) && math.Abs(p[lineCentre]-centre) > 2*width {
-			others = append(others, Line{Centre: Value{p[lineCentre], p[lineWidth] / 2}, Height: Value{Value: p[lineHeight]}})
-		}
-		// Its points go, since what a rough line leaves of them would be found again.
-		rest = rest.Pick(indicesWhere(len(rest.X), func(i int) bool { return math.Abs(rest.X[i]-p[lineCentre]) > 2*p[lineWidth] }))
-		if !rest.CanFit() {
-			break
-		}
-	}
-	return others
-}
-
-// zoomIn refits near the resonance, when the background further out is more than
-// a polynomial can follow.
-func zoomIn(d Data, whole Result, others []Line) (Result, bool) {
-	const widths, minPoints = 5, 30
-	centre := whole.params[lineCentre]
-	reach := max(widths*math.Abs(whole.params[lineWidth]), minPoints/2*d.Step())
-	for _, other := range others {
-		reach = min(reach, math.Abs(other.Centre.Value-centre)/2)
-	}
-	kept := indicesWhere(len(d.X), func(i int) bool { return math.Abs(d.X[i]-centre) <= reach })
-	if !whole.Correlated && others == nil || 3*len(kept) > 2*len(d.X) || len(kept) < minPoints/2 || !d.Pick(kept).CanFit() {
-		return whole, false
-	}
-	r := withoutOutliers(d.Pick(kept), fitMagnitude)
-	// A window chosen for its dip flatters a drift, so that must also have passed in the whole.
-	if !r.Detected || !whole.Detected && others == nil {
-		return whole, false
-	}
-	r.spread(d, kept)
-	return r, true
 }
