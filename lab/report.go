@@ -20,6 +20,10 @@ func Kinds() []string { return kind.Names() }
 // Title names a record for people. Its words may be joined by underscores.
 func (e Entry) Title() string { return kind.Of(e.Kind, e.Type).Title(e.Type, e.Target) }
 
+// HasAnswer reports whether the status success says only that the record ran to its
+// end, as it does for circuits that were found to differ.
+func (e Entry) HasAnswer() bool { return kind.Of(e.Kind, e.Type).HasAnswer }
+
 // Report summarises the record's results.
 func (r *Record) Report() (Report, error) {
 	report, err := kind.Of(r.Kind, r.Type).Report(kind.Shown{

@@ -2,17 +2,21 @@ package web
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
 	"github.com/qlab/qlab/lab"
 )
 
-// A scoreTable has a row for each challenge and a column for each agent.
+// A scoreTable has a row for each challenge that has been attempted, and a column for each agent.
 type scoreTable struct {
 	Agents []string
 	Rows   []scoreRow
+	// Unattempted are the challenges without a row.
+	Unattempted []lab.Challenge
 	// Means are over the challenges that each agent has attempted.
 	Means []scoreMean
 	// Attempts are the latest of those that the query chooses.
@@ -53,7 +57,11 @@ func (s *server) challengesPage(c echo.Context) (page, error) {
 				t.Means[i].Mean += (score.Mean - t.Means[i].Mean) / float64(t.Means[i].Challenges)
 			}
 		}
-		t.Rows = append(t.Rows, row)
+		if slices.ContainsFunc(row.Scores, func(s lab.ChallengeScore) bool { return s.Attempts > 0 }) {
+			t.Rows = append(t.Rows, row)
+		} else {
+			t.Unattempted = append(t.Unattempted, challenge)
+		}
 	}
 	client, challenge := c.QueryParam("client"), c.QueryParam("challenge")
 	chosen := slices.DeleteFunc(board.Attempts, func(a lab.AttemptEntry) bool {
@@ -76,6 +84,15 @@ func (s *server) attemptPage(c echo.Context) (page, error) {
 		return page{}, err
 	}
 	return page{report.Title + " " + report.ExperimentID, "attempt", attempt{report, report.Charts()}}, nil
+}
+
+// offBy is how far a value is from the truth. Frequencies differ by kHz or MHz.
+func offBy(value, truth float64, unit string) string {
+	difference := value - truth
+	if unit == "GHz" {
+		return humanize.SIWithDigits(math.Round(difference*1e6)*1e3, 1, "Hz")
+	}
+	return fmt.Sprintf("%.2g %s", difference, symbol(unit))
 }
 
 // Faults describes how the challenge changed the device. One that only removes a trait is left out.

@@ -57,9 +57,9 @@ func (v calibrated) Short() string {
 	return fmt.Sprintf("%#.4g", v.Value)
 }
 
-// device reads a version of the calibration; by default the one in force.
-func (s *server) device(ctx context.Context, version string) (*device, error) {
-	query := lab.CalibrationQuery{Limit: new(math.MaxInt)}
+// calibration reads a version of a device's calibration; by default the one in force.
+func (s *server) calibration(ctx context.Context, device, version string) (*lab.CalibrationReport, error) {
+	query := lab.CalibrationQuery{Device: device, Limit: new(math.MaxInt)}
 	if version != "" {
 		number, err := strconv.ParseInt(version, 10, 64)
 		if err != nil {
@@ -67,7 +67,37 @@ func (s *server) device(ctx context.Context, version string) (*device, error) {
 		}
 		query.Version = &number
 	}
-	report, err := s.lab.Calibration(ctx, query)
+	return s.lab.Calibration(ctx, query)
+}
+
+// targetsOf sorts qubits or pairs along the line.
+func targetsOf(standings map[string]map[string]experiments.Standing) []string {
+	return slices.SortedFunc(maps.Keys(standings), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+}
+
+func valueIn(report *lab.CalibrationReport, target, name string) (_ calibrated, held bool) {
+	standing, held := report.Qubits[target][name]
+	if !held {
+		standing, held = report.Pairs[target][name]
+	}
+	return calibrated{Standing: standing, Target: target, Name: name}, held
+}
+
+// valuesOf lists the qubits' values, and then the pairs'.
+func valuesOf(report *lab.CalibrationReport) (values []calibrated) {
+	for _, target := range slices.Concat(targetsOf(report.Qubits), targetsOf(report.Pairs)) {
+		for _, q := range experiments.Quantities() {
+			if v, held := valueIn(report, target, q.Name); held {
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// device lays out a version of the simulated device's calibration.
+func (s *server) device(ctx context.Context, version string) (*device, error) {
+	report, err := s.calibration(ctx, "", version)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +115,7 @@ func (d *device) table(standings map[string]map[string]experiments.Standing) val
 		})
 		break
 	}
-	alongTheLine := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
-	for _, target := range slices.SortedFunc(maps.Keys(standings), alongTheLine) {
+	for _, target := range targetsOf(standings) {
 		p := part{Name: target}
 		for _, q := range t.Quantities {
 			query := url.Values{"target": {target}, "value": {q.Name}}

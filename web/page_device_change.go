@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
@@ -15,36 +14,45 @@ import (
 	"github.com/qlab/qlab/lab"
 )
 
-// changes are what one version of the calibration changed from another.
+// changes are what one version of a calibration changed from another.
 type changes struct {
-	Version int64
-	Values  []changedValue
+	Version    int64
+	Instrument bool
+	Values     []changedValue
 	// More counts the changes that are not listed, and Stale the values that became stale.
 	More, Stale int
 }
 
-type changedValue struct{ Old, New calibrated }
+// A changedValue lacks Old or New where the instrument gained or lost it.
+type changedValue struct {
+	Target, Name string
+	Old, New     *experiments.Estimate
+}
 
 func (s *server) calibrationChanges(c echo.Context) (*changes, error) {
-	before, err := s.device(c.Request().Context(), c.QueryParam("from"))
+	ctx, device := c.Request().Context(), c.QueryParam("device")
+	before, err := s.calibration(ctx, device, c.QueryParam("from"))
 	if err != nil {
 		return nil, err
 	}
-	after, err := s.device(c.Request().Context(), c.QueryParam("to"))
+	after, err := s.calibration(ctx, device, c.QueryParam("to"))
 	if err != nil {
 		return nil, err
 	}
-	found := &changes{Version: after.Version}
-	for _, p := range slices.Concat(after.QubitTable.Rows, after.PairTable.Rows) {
-		for _, v := range p.Values {
-			old := before.choose(v.Target, v.Name)
-			switch {
-			case old == nil:
-			case old.Value != v.Value || old.ExperimentID != v.ExperimentID:
-				found.Values = append(found.Values, changedValue{*old, v})
-			case v.Stale && !old.Stale:
-				found.Stale++
-			}
+	found := &changes{Version: after.Version, Instrument: device == instrumentDevice}
+	for _, v := range valuesOf(after) {
+		switch old, held := valueIn(before, v.Target, v.Name); {
+		case !held:
+			found.Values = append(found.Values, changedValue{v.Target, v.Name, nil, new(v.Estimate())})
+		case old.Value != v.Value || old.ExperimentID != v.ExperimentID:
+			found.Values = append(found.Values, changedValue{v.Target, v.Name, new(old.Estimate()), new(v.Estimate())})
+		case v.Stale && !old.Stale:
+			found.Stale++
+		}
+	}
+	for _, old := range valuesOf(before) {
+		if _, held := valueIn(after, old.Target, old.Name); !held {
+			found.Values = append(found.Values, changedValue{old.Target, old.Name, new(old.Estimate()), nil})
 		}
 	}
 	const maxShown = 8

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ import (
 var templateFuncs = template.FuncMap{
 	"asset": assetURL, "icon": icon, "clip": clip, "label": label, "grouped": grouped, "count": count, "json": jsonText,
 	"join": strings.Join, "listText": listText, "rowOf": rowOf, "titleOf": titleOf, "toneOf": toneOf, "letter": letter, "halves": halves, "sentence": sentence,
-	"symbol": symbol, "reading": reading, "markdown": markdown, "withCode": withCode, "ket": ket,
+	"symbol": symbol, "offBy": offBy, "reading": reading, "markdown": markdown, "withCode": withCode, "ket": ket,
 	"next":    func(i int) int { return i + 1 },
 	"digits":  func(n int, x float64) string { return strconv.FormatFloat(x, 'g', n, 64) },
 	"time":    func(t time.Time) string { return t.Format(time.RFC3339) },
@@ -52,7 +53,7 @@ func clip(limit int, text string) string {
 // words are the parts of names that people spell otherwise.
 var words = map[string]string{
 	"t1": "T1", "t2": "T2", "cz": "CZ", "drag": "DRAG", "snr": "SNR", "q": "Q", "freq": "frequency", "pi": "π",
-	"clifford": "Clifford", "zz": "ZZ", "rb": "RB", "num": "number of", "qasm": "OpenQASM", "id": "ID",
+	"clifford": "Clifford", "rabi": "Rabi", "ramsey": "Ramsey", "zz": "ZZ", "rb": "RB", "num": "number of", "qasm": "OpenQASM", "id": "ID",
 }
 
 // label turns a name such as qubit_freq into "Qubit frequency".
@@ -158,9 +159,40 @@ func rangeText(value json.RawMessage) (text string, ok bool) {
 	return plain(axis[0].Start) + ":" + plain(axis[0].Stop) + ":" + plain(axis[0].Points), true
 }
 
+// shortSetting matches, in JSON, a name or a number, or a list of them.
+var shortSetting = regexp.MustCompile(`^\[?"?[\w.+-]+"?(,"?[\w.+-]+"?)*\]?$`)
+
+// noiseText writes noise rules in their short form, unless one has no such form.
+func noiseText(value json.RawMessage) (text string, ok bool) {
+	var rules []map[string]json.RawMessage
+	if json.Unmarshal(value, &rules) != nil || len(rules) == 0 {
+		return "", false
+	}
+	bare := strings.NewReplacer("[", "", "]", "", `"`, "")
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		if rule["channel"] == nil {
+			return "", false
+		}
+		texts[i] = plain(rule["channel"])
+		for _, name := range slices.Sorted(maps.Keys(rule)) {
+			if !shortSetting.Match(rule[name]) {
+				return "", false
+			}
+			if name != "channel" {
+				texts[i] += " " + name + "=" + bare.Replace(string(rule[name]))
+			}
+		}
+	}
+	return strings.Join(texts, "; "), true
+}
+
 // brief is plain, but for a list: a short one loses its brackets, and a long one all but its ends.
 func brief(value json.RawMessage) string {
 	if text, ok := rangeText(value); ok {
+		return text
+	}
+	if text, ok := noiseText(value); ok {
 		return text
 	}
 	var items []json.RawMessage

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
-	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -27,7 +26,10 @@ func (s *server) addInstrumentPages(e *echo.Echo) {
 	e.GET("/audit", s.page("instrument", s.auditPage))
 }
 
-const awaitingApproval = "awaiting_approval"
+const (
+	awaitingApproval = "awaiting_approval"
+	instrumentDevice = "instrument"
+)
 
 type instrument struct {
 	scriptList
@@ -80,20 +82,12 @@ func (s *server) instrumentPage(c echo.Context) (page, error) {
 	var view instrument
 	var scriptsErr, calibrationErr, versionsErr error
 	view.scriptList, scriptsErr = s.scripts(ctx)
-	view.Calibration, calibrationErr = s.lab.Calibration(ctx, lab.CalibrationQuery{Device: "instrument", Limit: new(math.MaxInt)})
+	view.Calibration, calibrationErr = s.calibration(ctx, instrumentDevice, "")
 	view.Versions, versionsErr = s.lab.InstrumentVersions(ctx, maxVersions)
 	if err := cmp.Or(scriptsErr, calibrationErr, versionsErr, s.addMeasurements(ctx, &view)); err != nil {
 		return page{}, err
 	}
-	for _, group := range []map[string]map[string]experiments.Standing{view.Calibration.Qubits, view.Calibration.Pairs} {
-		for _, target := range slices.SortedFunc(maps.Keys(group), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
-			for _, q := range experiments.Quantities() {
-				if v, known := group[target][q.Name]; known {
-					view.Values = append(view.Values, calibrated{Standing: v, Target: target, Name: q.Name})
-				}
-			}
-		}
-	}
+	view.Values = valuesOf(view.Calibration)
 	return page{"Instrument", "instrument", view}, nil
 }
 
@@ -123,6 +117,8 @@ func (s *server) addMeasurements(ctx context.Context, view *instrument) error {
 type scriptForm struct {
 	scriptEntry
 	Fields []field
+	// Resume is set if the link asks for nothing, so that the last draft may be shown.
+	Resume bool
 }
 
 func (s *server) scriptPage(c echo.Context) (page, error) {
@@ -137,7 +133,7 @@ func (s *server) scriptPage(c echo.Context) (page, error) {
 	if err := cmp.Or(err, lab.Ask(ctx, s.lab, "qca_get_schema", echo.Map{"experiment_name": name}, &schema)); err != nil {
 		return page{}, err
 	}
-	form := scriptForm{scriptEntry: list.Experiments[i]}
+	form := scriptForm{scriptEntry: list.Experiments[i], Resume: len(c.QueryParams()) == 0}
 	for _, p := range schema.Parameters {
 		f := field{Parameter: p, Value: plain(json.RawMessage(jsonText(p.Default)))}
 		if value, ok := given[p.Name]; ok {
@@ -204,5 +200,5 @@ func (s *server) auditPage(c echo.Context) (page, error) {
 // FromInstrument reports whether a record's fit belongs in the instrument's calibration.
 func (r *record) FromInstrument() bool {
 	var params struct{ Device string }
-	return r.Script != nil || json.Unmarshal(r.Params, &params) == nil && params.Device == "instrument"
+	return r.Script != nil || json.Unmarshal(r.Params, &params) == nil && params.Device == instrumentDevice
 }

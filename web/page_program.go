@@ -55,29 +55,29 @@ func diagramOf(c *circuit.Circuit, whole bool) *diagram {
 	return &diagram{d, d.Shown > 0 || !whole}
 }
 
-func programOf(v *lab.View, f lab.Report) *program {
-	p := &program{FirstLine: 1, Lines: strings.Count(strings.TrimSuffix(v.Source, "\n"), "\n") + 1, Diagnostics: firstOf(f.Diagnostics, maxListed)}
+func programOf(source string, f lab.Report) *program {
+	p := &program{FirstLine: 1, Lines: strings.Count(strings.TrimSuffix(source, "\n"), "\n") + 1, Diagnostics: firstOf(f.Diagnostics, maxListed)}
 	firstError := slices.IndexFunc(f.Diagnostics, func(d qasm.Diagnostic) bool { return d.Severity == "error" })
-	p.cut(v.Source, 1)
+	p.cut(source, 1)
 	if firstError >= 0 {
 		if line := f.Diagnostics[firstError].Line; line > p.LastLine {
-			p.cut(v.Source, max(line-10, p.LastLine+1))
+			p.cut(source, max(line-10, p.LastLine+1))
 		}
 		return p
 	}
 	// A long source is drawn from its start. Even that can take long to expand,
 	// so its gates are estimated first from the run's count, where there is one.
-	start := wholeStatements(v.Source)
+	start := wholeStatements(source)
 	uncounted := f.Gates == 0 && expands.MatchString(start)
-	p.Deferred = uncounted || f.Gates/(len(v.Source)/max(len(start), 1)) > quickGates
+	p.Deferred = uncounted || f.Gates/(len(source)/max(len(start), 1)) > quickGates
 	if p.Deferred {
 		return p
 	}
-	p.circuit = compile(start, v.Params)
+	p.circuit = compile(start, f.Form.Params)
 	if p.circuit != nil {
-		p.Diagram = diagramOf(p.circuit, start == v.Source)
+		p.Diagram = diagramOf(p.circuit, start == source)
 	}
-	p.Deferred = p.circuit == nil && start != v.Source
+	p.Deferred = p.circuit == nil && start != source
 	return p
 }
 
@@ -122,13 +122,17 @@ func wholeStatements(source string) string {
 // maxDrawnMemory keeps a page from compiling a program far too long to draw.
 const maxDrawnMemory = 64 << 20
 
+func drawingOptions(inputs map[string]any) qasm.Options {
+	return qasm.Options{Inputs: inputs, MaxQubits: maxDrawnQubits, RenumberFrom: renumberFrom, MaxMemory: maxDrawnMemory}
+}
+
 // compile uses the inputs among a record's params, and does without any that are missing.
 func compile(source string, params json.RawMessage) *circuit.Circuit {
 	var given struct{ Inputs map[string]any }
 	decoder := json.NewDecoder(strings.NewReader(string(params)))
 	decoder.UseNumber()
 	_ = decoder.Decode(&given) // a refused call's params can be anything
-	c, _ := qasm.Check(source, qasm.Options{Inputs: given.Inputs, MaxQubits: maxDrawnQubits, RenumberFrom: renumberFrom, MaxMemory: maxDrawnMemory})
+	c, _ := qasm.Check(source, drawingOptions(given.Inputs))
 	if c == nil || c.NumQubits == 0 {
 		return nil
 	}
@@ -140,7 +144,11 @@ func (s *server) wholeDiagram(c echo.Context) (*diagram, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled := compile(view.Source, view.Params)
+	report, err := view.Report()
+	if err != nil {
+		return nil, err
+	}
+	compiled := compile(view.Source, report.Form.Params)
 	if compiled == nil {
 		return nil, &lab.Error{Code: "INVALID_CIRCUIT", Message: "The source is not a circuit that can be drawn."}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -30,6 +31,8 @@ type record struct {
 	Measurement *measurement
 	// Program is nil for a record without a source.
 	Program *program
+	// OtherDiagram is of the circuit that it was compared with, if that is quick to draw.
+	OtherDiagram *diagram
 	// State is nil if there is none, or if it is too wide to come with the page.
 	State *statePicture
 	// Steps are the records that a workflow has made so far.
@@ -68,7 +71,10 @@ func (s *server) record(ctx context.Context, id string) (*record, error) {
 	}
 	r.Sides = sidesOf(r.Attempt, view.Charts)
 	if r.HasProgram {
-		r.Program = programOf(view, r.Report)
+		r.Program = programOf(view.Source, r.Report)
+	}
+	if r.Other != "" {
+		r.OtherDiagram = programOf(r.Other, r.Report).Diagram
 	}
 	children, next, err := s.lab.ViewHistory(ctx, lab.HistoryQuery{Filter: lab.Filter{ParentID: view.ExperimentID}, Limit: maxSteps}, false)
 	for _, child := range children {
@@ -101,7 +107,20 @@ func (r *record) Finished() bool { return r.Progress == nil }
 
 func (r *record) NotesFit() bool { return len(r.Notes) <= maxNotesShown }
 
-func (r *record) Settings() []lab.Fact { return factsOf(r.Params) }
+// Settings leaves out the other program of an equivalence check, which is listed whole.
+func (r *record) Settings() []lab.Fact {
+	return slices.DeleteFunc(factsOf(r.Params), func(f lab.Fact) bool { return r.Other != "" && f.Name == "other" })
+}
+
+func (r *record) AnswersNo() bool { return r.Answer != nil && !*r.Answer }
+
+// BestPointURL leads to the workbench, with the inputs that an optimization found.
+func (r *record) BestPointURL() string {
+	if !r.Form.Optimization || r.Answer == nil || !editable(&r.Record) {
+		return ""
+	}
+	return "/workbench?from=" + url.QueryEscape(r.ExperimentID)
+}
 
 // EditURL leads to a form filled in from the record, if there is one for it.
 func (r *record) EditURL() string {
@@ -117,6 +136,10 @@ func (r *record) EditURL() string {
 		return "/device"
 	case form.Experiment != "":
 		return "/workbench/" + form.Experiment + from
+	case form.Optimization:
+		return "/optimize" + from
+	case form.Equivalence:
+		return "/equivalence" + from
 	case form.Circuit:
 		return "/workbench" + from
 	}

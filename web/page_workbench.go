@@ -2,10 +2,10 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/qlab/qlab/lab"
+	"github.com/qlab/qlab/qasm"
 )
 
 // Each file is named for its place in the list, and begins with the comment
@@ -37,83 +38,26 @@ var examples = sync.OnceValue(func() (all []example) {
 	return all
 })
 
-// An editor is a program to edit.
-type editor struct{ Source string }
-
 type workbench struct {
-	Editor   editor
+	programForm
 	Examples []example
-	// Resume is set if the link asks for nothing, so that the last draft may be shown.
-	Resume bool
-	// From is the record that the form is filled in from, if any.
-	From                               string
-	Shots                              int
-	Backend, Precision                 string
-	Inputs, Sweep, Observables, Labels string
-	Backends                           []string
-	Noise                              string
-	MaxBond                            int
-	StoreShots                         bool
 }
 
 func (s *server) workbenchPage(c echo.Context) (page, error) {
-	w := workbench{Examples: examples(), From: c.QueryParam("from"), Shots: 1024, Backends: lab.Backends(), Resume: len(c.QueryParams()) == 0}
-	source, err := w.chooseSource(c, s.lab)
-	w.Editor = editor{source}
+	name := cmp.Or(c.QueryParam("example"), examples()[0].Name)
+	i := slices.IndexFunc(examples(), func(e example) bool { return e.Name == name })
+	if i < 0 {
+		return page{}, &lab.Error{Code: "NOT_FOUND", Message: fmt.Sprintf("there is no example named '%.60s'", name)}
+	}
+	w := &workbench{newProgramForm(c, cmp.Or(c.QueryParam("source"), examples()[i].Source)), examples()}
+	r, err := s.recordToEdit(c)
+	if r != nil {
+		var report lab.Report
+		report, err = r.Report()
+		w.fill(r, report.Form.Params)
+		w.set("sweep", report.Form.Sweep)
+	}
 	return page{"Workbench", "workbench", w}, err
-}
-
-func (w *workbench) chooseSource(c echo.Context, l *lab.Lab) (string, error) {
-	if w.From == "" {
-		name := cmp.Or(c.QueryParam("example"), w.Examples[0].Name)
-		i := slices.IndexFunc(w.Examples, func(e example) bool { return e.Name == name })
-		if i < 0 {
-			return "", &lab.Error{Code: "NOT_FOUND", Message: fmt.Sprintf("there is no example named '%.60s'", name)}
-		}
-		return cmp.Or(c.QueryParam("source"), w.Examples[i].Source), nil
-	}
-	r, err := l.View(c.Request().Context(), w.From)
-	if err != nil {
-		return "", err
-	}
-	if !editable(&r.Record) {
-		return "", &lab.Error{Code: "REQUEST_TOO_LARGE", Message: "this program is too long to edit in a page: download its source, and run that with qlab run"}
-	}
-	params := struct {
-		Shots              *int
-		Backend, Precision *string
-		Inputs, Noise      json.RawMessage
-		MaxBond            *int  `json:"max_bond"`
-		StoreShots         *bool `json:"store_shots"`
-		Observables        []string
-	}{Shots: &w.Shots, Backend: &w.Backend, Precision: &w.Precision, MaxBond: &w.MaxBond, StoreShots: &w.StoreShots}
-	report, err := r.Report()
-	if err != nil {
-		return "", err
-	}
-	w.Sweep = assignments(report.Form.Sweep)
-	_ = json.Unmarshal(report.Form.Params, &params) // a refused call's params can be anything
-	w.Noise = string(params.Noise)
-	w.Inputs, w.Observables, w.Labels = assignments(params.Inputs), listText(params.Observables), listText(r.Tags)
-	if strings.Contains(r.Source, "input bit") && looksLikeBits.MatchString(w.Inputs+" "+w.Sweep) {
-		w.Inputs, w.Sweep = string(params.Inputs), string(report.Form.Sweep) // JSON tells the number 101 from the bits
-	}
-	return r.Source, nil
-}
-
-var looksLikeBits = regexp.MustCompile(`[=,\[]1[01]+\b`)
-
-// assignments writes an object as the form's field takes it: "a=1, b=[2,3]".
-func assignments(object json.RawMessage) string {
-	var values map[string]json.RawMessage
-	_ = json.Unmarshal(object, &values) // anything else leaves the field empty
-	var parts []string
-	for name, value := range values {
-		text, _ := rangeText(value)
-		parts = append(parts, name+"="+cmp.Or(text, string(value)))
-	}
-	slices.Sort(parts)
-	return strings.Join(parts, ", ")
 }
 
 // A preview is what an editor shows of the text being typed.
@@ -138,7 +82,11 @@ func (s *server) preview(c echo.Context) (*preview, error) {
 		return nil, &lab.Error{Code: "INVALID_ARGUMENT", Message: "a preview takes a JSON object with circuit, inputs and step: " + err.Error()}
 	}
 	typed.DraftQuery.Seed, _ = strconv.ParseUint(strings.TrimSpace(fmt.Sprint(typed.Seed)), 10, 64) // the run refuses a bad one
-	draft, err := s.lab.ViewDraftAt(c.Request().Context(), typed.DraftQuery)
+	view := s.lab.ViewDraftAt
+	if c.QueryParam("only") == "diagram" {
+		view = checkDraft
+	}
+	draft, err := view(c.Request().Context(), typed.DraftQuery)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +99,15 @@ func (s *server) preview(c echo.Context) (*preview, error) {
 		p.Picture = pictureOf(draft.State, qubitNames(draft.Circuit))
 	}
 	return p, nil
+}
+
+// checkDraft is for a program that is not simply run, and so needs neither values
+// for its inputs nor measurements.
+func checkDraft(ctx context.Context, query lab.DraftQuery) (*lab.Draft, error) {
+	var d lab.Draft
+	d.Circuit, d.Diagnostics = qasm.CheckContext(ctx, query.Circuit, drawingOptions(query.Inputs))
+	d.Diagnostics = slices.DeleteFunc(d.Diagnostics, func(d qasm.Diagnostic) bool { return d.Code == "NO_MEASUREMENT" })
+	return &d, ctx.Err()
 }
 
 // Facts are what the editor's script needs, besides the pictures.

@@ -39,6 +39,8 @@ func (s *server) addPages(e *echo.Echo) {
 	e.GET("/workbench", s.page("workbench", s.workbenchPage))
 	e.GET("/workbench/:experiment", s.page("workbench", s.experimentPage))
 	e.POST("/workbench/preview", fragment("preview", s.preview))
+	e.GET("/optimize", s.page("workbench", s.optimizePage))
+	e.GET("/equivalence", s.page("workbench", s.equivalencePage))
 	e.GET("/fit", s.page("workbench", fitPage))
 	e.GET("/device", s.page("device", s.devicePage))
 	e.GET("/device/changes", fragment("changes", s.calibrationChanges))

@@ -66,7 +66,7 @@ func (d Distribution) bitChances() plot.Panel {
 		}
 	}
 	return plot.Panel{
-		Title: "Each bit's chance of 1", X: plot.Axis{Label: "Bit", Whole: true}, Y: plot.Axis{Label: "Share of shots"},
+		Title: "Each bit's chance of 1", X: plot.Axis{Label: "Bit", Whole: true}, Y: plot.Axis{Label: "Share of shots"}, Reach: []float64{0, 1},
 		Caption: fmt.Sprintf("From %.0f shots. Bit 0 is the first declared, and the rightmost in an outcome.", total),
 		Series:  []plot.Series{{Style: plot.Points, X: indices(len(chances)), Y: chances}},
 	}
@@ -79,7 +79,7 @@ func bondPanel(bonds []float64, how compute.Simulation) plot.Panel {
 	}
 	return plot.Panel{
 		Title: "Bond dimension along the chain", Caption: caption,
-		X: plot.Axis{Label: "Bond", Whole: true}, Y: plot.Axis{Label: "Dimension", Whole: true},
+		X: plot.Axis{Label: "Bond", Whole: true}, Y: plot.Axis{Label: "Dimension", Whole: true}, Reach: []float64{0},
 		Series: []plot.Series{{Style: plot.Joined, X: indices(len(bonds)), Y: bonds}},
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	register(Kind{Name: Workflow, Type: "challenge", HasSteps: true, summarise: typed(summariseAttempt), draw: drawPoints, values: attemptValues})
+	register(Kind{Name: Workflow, Type: "challenge", HasSteps: true, HasAnswer: true, summarise: typed(summariseAttempt), draw: drawPoints, values: attemptValues})
 }
 
 func summariseAttempt(r *Report, results challenge.Results) {

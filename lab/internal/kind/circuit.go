@@ -86,13 +86,12 @@ func expectations(run compute.CircuitResults) iter.Seq2[string, experiments.Esti
 
 // addSimulation says how the circuit ran, unless that was on a plain statevector.
 func (r *Report) addSimulation(run compute.CircuitResults) {
-	const table = "Simulation"
 	parts := run.Parts
 	if parts == nil && run.Method != "" && run.Method != "statevector" {
 		parts = []compute.Part{{Backend: run.Backend, Method: run.Method, Qubits: run.NumQubits}}
 	}
-	for _, part := range parts {
-		r.addFact(table, part.Backend, strings.ReplaceAll(part.Method, "_", " ")+", "+wording.Count(part.Qubits, "qubit"))
+	for _, part := range wording.First(parts, maxListed) {
+		r.Simulation = append(r.Simulation, Fact{part.Backend, strings.ReplaceAll(part.Method, "_", " ") + ", " + wording.Count(part.Qubits, "qubit")})
 	}
 	if run.FidelityEstimate != nil {
 		r.addCount("Bond dimension", run.BondDimension)
@@ -105,15 +104,17 @@ func (r *Report) addSimulation(run compute.CircuitResults) {
 func summariseRun(r *Report, run compute.CircuitResults) {
 	const maxOutputs = 8
 	r.addSize(run.NumQubits, run.NumGates, run.Depth)
-	r.addCount("Outcomes", run.NumOutcomes)
+	if run.NumOutcomes > 0 {
+		r.addCount("Outcomes", run.NumOutcomes)
+	}
 	r.Stats = append(r.Stats, duration("Run time", run.ExecutionTimeMS))
 	r.IsRun, r.Cautions, r.FirstShot, r.Legend = true, run.Warnings, run.StatevectorOf == firstShot, legend(run.Registers)
 	r.addSimulation(run)
-	const table = "Expectation values"
+	table := "Expectation values" + errorMeaning(run)
 	for key, e := range expectations(run) {
 		text := fmt.Sprintf("%.6f", e.Value)
 		if e.Stderr > 0 {
-			text = compute.ExpectationText(e.Value, e.Stderr, 6)
+			text = e.String()
 		}
 		if len(r.Tables[table]) < maxListed {
 			r.addFact(table, key, text)
@@ -123,6 +124,17 @@ func summariseRun(r *Report, run compute.CircuitResults) {
 	for _, name := range wording.First(slices.Sorted(maps.Keys(run.Outputs)), maxOutputs) {
 		r.addMostFrequent("Output "+wording.Clip(name, 60), run.Outputs[name])
 	}
+}
+
+// errorMeaning ends the title of values that are not exact.
+func errorMeaning(run compute.CircuitResults) string {
+	switch {
+	case !slices.ContainsFunc(run.ExpectationErrors, func(e float64) bool { return e > 0 }):
+		return ""
+	case compute.Truncated(run.FidelityEstimate):
+		return ", ± a bound on the truncation's error"
+	}
+	return ", estimated, ± one standard error"
 }
 
 func duration(name string, milliseconds float64) Stat {

@@ -14,9 +14,10 @@ const Equivalence = "equivalence"
 
 func init() {
 	title := func(_, _ string) string { return "equivalence check" }
-	register(Kind{Name: Validation, Type: Equivalence, HasProgram: true, title: title, summarise: summariseEquivalence})
+	form := func(r Shown) Form { return Form{Circuit: true, Equivalence: true, Params: r.Params} }
+	register(Kind{Name: Validation, Type: Equivalence, HasProgram: true, HasAnswer: true, title: title, form: form, summarise: summariseEquivalence})
 	// The type of a refused call's record is its tool.
-	register(Kind{Name: Validation, Type: "check_equivalence", HasProgram: true, title: title})
+	register(Kind{Name: Validation, Type: "check_equivalence", HasProgram: true, title: title, form: form})
 }
 
 func summariseEquivalence(r *Report, shown Shown) error {
@@ -31,9 +32,9 @@ func summariseEquivalence(r *Report, shown Shown) error {
 	if found.GlobalPhase != nil {
 		r.Stats = append(r.Stats, Stat{"Global phase", compute.ExpectationText(*found.GlobalPhase, 0, 6), "rad"})
 	}
-	r.Cautions = found.Warnings
+	r.Answer, r.Cautions = new(found.Equivalent != nil && *found.Equivalent), found.Warnings
 	if json.Unmarshal(shown.Params, &params) == nil {
-		r.Listings = append(r.Listings, Fact{"The other circuit", params.Other})
+		r.Other = params.Other
 	}
 	example := found.Counterexample
 	if example == nil {
@@ -45,6 +46,6 @@ func summariseEquivalence(r *Report, shown Shown) error {
 	if example.Distance != nil {
 		r.addFact("Counterexample", "Trace distance", fmt.Sprintf("%.3g", *example.Distance))
 	}
-	r.Listings = append(r.Listings, Fact{"A program that prepares the counterexample", example.Preparation})
+	r.Preparation = example.Preparation
 	return nil
 }

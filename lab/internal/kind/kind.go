@@ -31,6 +31,9 @@ type Kind struct {
 	// HasProgram is set if the source is OpenQASM, HasState if the array
 	// statevector is one state, and HasSteps if other records are its steps.
 	HasProgram, HasState, HasSteps bool
+	// HasAnswer is set if the status success says only that a record ran to its end,
+	// and its results say how well.
+	HasAnswer bool
 	// Partial is set if a record that ended early has arrays worth showing.
 	Partial bool
 	// Volatile names the keys of the results that a replay need not repeat.

@@ -21,11 +21,11 @@ const Optimization = "optimization"
 
 func init() {
 	register(Kind{
-		Name: Workflow, Type: Optimization, HasProgram: true, Partial: true,
+		Name: Workflow, Type: Optimization, HasProgram: true, HasAnswer: true, Partial: true,
 		summarise: typed(summariseOptimization), form: optimizationForm, draw: drawOptimization, values: optimizedValue,
 	})
 	// The type of a refused call's record is its tool.
-	register(Kind{Name: Workflow, Type: "optimize_circuit", HasProgram: true})
+	register(Kind{Name: Workflow, Type: "optimize_circuit", HasProgram: true, form: optimizationForm})
 }
 
 func summariseOptimization(r *Report, found compute.OptimizationResults) {
@@ -40,6 +40,7 @@ func summariseOptimization(r *Report, found compute.OptimizationResults) {
 	r.addCount("Evaluations", found.Evaluations)
 	r.addCount("Parameters", len(found.ParameterNames))
 	r.Stats, r.Cautions = append(r.Stats, Stat{Name: "Method", Value: found.Method}), found.Warnings
+	r.Answer = &found.Converged
 	r.addNumbers("Best inputs", "", found.Inputs)
 }
 
@@ -77,7 +78,7 @@ func optimizationForm(r Shown) Form {
 	run, _ := json.Marshal(compute.CircuitParams{ // it came from JSON
 		Shots: params.Shots, Choice: params.Choice, Inputs: found.Inputs, Observables: compute.Observables{params.Observable}, Noise: params.Noise,
 	})
-	return Form{Circuit: true, Params: run}
+	return Form{Circuit: true, Optimization: true, Params: run}
 }
 
 func optimizedValue(stored json.RawMessage) map[string]experiments.Estimate {

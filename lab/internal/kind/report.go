@@ -31,11 +31,17 @@ type Report struct {
 	// Stats are the few numbers to read first, and Estimates the fitted values.
 	Stats     []Stat
 	Estimates map[string]experiments.Estimate
+	// Answer is whether the circuits were equivalent, or the search converged. It is
+	// nil for a kind that asks no such question.
+	Answer *bool
 	// Tables are short lists of further results, by title.
 	Tables           map[string][]Fact
 	Errors, Cautions []string
-	// Listings are programs besides the record's source, each under its title.
-	Listings []Fact
+	// Simulation says how each part of a circuit ran, unless that was on a plain statevector.
+	Simulation []Fact
+	// Other is the program that the source was compared with, and Preparation one
+	// that makes an input on which they differ.
+	Other, Preparation string
 	// IsRun is set for a circuit's run, whose results have counts. Legend names
 	// an outcome's bits, and FirstShot says that the state is of one shot.
 	IsRun, FirstShot bool
@@ -63,6 +69,9 @@ type Fact struct{ Name, Value string }
 type Form struct {
 	Circuit, TuneUp              bool
 	Experiment, Script, Exercise string
+	// Optimization and Equivalence have forms of their own, which take the record's
+	// params. Circuit then runs the program once.
+	Optimization, Equivalence bool
 	// Params are those of a single run, and Sweep is what a sweep varied.
 	Params, Sweep json.RawMessage
 }

@@ -22,6 +22,8 @@ type Panel struct {
 	Caption string
 	X, Y    Axis
 	Series  []Series
+	// Reach lists values that the Series' Y axis must include, whatever the data.
+	Reach []float64
 	// Residuals, in standard errors, are drawn in a strip under the Series.
 	Residuals *Series
 	Bars      *Bars

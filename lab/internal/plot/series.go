@@ -14,6 +14,7 @@ const (
 
 func (s *scene) drawSeries(p Panel) {
 	var x, y span
+	y.include(p.Reach...)
 	for _, series := range p.Series {
 		for i, v := range series.Y {
 			if drawable(v) && drawable(at(series.X, i)) {

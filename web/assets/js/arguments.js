@@ -111,8 +111,8 @@ export async function addFiles(form, args) {
 
 // previewArguments uses a sweep's first point.
 export function previewArguments(form) {
-  const { circuit, seed, inputs = {}, sweep = {} } = toolArguments(form);
+  const { seed, inputs = {}, sweep = {} } = toolArguments(form);
   const asObject = (value) => (typeof value === "object" ? value : {}); // JSON is text while it is half typed
   const firsts = Object.entries(asObject(sweep)).map(([name, values]) => [name, values?.[0]?.start ?? values?.[0]]);
-  return { circuit, seed, inputs: { ...asObject(inputs), ...Object.fromEntries(firsts) } };
+  return { seed, inputs: { ...asObject(inputs), ...Object.fromEntries(firsts) } };
 }

@@ -32,7 +32,7 @@ on("refreshed", "[id]", loadAtOnce);
 loadAtOnce(document);
 
 // Where a list of pages scrolls sideways, it starts at the current one.
-for (const link of document.querySelectorAll(".catalogue [aria-current]")) link.parentNode.scrollLeft = link.offsetLeft - 60;
+for (const link of document.querySelectorAll(":is(.catalogue, .tabs) [aria-current]")) link.parentNode.scrollLeft = link.offsetLeft - 60;
 
 // A menu closes on a click anywhere but its own button, and on Escape.
 function closeMenus(except) {

@@ -18,10 +18,10 @@ const forms = "form[data-tool], form[data-post]";
 async function submit(form) {
   const [tool, args] = toolCall(form);
   const call = callText(form);
-  await addFiles(form, args);
   if ("background" in form.dataset) args.background = true;
   if (form.dataset.into) outdateResult(form);
   form.dispatchEvent(new Event("calling", { bubbles: true }));
+  await addFiles(form, args);
   const reply = await (tool ? callTool(tool, args) : post(form.dataset.post, args));
   const withReply = (url) => url.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(reply[name]));
   if (form.closest("[data-live]") && !form.querySelector("[data-edits]")) form.reset(); // typed text holds up its region
