@@ -12,10 +12,11 @@ import (
 type attempt struct {
 	whole      *circuit.Circuit // for its outcomes
 	unmeasured *circuit.Circuit // without its final measurements, for its state
+	source     string           // the learner's whole program; empty for a repair
 }
 
 func (k *check) newAttempt(c *circuit.Circuit) attempt {
-	return attempt{withoutSpareBits(c, k.outcomeWidth()), withoutFinalMeasurements(c)}
+	return attempt{whole: withoutSpareBits(c, k.outcomeWidth()), unmeasured: withoutFinalMeasurements(c)}
 }
 
 // withoutSpareBits chooses the outcome of a program that declares more bits than
@@ -111,7 +112,7 @@ func (f *failure) withOtherMeasurements(ctx context.Context, a attempt) *failure
 			seen.Ops = append(seen.Ops, op)
 		}
 	}
-	again, err := f.run(ctx, attempt{a.whole, seen})
+	again, err := f.run(ctx, attempt{whole: a.whole, unmeasured: seen})
 	if again != nil && err == nil {
 		return again
 	}
@@ -122,6 +123,9 @@ func (f *failure) withOtherMeasurements(ctx context.Context, a attempt) *failure
 // first, if there is one, rules most circuits out in a single run.
 func (k *check) passes(ctx context.Context, c *circuit.Circuit, hardest *trial) bool {
 	a := k.newAttempt(c)
+	if k.lacksMeasurement(a) {
+		return false
+	}
 	if hardest != nil {
 		f, err := hardest.run(ctx, a)
 		if f != nil || err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/cmplx"
 	"slices"
 
@@ -159,19 +160,29 @@ func (a *audit) withinQuotas(t usage) error {
 }
 
 // actsAs reports whether op is the gate under any spelling, as ctrl @ x and CX
-// are cx. A phase on the whole gate counts only under a control.
+// are cx, and ctrl @ s is a cp. A phase on the whole gate counts only under a control.
 func actsAs(op *circuit.Op, gate *circuit.Gate) bool {
 	m, targets, _, zeros := op.Split()
 	qubits := len(operands(op))
 	if len(zeros) > 0 || qubits != gate.Qubits || qubits-len(targets) != gate.Controls {
 		return false
 	}
-	if len(gate.Params) > 0 && len(gate.Params) != len(op.Params) {
+	matches := func(params ...float64) bool {
+		want := vector(gate.Matrix(params))
+		if gate.Controls == 0 {
+			want = want.scaled(cmplx.Rect(1, cmplx.Phase(cmplxs.Dot(want, m))))
+		}
+		return cmplxs.EqualApprox(want, m, 1e-9)
+	}
+	if (len(gate.Params) == 0 || len(gate.Params) == len(op.Params)) && matches(op.Params...) {
+		return true
+	}
+	if len(gate.Params) != 1 || len(targets) != 1 {
 		return false
 	}
-	want := vector(gate.Matrix(op.Params))
-	if gate.Controls == 0 {
-		want = want.scaled(cmplx.Rect(1, cmplx.Phase(cmplxs.Dot(want, m))))
-	}
-	return cmplxs.EqualApprox(want, m, 1e-9)
+	// The angle of a turn about z, or about x or y. Under a control, a further 2π changes the sign.
+	phase, turn := cmplx.Phase(m[3])-cmplx.Phase(m[0]), 2*math.Atan2(cmplx.Abs(m[2]), cmplx.Abs(m[0]))
+	return slices.ContainsFunc([]float64{phase, turn, -turn}, func(angle float64) bool {
+		return matches(angle) || matches(angle+2*math.Pi)
+	})
 }

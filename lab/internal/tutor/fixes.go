@@ -1,11 +1,13 @@
 package tutor
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
 
+	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim/circuit"
 )
 
@@ -13,8 +15,52 @@ import (
 // mistake is named only when its change makes the answer pass, never on a guess.
 type fix func(k *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op]
 
-// fixes are in the order of how well each explains a failure.
-var fixes = []fix{fixTiming, fixControls, fixBitOrder, fixAngles, fixGateOrder, fixExtraGate}
+// A repair is a fix or an edit. It yields circuits, and nil for an edit that does not compile.
+type repair func(ctx context.Context, k *check, a attempt) iter.Seq2[mistake, *circuit.Circuit]
+
+// repairs are in the order of how well each explains a failure.
+var repairs = []repair{
+	byFix(fixTiming), byEdit(editOperands(true)), byFix(fixControls), byFix(fixBitOrder), byEdit(editOperands(false)),
+	byFix(fixAngles), byEdit(editDirection), byFix(fixGateOrder), byEdit(editLineOrder), byFix(fixExtraGate), byFix(fixMissing),
+}
+
+func byFix(f fix) repair {
+	return func(_ context.Context, k *check, a attempt) iter.Seq2[mistake, *circuit.Circuit] {
+		return func(yield func(mistake, *circuit.Circuit) bool) {
+			for m, ops := range f(k, a.whole) {
+				if !yield(m, withOps(a.whole, ops)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func byEdit(e edit) repair {
+	const maxEditedBytes = 4096
+	// An edit that compiles to far more than the answer did is no repair.
+	options := qasm.Options{MaxQubits: maxQubits, MaxOperations: 10 * maxFixedOperations}
+	return func(ctx context.Context, k *check, a attempt) iter.Seq2[mistake, *circuit.Circuit] {
+		return func(yield func(mistake, *circuit.Circuit) bool) {
+			code := comment.ReplaceAllStringFunc(a.source, lineBreaks)
+			if len(code) > maxEditedBytes {
+				return
+			}
+			for m, changed := range e(code) {
+				c, _ := qasm.CompileContext(ctx, changed, options)
+				if c != nil {
+					c, _ = k.prepare(ctx, c, changed)
+				}
+				if c != nil && !k.fixable(k.newAttempt(c)) {
+					c = nil
+				}
+				if !yield(m, c) {
+					return
+				}
+			}
+		}
+	}
+}
 
 func measuredTooEarly(op *circuit.Op) mistake {
 	return mistake{"measured_too_early", fmt.Sprintf("You measured too early: line %d collapses a superposition that later gates need. "+
@@ -54,12 +100,13 @@ func eachThenAll(c *circuit.Circuit, s mistake, change func(*circuit.Op) bool, y
 	return changed < 2 || yield(mistake{s.name, fmt.Sprintf(s.text, "throughout")}, all)
 }
 
+var controlsSwapped = mistake{"control_target_swapped",
+	"Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
+
 func fixControls(_ *check, c *circuit.Circuit) iter.Seq2[mistake, []circuit.Op] {
-	s := mistake{"control_target_swapped",
-		"Control and target are swapped %s. The controls come first, and the target, which changes, comes last."}
 	return func(yield func(mistake, []circuit.Op) bool) {
 		for control := range 2 {
-			if !eachThenAll(c, s, func(op *circuit.Op) bool { return swapControl(op, control) }, yield) {
+			if !eachThenAll(c, controlsSwapped, func(op *circuit.Op) bool { return swapControl(op, control) }, yield) {
 				return
 			}
 		}

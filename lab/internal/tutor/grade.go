@@ -70,7 +70,7 @@ func (e *Exercise) Check(ctx context.Context, source string, seed uint64) (*Verd
 	}
 	v.Counts, err = sample(timed, c, seed)
 	if err == nil {
-		err = k.grade(timed, v, checked)
+		err = k.grade(timed, v, checked, source)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		v.fail(mistake{"too_large", fmt.Sprintf("Your program loops or measures too often to be followed exactly within %v.", maxCheckTime)})
@@ -116,13 +116,18 @@ func tooLarge(size string) mistake {
 }
 
 // grade fills in the verdict on an answer that compiled and fits.
-func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit) error {
+func (k *check) grade(ctx context.Context, v *Verdict, c *circuit.Circuit, source string) error {
 	a := k.newAttempt(c)
+	a.source = source
 	if err := k.brokenRule(a); err != nil {
 		v.fail(mistake{"rule_broken", fmt.Sprintf("Your circuit breaks a rule of this exercise: %v.", err)})
 		if has(a.unmeasured, circuit.Measure) && k.fixable(a) && k.passes(ctx, withOps(c, measuringLast(c.Ops)), nil) {
 			v.fail(measuredTooEarly(first(a.unmeasured, circuit.Measure)))
 		}
+		return nil
+	}
+	if k.lacksMeasurement(a) {
+		v.fail(notMeasured)
 		return nil
 	}
 	f, err := k.firstFailure(ctx, a)

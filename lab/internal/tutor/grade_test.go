@@ -27,7 +27,8 @@ func TestUnusualRightAnswersPass(t *testing.T) {
 		{"arithmetic on the result", "2-3-a", `h q[1]; cx q[1], q[0]; bit[2] c = measure q; bit same = c[0] ^ c[1];`},
 		{"a gate under another name", "2-5-c", `CX q[1], q[0]; ctrl @ x q[0], q[1]; inv @ cx q[1], q[0];`},
 		{"a subroutine", "2-2-a", `def flip(qubit a, qubit b) { cx a, b; } flip(q[1], q[0]);`},
-		{"no measurement where all are wanted", "1-2-d", `h q[0]; x q[1];`},
+		{"a fixed gate for a rotation", "4-3-a", `x q[1]; ctrl @ s q[0], q[1]; x q[1];`},
+		{"fixed gates for rotations", "1-4-e", `sdg q[0]; rx(pi/3) q[0]; s q[0];`},
 		{"classical work on the outcome", "1-1-d", `c[0] = measure q[0]; c[0] = ~c[0];`},
 		{"a scratch bit beside the outcome", "3-1-a", `bit a = measure q[0]; bit b = measure q[1]; c[0] = a ^ b;`},
 		{"a scratch bit for feed-forward", "4-6-b", `h q[1]; bit low = measure q[1]; if (low) sdg q[0]; h q[0]; c[0] = measure q[1]; c[1] = measure q[0];`},
@@ -63,6 +64,17 @@ func TestShortcutsFail(t *testing.T) {
 		{"a commented definition", "4-4-a", "OPENQASM 3; /* gate oracle a, b { } */ qubit[2] q; bit[1] c; c[0] = measure q[0];", "oracle_missing"},
 		{"calls in a loop", "4-4-a", `bit m; while (!m) { reset q; h q[0]; oracle q[0], q[1]; m = measure q[0]; }`, "rule_broken"},
 		{"a power of the oracle as one call", "4-7-a", `x q[1]; h q[0]; ctrl @ pow(5) @ oracle q[0], q[1]; sdg q[0]; h q[0]; c[0] = measure q[0];`, "rule_broken"},
+		{"a fixed gate about another axis", "1-4-e", `h q[0];`, "rule_broken"},
+		{"a phase without its control", "4-3-a", `s q[0];`, "rule_broken"},
+		{"no measurement", "1-2-d", `h q[0]; x q[1];`, "not_measured"},
+		{"bits that are only assigned", "4-4-c", `h q; oracle q[0], q[1], q[2], q[3]; h q; c = "0000";`, "not_measured"},
+		{"bits that are overwritten", "4-4-c", `h q; oracle q[0], q[1], q[2], q[3]; h q; c = measure q; c = "0000";`, ""},
+		{"two dials with no control", "4-7-b", `for int k in [0:1] { pow(2**k) @ oracle q[k]; } h q[0:1];
+			swap q[0], q[1]; h q[0]; cp(-pi/2) q[0], q[1]; h q[1]; c = measure q[0:1];`, ""},
+		{"three dials with no control", "4-7-c", `gate qft a, b, d { h d; cp(pi/2) b, d; cp(pi/4) a, d; h b; cp(pi/2) a, b; h a; swap a, d; }
+			h q[0:2]; for int k in [0:2] { pow(2**k) @ oracle q[k]; } inv @ qft q[0], q[1], q[2]; c = measure q[0:2];`, ""},
+		{"one dial with no control", "4-7-d", `h q[0]; pow(2) @ oracle q[0]; h q[0]; c[0] = measure q[0];
+			reset q[0]; h q[0]; oracle q[0]; if (c[0]) sdg q[0]; h q[0]; c[1] = measure q[0];`, ""},
 		{"too wide to simulate", "1-1-a", `OPENQASM 3; include "stdgates.inc"; qubit[28] q; x q;`, "wrong_width"},
 		{"wider than the lab allows", "1-1-a", `OPENQASM 3; include "stdgates.inc"; qubit[40] q; x q;`, "wrong_width"},
 		{"too long", "1-1-a", `for int i in [0:6000] { x q; }`, "too_large"},
@@ -87,6 +99,11 @@ func TestFeedbackShowsTheLearnersOwnResult(t *testing.T) {
 		{"1-4-b", `h q; c = measure q;`, []string{"Expected outcomes: 0 (90%), 1 (10%)", "Your outcomes:     0 (50%), 1 (50%)"}},
 		{"4-4-a", `oracle q[0], q[1]; c[0] = measure q[1];`, []string{"with the oracle for f(x) = x"}},
 		{"5-1-d", `cx q[0], q[1]; cx q[0], q[2];`, []string{"after a flip of q[0]"}},
+		{"1-5-b", "h q[0];\nc[0] = measure q[0];", []string{"A phase gate is missing on q[0], before line 6."}},
+		{"4-2-b", "for int k in [0:3] {\ncx q[4], q[k];\n}\nx q[4];", []string{"swapped on line 6"}},
+		{"5-2-e", "gate decode a, b, d {\ncx a, b;\ncx d, a;\nccx b, d, a; }\n" +
+			"for int k in {0, 3, 6} { decode q[k], q[k + 1], q[k + 2]; h q[k]; } decode q[0], q[3], q[6];", []string{"swapped on line 7"}},
+		{"3-2-b", "bit a = measure q[0]; bit b = measure q[1]; if (b) x q[2];", []string{"A correction that depends on a measured bit is missing on q[2]"}},
 		{"1-1-a", `x q[1];`, []string{"line 5", "out of range"}},
 	} {
 		v := answerTo(t, test.id, test.lines)

@@ -13,10 +13,13 @@ import (
 // A mistake is a mistake that has a name.
 type mistake struct{ name, text string }
 
+// maxFixedOperations is the size of the largest answer in which a mistake is looked for.
+const maxFixedOperations = 80
+
 // fixable reports whether an answer is small enough to be run again for each
 // fix. Every measurement or reset may double the cost of a run.
 func (k *check) fixable(a attempt) bool {
-	const maxFixedOperations, maxForks = 80, 8
+	const maxForks = 8
 	c, operations, forks := a.unmeasured, 0, 0
 	if k.outcomeWidth() > 0 {
 		c = a.whole
@@ -40,15 +43,25 @@ func (k *check) diagnose(ctx context.Context, a attempt, f *failure) []mistake {
 	if !k.fixable(a) {
 		return mistakes
 	}
-	for _, fix := range fixes {
-		for s, ops := range fix(k, a.whole) {
-			if k.passes(ctx, withOps(a.whole, ops), f.trial) {
+	for _, repair := range repairs {
+		for s, c := range repair(ctx, k, a) {
+			if ctx.Err() != nil {
+				return mistakes
+			}
+			if c != nil && k.passes(ctx, c, f.trial) {
 				return append(slices.DeleteFunc(mistakes, func(seen mistake) bool { return seen.name == s.name }), s)
 			}
 		}
 	}
 	return mistakes
 }
+
+var notMeasured = mistake{"not_measured",
+	"Not yet. Your program measures nothing into `c`, so there is no outcome to read. Measure, as in `c[0] = measure q[0];`."}
+
+// lacksMeasurement reports whether outcomes are asked for and the answer has none of
+// its own. A run would measure every qubit for it, and ignore what it wrote to its bits.
+func (k *check) lacksMeasurement(a attempt) bool { return k.outcomeWidth() > 0 && a.whole.MeasuresAll() }
 
 // omission finds a part that the answer leaves out altogether.
 func (k *check) omission(a attempt, f *failure) (mistake, bool) {

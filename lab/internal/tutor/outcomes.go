@@ -136,7 +136,7 @@ func (d distribution) String() string {
 	return strings.Join(entries, ", ")
 }
 
-// outcomesOf returns the exact outcomes of c from a given state.
+// outcomesOf returns the exact outcomes of c from a given state, as a run would count them.
 func outcomesOf(ctx context.Context, c *circuit.Circuit, start vector) (distribution, error) {
 	branches, err := sim.Branches(ctx, c, start)
 	got, all := distribution{}, c.MeasuresAll()

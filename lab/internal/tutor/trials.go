@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qlab/qlab/lab/internal/wording"
 	"github.com/qlab/qlab/qasm"
@@ -18,6 +19,8 @@ import (
 type check struct {
 	*spec
 	trials []trial
+	// parts are what a wrong answer may lack. They are listed on first use.
+	parts func() []part
 }
 
 // A trial is one run that an answer must get right.
@@ -46,6 +49,7 @@ func (s *spec) build(solution string) (*check, error) {
 		return nil, err
 	}
 	k := &check{spec: s}
+	k.parts = sync.OnceValue(func() []part { return k.likelyParts(solution) })
 	for _, scenario := range scenarios {
 		disturbance, err := s.compile(scenario)
 		if err != nil {
