@@ -33,6 +33,7 @@ func analyseQubitLine(t table, p params, k known) analysis {
 	if !spectrum.Detected {
 		return a
 	}
+	a.findOffsets(d)
 	a.findBackground(spectrum.Result)
 	if spectrum.Has(fit.Gaussian) {
 		a.find("the line's wings fall faster than a Lorentzian's, as when slow noise or a short pulse broadens it")
@@ -40,6 +41,9 @@ func analyseQubitLine(t table, p params, k known) analysis {
 	for i, other := range spectrum.Lines {
 		switch {
 		case i == main:
+		case i == twoPhoton && other.Cut:
+			a.find("a second line near %.4f GHz is cut off by the edge of the window, and may be the two-photon transition from 0 to 2",
+				other.Centre.Value)
 		case i == twoPhoton:
 			a.findTwoPhotonLine(line, other)
 		case other.Points < 2:
@@ -63,15 +67,15 @@ func relativeHeight(a, b fit.Line) float64 { return math.Abs(a.Height.Value / b.
 
 // identifyLines returns the indices of the qubit's line and of its two-photon
 // line, or -1. That one lies half the anharmonicity below and is narrower, but
-// under a strong drive it is the taller.
+// under a strong drive it is the taller. The width of a cut line says nothing.
 func identifyLines(tallestFirst []fit.Line) (main, twoPhoton int) {
 	isPair := func(main, twoPhoton fit.Line) bool {
 		anharmonicity := 2 * (twoPhoton.Centre.Value - main.Centre.Value)
 		return minAnharmonicity < anharmonicity && anharmonicity < maxAnharmonicity && twoPhoton.Points > 1 &&
-			twoPhoton.Width.Value < main.Width.Value+2*twoPhoton.Width.Stderr && relativeHeight(main, twoPhoton) > 0.3
+			(twoPhoton.Cut || twoPhoton.Width.Value < main.Width.Value+2*twoPhoton.Width.Stderr) && relativeHeight(main, twoPhoton) > 0.3
 	}
 	for i, other := range tallestFirst {
-		if isPair(other, tallestFirst[0]) && other.Width.Value > tallestFirst[0].Width.Value {
+		if isPair(other, tallestFirst[0]) && (tallestFirst[0].Cut || other.Width.Value > tallestFirst[0].Width.Value) {
 			main = i
 			break
 		}

@@ -66,6 +66,9 @@ func (a *analysis) findInRabi(wave fit.Rabi, imported bool) {
 	if wave.Has(fit.Damped) {
 		a.find("the contrast falls as the amplitude grows")
 	}
+	if wave.Has(fit.Distorted) {
+		a.find("the crests and the troughs differ in shape, as when the signal is not linear in the population; the fit allows for that")
+	}
 	if wave.Has(fit.Detuned) {
 		a.find("the contrast grows with the amplitude, as under a drive off resonance; pi_amplitude is that on resonance")
 	}

@@ -48,6 +48,10 @@ func analyseRamsey(t table, p params, _ known) analysis {
 	a.fault = judgeOscillation(wave, d, p, remedy{
 		longer: midway, shorter: midway, misfit: "neither two beating frequencies nor a Gaussian decay explains it",
 	})
+	if a.fault != nil && t.imported && decaysWithoutFringes(wave, d) {
+		a.fault = faulty(midway, "the signal decays without fringes, so the dephasing cannot be told from a small detuning; "+
+			"measure with an artificial detuning, or fit it as hahn_echo for a lower bound on t2_star")
+	}
 	if a.fault == nil && !t.imported && isAliased(wave.PhaseAt(0).Scale(direction), detuning.Value) {
 		a.fault = faulty(params{"max_delay": round(d.Span()/2, 2), "num_points": 2 * len(d.X)},
 			"the fringes are aliased: their phase at zero delay shows the qubit further from the drive than this step can resolve; "+
@@ -62,6 +66,14 @@ func analyseRamsey(t table, p params, _ known) analysis {
 		a.fault = judgeRate(wave.Result, wave.Rate, d, p, "max_delay", 0).sparing(detuningResult, qubitFreq, beatSplitting)
 	}
 	return a
+}
+
+func decaysWithoutFringes(wave fit.Oscillation, d fit.Data) bool {
+	if wave.Detected && wave.Frequency.Value*d.Span() >= fewestPeriods {
+		return false
+	}
+	decay := fit.Relaxation(d)
+	return decay.Detected && !decay.Misfit && decay.Rate.Value*d.Span() > fewestLifetimes
 }
 
 // findSignConvention states what the sign of the detuning rests on, since the

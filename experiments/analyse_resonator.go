@@ -35,6 +35,7 @@ func analyseResonator(t table, p params, k known) analysis {
 	if res.Detected && isMagnitude && (t.imported || phases != nil) {
 		a.addQualities(res, t.reflection)
 	}
+	a.findOffsets(d, "q_factor", "q_internal", "q_coupling")
 	for _, other := range res.Others {
 		a.find("a second line near %.5f GHz, %.2g times as deep, was not fitted", other.Centre.Value, relativeHeight(other, res.Line))
 		if relativeHeight(other, res.Line) > rivalHeight && (a.fault == nil || a.fault.spared != nil) {

@@ -28,13 +28,11 @@ func (r *reading) combine(t table, chosen selection) []table {
 		r.note("%v and %v were combined as I and Q", measured, chosen.quadrature)
 		return []table{t}
 	}
-	if isResonator {
-		r.undoDecibels(t, measured)
-	}
+	r.undoDecibels(t, measured, isResonator)
 	if t.phases == nil {
 		return []table{t}
 	}
-	t.phasesMayBeDegrees = toRadians(t.phases, chosen.phase)
+	t.phasesMayBeDegrees = toRadians(t.phases, chosen.phase, isResonator)
 	if isResonator {
 		return []table{t}
 	}
@@ -43,39 +41,42 @@ func (r *reading) combine(t table, chosen selection) []table {
 		is[i], qs[i] = is[i]*math.Cos(phase), qs[i]*math.Sin(phase)
 	}
 	t.phases = nil
-	projected := t
-	projected.columns = slices.Clone(t.columns)
-	projected.columns[1] = r.fromIQ(is, qs)
-	t.findings = []string{"the phase was not used, since the magnitude alone fits about as well or better"}
-	projected.findings = []string{"magnitude and phase were projected onto the line between the states, which fits better than the magnitude"}
-	if floats.Min(t.columns[1]) < 0 { // no magnitude, or one in dB
+	if floats.Min(t.columns[1]) < 0 {
 		t.findings = []string{"the phase was not used, since the signal is not a linear magnitude"}
 		return []table{t}
 	}
+	projected := t
+	projected.columns = slices.Clone(t.columns)
+	projected.columns[1] = r.fromIQ(is, qs)
+	r.phaseDrifts = leavesPrincipalAxis(t.columns[0], is, qs)
 	return []table{t, projected}
 }
 
 // toRadians converts phases in place. It reports whether they state no unit and
-// were left as they are, although they may be degrees.
-func toRadians(phases []float64, c sheet.Column) (inDoubt bool) {
+// were left as they are, although they may be degrees. Only a sweep of the readout
+// tone winds its phase through many turns.
+func toRadians(phases []float64, c sheet.Column, winds bool) (inDoubt bool) {
 	stated, _ := findUnit(unitIn(c.Heading))
-	largestStep := 0.0
+	largest := 0.0
 	for i, phase := range phases[1:] {
-		largestStep = max(largestStep, math.Abs(phase-phases[i]))
+		if winds {
+			phase -= phases[i]
+		}
+		largest = max(largest, math.Abs(phase))
 	}
 	// In radians, even a wrap is a step of only 2π.
-	if stated.name == "deg" || stated.name != "rad" && largestStep > 2.2*math.Pi {
+	if stated.name == "deg" || stated.name != "rad" && largest > 2.2*math.Pi {
 		floats.Scale(math.Pi/180, phases)
 		return false
 	}
 	return stated.name != "rad"
 }
 
-// undoDecibels makes a magnitude linear, as the resonator's model is.
-func (r *reading) undoDecibels(t table, c sheet.Column) {
+// undoDecibels makes a signal linear, as the models are. A magnitude below zero needs no unit to be in dB.
+func (r *reading) undoDecibels(t table, c sheet.Column, isMagnitude bool) {
 	levels := t.columns[1]
 	if !strings.HasPrefix(unitIn(c.Heading), "db") {
-		if stat.Mean(levels, nil) >= 0 || unitIn(c.Heading) != "" {
+		if !isMagnitude || stat.Mean(levels, nil) >= 0 || unitIn(c.Heading) != "" {
 			return
 		}
 		r.note("the magnitudes are negative, and were taken as dB")
@@ -94,13 +95,4 @@ func magnitudes(is, qs []float64) []float64 {
 		sizes[n] = round(math.Hypot(is[n], qs[n]), 10)
 	}
 	return sizes
-}
-
-// alongPrincipalAxis projects points onto the line on which they spread most,
-// which is the one from |0⟩ to |1⟩.
-func alongPrincipalAxis(is, qs []float64) []float64 {
-	sin, cos := math.Sincos(math.Atan2(2*stat.Covariance(is, qs, nil), stat.Variance(is, nil)-stat.Variance(qs, nil)) / 2)
-	along := floats.ScaleTo(make([]float64, len(is)), cos, is)
-	floats.AddScaled(along, sin, qs)
-	return along
 }

@@ -17,7 +17,7 @@ import (
 const minValue, maxValue = 1e-60, 1e60
 
 // otherUnits are those that measured columns come in. Fits take them as they
-// are, but for percent and a resonator's decibels.
+// are, but for percent and decibels.
 var otherUnits = []string{"%", "db", "dbm", "v", "mv", "uv", "µv", "a.u.", "au"}
 
 func isUnit(text string) bool {

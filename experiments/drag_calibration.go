@@ -62,6 +62,9 @@ var dragCalibration = &experiment{
 		})
 		nearDesign := params{"center_beta": device.DesignDragBeta, "span": 3, "repetitions": 10}
 		switch {
+		case t.imported && wave.Detected:
+			crest := beta.Value + math.Copysign(0.5/wave.Frequency.Value, centre-beta.Value)
+			a.find("the signal was taken to rise with the excited population; if it falls, drag_beta is at the maximum, %.4g", crest)
 		case t.imported:
 		case wave.Misfit:
 			a.fault = misfit(wave.Result, nearDesign, "narrow the sweep, or check qubit_freq and pi_amplitude")

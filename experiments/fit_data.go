@@ -83,7 +83,7 @@ func Fit(name string, data Data, given map[string]any) (*Outcome, []Problem, err
 	if err != nil {
 		return nil, nil, err
 	}
-	var best *Outcome
+	var outcomes []*Outcome
 	for _, t := range tables {
 		measured := t.columns[len(t.columns)-1]
 		if t.errors == nil && floats.Min(measured) >= 0 && floats.Max(measured) <= 1 && slices.Contains(e.columns, populationColumn) {
@@ -93,30 +93,10 @@ func Fit(name string, data Data, given map[string]any) (*Outcome, []Problem, err
 		if err != nil {
 			return nil, nil, err
 		}
-		o := e.outcome(t, v.Params, known{})
-		if best == nil || o.isClearlyBetter(best) {
-			best = o
-		}
+		outcomes = append(outcomes, e.outcome(t, v.Params, known{}))
 	}
-	return best, r.warnings, nil
-}
-
-// isClearlyBetter compares two readings of one file: by their usable results, and
-// then by the typical ratio of their errors.
-func (o *Outcome) isClearlyBetter(other *Outcome) bool {
-	if o.Fit.Good() != other.Fit.Good() {
-		return o.Fit.Good()
+	if len(outcomes) == 2 {
+		return chooseSignal(outcomes[0], outcomes[1], r.phaseDrifts), r.warnings, nil
 	}
-	var ratios []float64
-	for name, own := range o.Results {
-		theirs := other.Results[name]
-		switch {
-		case own.Usable && theirs.Usable:
-			ratios = append(ratios, own.Stderr/theirs.Stderr)
-		case own.Usable:
-			ratios = append(ratios, 0)
-		}
-	}
-	slices.Sort(ratios)
-	return len(ratios) > 0 && ratios[len(ratios)/2] < 0.7
+	return outcomes[0], r.warnings, nil
 }

@@ -26,6 +26,7 @@ var randomizedBenchmarking = &experiment{
 	},
 	plot:         curve("lengths", "Cliffords", "survival", "Survival of |0⟩"),
 	columns:      survivalColumns,
+	fromIQ:       alongPrincipalAxis,
 	referenceFit: decayCurve,
 	calibrates:   []string{cliffordError},
 	workload:     func(p params, _ known) workload { return survivalWorkload(p, 20.0/24*device.PulseWidth) },

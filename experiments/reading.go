@@ -22,14 +22,16 @@ type reading struct {
 	warnings []Problem
 	// fileOrder lists the rows of the sorted table as the file had them.
 	fileOrder []int
+	// phaseDrifts says that a qubit's signal leaves its line in the IQ plane as the sweep goes on.
+	phaseDrifts bool
 }
 
 func (r *reading) note(format string, args ...any) {
 	r.warnings = append(r.warnings, Problem{"csv", fmt.Sprintf(format, args...)})
 }
 
-// tables returns the ways to read the file, the plainest first. There are two
-// where a qubit's signal comes as a magnitude and a phase.
+// tables returns the ways to read the file, of which there are two where a qubit's signal
+// comes with a phase: its magnitude, and its projection.
 func (r *reading) tables() ([]table, error) {
 	if err := r.open(); err != nil {
 		return nil, err

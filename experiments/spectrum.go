@@ -102,6 +102,19 @@ func (s lineSearch) notFound(r fit.Result, d fit.Data, p, wider params) *fault {
 	return noSignal(r, changes, s.shape, fmt.Sprintf(" between %.4f and %.4f GHz; %s", low, high, advice))
 }
 
+// minFrequency is in GHz. A sweep that starts lower holds offsets from a carrier or from a mixer's tone.
+const minFrequency = 0.5
+
+// findOffsets reports such a sweep, and withholds the results that need the frequency itself.
+func (a *analysis) findOffsets(d fit.Data, results ...string) {
+	if d.Imported && d.X[0] < minFrequency {
+		a.find("the sweep starts below %g GHz, so it may hold offsets from a carrier; the frequency found is on the same scale", minFrequency)
+		if d.X[0] <= 0 {
+			a.loose = append(a.loose, results...)
+		}
+	}
+}
+
 // rivalHeight is the share of a line's height from which another may as well be the one sought.
 const rivalHeight = 0.7
 

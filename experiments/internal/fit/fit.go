@@ -59,6 +59,9 @@ func (d Data) height() float64 {
 // place maps the window onto −1 to 1.
 func (d Data) place(x float64) float64 { return 2*(x-d.X[0])/d.Span() - 1 }
 
+// beyond is the distance from the nearer end of the window, negative inside it.
+func (d Data) beyond(x float64) float64 { return max(d.X[0]-x, x-d.X[len(d.X)-1]) }
+
 func (d Data) statesNoise() bool { return d.Shots > 0 || d.Sigma != nil }
 
 // Pick returns the points at those indices.

@@ -15,6 +15,9 @@ type Line struct {
 	Height Value
 	// Points counts the points in which it stands clear of the noise.
 	Points int
+	// Cut says that its half height lies beyond an end of the window. If its centre
+	// does too, Height is the part that shows.
+	Cut bool
 }
 
 // A Spectrum is one line or several, which may be [Gaussian], on a baseline that
@@ -75,7 +78,10 @@ func Lorentzians(d Data) Spectrum {
 	for line := 0; line == 0 || r.Has(secondLine<<(line-1)); line++ {
 		i := lineStart(line)
 		points := r.countClear(func(x float64) float64 { return lineAt(x, r.params, line) })
-		s.Lines = append(s.Lines, Line{Height: r.param(i), Centre: r.param(i + 1), Width: r.size(i + 2), Points: points})
+		l := Line{Height: r.param(i), Centre: r.param(i + 1), Width: r.size(i + 2), Points: points}
+		beyond := d.beyond(l.Centre.Value)
+		l.Cut, l.Height = beyond > -l.Width.Value/2, l.Height.Scale(lorentzian(max(beyond, 0), 0, l.Width.Value))
+		s.Lines = append(s.Lines, l)
 	}
 	// A line of one point may be an outlier, so it goes last.
 	rank := func(l Line) float64 { return math.Abs(l.Height.Value) * float64(min(max(l.Points-1, 0), 1)) }
@@ -131,6 +137,7 @@ func spectrumModel(d Data, width float64) model {
 }
 
 // furtherLine is the trait of one more line, which must stand apart from the others.
+// It may lie just outside the window.
 func furtherLine(d Data, line int) trait {
 	i, id, step := lineStart(line), secondLine<<(line-1), d.Step()
 	return trait{
@@ -150,7 +157,7 @@ func furtherLine(d Data, line int) trait {
 					return false
 				}
 			}
-			return math.Abs(d.place(centre)) < 1 && width > step/2 && width < d.Span()/2
+			return d.beyond(centre) < width && width > step/2 && width < d.Span()/2
 		},
 	}
 }

@@ -45,13 +45,15 @@ func (s response) at(x float64, p []float64) complex128 {
 }
 
 // stacked makes the fit a real one, with two values for each point: the parts
-// along and across the measured value. They have their own noise, since a phase
-// often jitters more than a magnitude.
+// along and across the guess's value. They have their own noise, since a phase
+// often jitters more than a magnitude. The measured value would not do for the
+// direction: its noise would enter the Jacobian, and pass for a drift.
 func (s response) stacked(guess []float64) (Data, model) {
 	n := len(s.z)
-	back := make([]complex128, n)
+	back, parts := make([]complex128, n), make([]float64, 2*n)
 	for i, z := range s.z {
-		back[i] = cmplx.Rect(1, -cmplx.Phase(z))
+		back[i] = cmplx.Rect(1, -cmplx.Phase(s.at(s.X[i], guess)))
+		parts[i], parts[n+i] = real(z*back[i]), imag(z*back[i])
 	}
 	height, width := floats.Max(s.Y), math.Abs(guess[lineWidth])
 	m := model{
@@ -67,7 +69,7 @@ func (s response) stacked(guess []float64) (Data, model) {
 		free:   append(first(skew+1), phaseOffset, phaseSlope),
 		traits: append(backgrounds(s.Data), trait{id: chirped, params: []int{phaseCurve}}),
 	}
-	return Data{X: floats.Span(make([]float64, 2*n), 0, float64(2*n-1)), Y: slices.Concat(s.Y, make([]float64, n)), Imported: true}, m
+	return Data{X: floats.Span(make([]float64, 2*n), 0, float64(2*n-1)), Y: parts, Imported: true}, m
 }
 
 // maxJitter is how many times noisier than the magnitude a useful phase may be.
@@ -82,10 +84,9 @@ func withPhase(d Data, phases []float64, magnitude Resonance) Resonance {
 		s.z = append(s.z, cmplx.Rect(d.Y[i], phases[i]))
 	}
 	guesses := s.guesses(magnitude.params)
-	stack, m := s.stacked(guesses[0])
-	rough := newProblem(stack, m)
-	guess := rough.bestOf(guesses)
-	residuals := difference(stack.Y, rough.curve(guess))
+	guess := newProblem(s.stacked(guesses[0])).bestOf(guesses)
+	stack, m := s.stacked(guess)
+	residuals := difference(stack.Y, newProblem(stack, m).curve(guess))
 	noise := func(part []float64) float64 { return max(scatter(part, float64(n)), 1e-9*floats.Max(s.Y)) }
 	along, across := noise(residuals[:n]), noise(residuals[n:])
 	if !(across < maxJitter*max(along, 1e-3*s.height()) && across < s.height()/2+2*along) {

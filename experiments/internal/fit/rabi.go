@@ -3,7 +3,7 @@ package fit
 import "math"
 
 // A Rabi is an oscillation over a pulse's amplitude, which may be [Compressed],
-// [Damped], [Detuned] or [Sloped]. Frequency is one over twice the π amplitude.
+// [Damped], [Detuned], [Distorted] or [Sloped]. Frequency is one over twice the π amplitude.
 type Rabi struct {
 	Oscillation
 	// Pi and HalfPi are the amplitudes that turn the qubit by π and by π/2.
@@ -19,6 +19,7 @@ const (
 	compression = oscillationParams + iota
 	saturation
 	detuning
+	distortion
 	rabiParams
 )
 
@@ -90,9 +91,12 @@ func (a amplifier) model(d Data) model {
 		if p[rate] != 0 {
 			wave *= math.Exp(-p[rate] * math.Abs(x))
 		}
+		if p[distortion] != 0 {
+			wave += p[distortion] * wave * wave / math.Hypot(p[cosine], p[sine])
+		}
 		return p[offset] + wave + p[slope]*d.place(x)
 	}
-	m.scales = append(m.scales, 0.1, 0.1, 0.1)
+	m.scales = append(m.scales, 0.1, 0.1, 0.1, 0.1)
 	periods := func(p []float64) float64 { return math.Abs(p[frequency]) * d.Span() }
 	m.traits = []trait{
 		{
@@ -112,8 +116,19 @@ func (a amplifier) model(d Data) model {
 		},
 		{
 			id: Detuned, params: []int{detuning}, guesses: guessDetuning,
-			holds: func(p []float64) bool { return math.Abs(p[sine]) < 0.2*math.Abs(p[cosine]) },
+			holds: func(p []float64) bool {
+				// One crest has the same shape under a distorted readout. It takes a second to show the contrast grow.
+				turns, _ := offResonance(math.Abs(p[frequency])*a.largest, p[detuning])
+				return math.Abs(p[sine]) < 0.2*math.Abs(p[cosine]) && (!d.Imported || turns-math.Abs(p[detuning]) > 1.2)
+			},
 		},
+	}
+	if d.Imported {
+		// Below a half, the signal still rises with the population throughout.
+		m.traits = append(m.traits, trait{
+			id: Distorted, params: []int{distortion},
+			holds: func(p []float64) bool { return periods(p) > 0.75 && math.Abs(p[distortion]) < 0.5 },
+		})
 	}
 	return m
 }
@@ -147,7 +162,7 @@ func guessDetuning(p problem, params []float64) [][]float64 {
 				return 1 - share + share*math.Cos(2*math.Pi*turns)
 			})
 			if scanned == nil || l.explained > best {
-				best, scanned = l.explained, []float64{l.offset, l.height, 0, f, 0, 0, 0, 0, away}
+				best, scanned = l.explained, []float64{l.offset, l.height, 0, f, 0, 0, 0, 0, away, 0}
 			}
 		}
 	}

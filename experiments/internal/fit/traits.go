@@ -33,6 +33,8 @@ const (
 	Damped
 	// Detuned is a Rabi oscillation under a drive off resonance.
 	Detuned
+	// Distorted is a signal that is not linear in the population, as a magnitude is not.
+	Distorted
 	// Asymmetric is a resonance with a Fano shape.
 	Asymmetric
 	// Gaussian is a line whose wings fall faster than a Lorentzian's.

@@ -52,21 +52,9 @@ func (r *Result) widen(minGain float64) bool {
 	if len(noises) == 1 && !r.Uneven {
 		return false
 	}
-	for i, size := range sizes {
-		floats.Scale(size, influence.RawRowView(i))
-	}
-	columns := make([][]float64, k)
-	for a := range k {
-		columns[a] = mat.Col(nil, a, &influence)
-	}
-	for a := range k {
-		spread := make([]float64, n)
-		for _, noise := range noises {
-			floats.AddScaled(spread, noise.weight*noise.scale, noise.apply(columns[a]))
-		}
-		for b := a; b < k; b++ {
-			r.covariance.SetSym(a, b, floats.Dot(spread, columns[b]))
-		}
+	r.covariance.Zero()
+	for _, noise := range noises {
+		noise.addTo(r.covariance, &influence, sizes)
 	}
 	return true
 }
@@ -131,18 +119,21 @@ func (m noiseModel) deviance(rows *mat.Dense) (deviance, variance float64) {
 	return deviance + c.LogDet() + float64(n-k)*math.Log(variance), variance
 }
 
-// apply multiplies a vector by the noise's covariance matrix.
-func (m noiseModel) apply(v []float64) []float64 {
-	product := slices.Clone(v)
-	var before, after float64
-	for i := range v {
-		j := len(v) - 1 - i
-		before = m.memory*before + v[i]
-		product[i] += m.slowVariance * before
-		product[j] += m.slowVariance * after
-		after = m.memory * (after + v[j])
+// addTo adds what this noise does to the parameters. sizes, which may be nil, scale
+// the slow part's steps and not its level: the fit absorbs a level, but not one with a bump.
+func (m noiseModel) addTo(covariance *mat.SymDense, influence *mat.Dense, sizes []float64) {
+	n, k := influence.Dims()
+	ofStep := mat.NewVecDense(k, nil) // the influence of a step, which every later point remembers
+	for i := n - 1; i >= 0; i-- {
+		variance, stepVariance := m.weight*m.scale, m.slowVariance*(1-m.memory*m.memory)
+		if sizes != nil {
+			variance *= sizes[i] * sizes[i]
+		}
+		ofStep.AddScaledVec(influence.RowView(i), m.memory, ofStep)
+		covariance.SymRankOne(covariance, variance, influence.RowView(i))
+		covariance.SymRankOne(covariance, variance*stepVariance, ofStep)
 	}
-	return product
+	covariance.SymRankOne(covariance, m.weight*m.scale*m.slowVariance*m.memory*m.memory, ofStep) // the level before the sweep
 }
 
 // localSizes gives the size of the residuals around each point, relative to
