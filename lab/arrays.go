@@ -106,6 +106,10 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 	if err != nil {
 		return nil, err
 	}
+	if size := int64(a.RowLength()) * int64(a.Shown().Width); size > maxShrinkage*maxReplySize {
+		return nil, refuse(codeTooLarge, "one row of the array %s takes %d MiB, which exceeds the limit of a reply: `qlab export %s --array %[1]s` writes it",
+			a.Name, size>>20, h.ID)
+	}
 	total := a.Shape[0]
 	start, end := array.Bounds(args.Start, args.End, total)
 	return within(args.limited, func(limit int) (*arraySlice, error) {
@@ -121,6 +125,10 @@ func (l *Lab) getArray(ctx context.Context, args getArrayArgs) (*arraySlice, err
 		return reply, err
 	})
 }
+
+// maxShrinkage is how many times smaller than their bytes values may be as JSON, as
+// zeros are. It tells which arrays are not worth reading for a reply.
+const maxShrinkage = 4
 
 // rows reads a range along the first axis, nested as the shape says.
 func rows(ctx context.Context, a store.Stored, start, end int) ([]any, error) {

@@ -111,7 +111,7 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 	ctx, stop := l.limitTime(ctx)
 	defer stop()
 
-	arguments, err := schema.Parse(c.Arguments)
+	arguments, err := l.parseArguments(c.Arguments)
 	var result any
 	if err == nil {
 		result, err = c.tool.call(l, ctx, arguments)
@@ -132,6 +132,16 @@ func (l *Lab) call(ctx context.Context, c *call) (_ Reply, err error) {
 		reply.PNG, err = l.plotPNG(ctx, c.plotted)
 	}
 	return reply, err
+}
+
+// parseArguments refuses arguments that would not fit in memory once they are read.
+func (l *Lab) parseArguments(text []byte) (map[string]any, error) {
+	const negligible = 16 << 20
+	if need := schema.Memory(text); need > negligible && need > l.memory.Capacity() {
+		return nil, refuse(codeOutOfMemory, "reading the arguments needs about %d MiB of memory, which exceeds the limit of %d MiB: send fewer values",
+			need>>20, l.memory.Capacity()>>20)
+	}
+	return schema.Parse(text)
 }
 
 // recordRefusal leaves a record of a call that was refused before it had one.

@@ -38,6 +38,7 @@ func (l *Lab) Export(ctx context.Context, w io.Writer, request ExportRequest) (e
 			err = AsError(context.Cause(ctx))
 		}
 	}()
+	w = l.store.KeepReserve(w)
 	if request.ID != "" {
 		return l.exportRecord(ctx, w, file.Format, request)
 	}

@@ -143,7 +143,7 @@ func (r *Record) addArrays(ctx context.Context, arrays []store.Stored, limit, fr
 	r.Arrays = map[string][]any{}
 	var left []string
 	for _, a := range arrays {
-		if a.Len() <= limit {
+		if a.Len() <= limit && a.Shown().Size() <= maxShrinkage*int64(free) {
 			values, err := rows(ctx, a, 0, a.Shape[0])
 			if err != nil {
 				return err

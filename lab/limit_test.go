@@ -42,6 +42,7 @@ func TestDefaultRepliesFitAnAgentsContext(t *testing.T) {
 		fits("qca_run_dry_run", object{"experiment_name": "readout_discrimination"}),
 		fits("tune_up", nil),
 	}
+	fits("qca_history_show", object{"experiment_id": fits("run_circuit", object{"circuit": wideOutcomes, "shots": 50})})
 	for _, id := range ids {
 		fits("qca_history_show", object{"experiment_id": id})
 		fits("history_annotate", object{"experiment_id": id, "notes": long, "tags": tags})

@@ -98,6 +98,10 @@ func TestSmallRunsStopShortOfFillingTheDisk(t *testing.T) {
 			t.Errorf("%d runs succeeded and %d are stored, want the same and at least 70", runs, stored)
 		}
 		mustRefuse(t, s.command("backup", filepath.Join(disk.dir, "copy.db")), "no space")
+		first := s.cli().call("history_list", object{"status": "success"}).text("records.0.experiment_id")
+		disk.fill(16<<20 + 100_000)
+		mustRefuse(t, s.command("export", first, "-o", filepath.Join(disk.dir, "state.npz")), "no space")
+		s.output("export", first, "-o", "state.npz")
 		s.output("prune", "--all")
 		disk.wantFree(56 << 20)
 		server.tools().call("run_circuit", denseState("15"))
@@ -117,6 +121,23 @@ func TestPruneAndCancelWorkOnADiskThatAnotherProgramFilled(t *testing.T) {
 		s.cli().call("cancel_run", object{"experiment_id": queued["experiment_id"]}).expect(t, object{"status": "cancelled"})
 		s.output("prune", "--all")
 		disk.wantFree(20 << 20)
+		s.output("doctor")
+	})
+}
+
+func TestPruneWorksBesideAServerOnADiskThatFilledSuddenly(t *testing.T) {
+	onSmallDisk(t, 200, func(s *sandbox, disk smallDisk) {
+		server := s.mcp()
+		for range 20 {
+			server.tools().call("run_circuit", denseState("15"))
+		}
+		eventually(t, "the log is copied into the file", func() bool {
+			info, err := os.Stat(filepath.Join(s.dataDir, "lab.db"))
+			return err == nil && info.Size() > 20*512<<10
+		})
+		disk.fill(0)
+		s.output("prune", "--all")
+		disk.wantFree(10 << 20)
 		s.output("doctor")
 	})
 }

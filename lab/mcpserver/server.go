@@ -76,5 +76,5 @@ func (s *Server) Handler() (handler http.Handler, endStreams func()) {
 	h := server.NewStreamableHTTPServer(s.mcp,
 		server.WithDisableLocalhostProtection(true), server.WithMaxRequestBodyBytes(maxMessageSize),
 		server.WithSessionIdleTTL(time.Hour))
-	return withBatches(h), func() { _ = h.Shutdown(context.Background()) } // it can fail only for a listener of its own
+	return withBatches(withDetachedArguments(h)), func() { _ = h.Shutdown(context.Background()) } // it can fail only for a listener of its own
 }

@@ -240,3 +240,30 @@ func TestProtocolErrorCodes(t *testing.T) {
 	const modern = `"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}`
 	expect(t, connect(t, l, "").ask(request("resources/read", `{"uri": "qlab://records/nothing", `+modern+`}`)), `"code":-32602`, "not found")
 }
+
+func TestLargeArgumentsReachTheToolOnBothTransports(t *testing.T) {
+	l := openLab(t)
+	call := toolCall("run_circuit", `{"shots": 7, "circuit": "`+bell+strings.Repeat(" ", minDetached)+`"}`)
+	if _, rest := detachArguments(t.Context(), []byte(call)); len(rest) > 200 {
+		t.Errorf("mcp-go would get %d bytes", len(rest))
+	}
+	expect(t, connect(t, l, hello).ask(call), `"shots":7`)
+
+	s, err := New(l)
+	if err != nil {
+		t.Fatal(err)
+	}
+	handler, endStreams := s.Handler()
+	defer endStreams()
+	post := func(body, session string) *httptest.ResponseRecorder {
+		r, w := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", strings.NewReader(body)), httptest.NewRecorder()
+		r.Header = http.Header{"Content-Type": {"application/json"}, "Mcp-Session-Id": {session}}
+		handler.ServeHTTP(w, r)
+		return w
+	}
+	session := post(hello, "").Header().Get("Mcp-Session-Id")
+	expect(t, post(call, session).Body.String(), `"shots":7`)
+	if status := post(call+strings.Repeat(" ", maxMessageSize), session).Code; status != http.StatusRequestEntityTooLarge {
+		t.Errorf("a body past the limit gives %d", status)
+	}
+}

@@ -199,7 +199,8 @@ func (c *connection) handle(ctx context.Context, m message) mcp.JSONRPCMessage {
 		}
 		defer c.running.Release(1)
 	}
-	return c.mcp.HandleMessage(ctx, m.text)
+	ctx, text := detachArguments(ctx, m.text)
+	return c.mcp.HandleMessage(ctx, text)
 }
 
 func (c *connection) cancelRequest(m message) {

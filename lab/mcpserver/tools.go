@@ -51,7 +51,7 @@ func dropsImages(ctx context.Context) bool {
 
 func (s *Server) callTool(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	reply, err := s.caller.Call(ctx, lab.Request{
-		Tool: request.Params.Name, Arguments: request.Params.RawArguments,
+		Tool: request.Params.Name, Arguments: argumentsOf(ctx, request),
 		Client: clientName(ctx), Progress: s.progress(ctx, request.Params.Meta),
 	})
 	if err != nil {

@@ -2,7 +2,9 @@
 package noise
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"math/cmplx"
 	"slices"
 
@@ -13,7 +15,15 @@ import (
 // gate or reset that a rule matches, and before each measurement. The outcomes keep
 // their form. There is a warning for each rule that matches nothing.
 func Apply(c *circuit.Circuit, rules []Rule) (noisy *circuit.Circuit, warnings []string, err error) {
-	p := &pass{}
+	return ApplyWithin(c, rules, math.MaxInt)
+}
+
+// ErrTooLong reports that the rules add more channels than [ApplyWithin] allows.
+var ErrTooLong = errors.New("the rules add too many channels")
+
+// ApplyWithin is [Apply] with a limit on the channels that the rules add.
+func ApplyWithin(c *circuit.Circuit, rules []Rule, maxChannels int) (noisy *circuit.Circuit, warnings []string, err error) {
+	p := &pass{maxChannels: maxChannels}
 	for i, rule := range rules {
 		m, err := newMatcher(rule, c)
 		if err != nil {
@@ -54,6 +64,8 @@ type pass struct {
 	rules []*matcher
 	// deferred says that a step yields gates, which get their noise while it runs.
 	deferred bool
+	// channels counts those that have been added.
+	channels, maxChannels int
 }
 
 func (p *pass) apply(ops []circuit.Op, last map[int]bool) (noisy []circuit.Op, err error) {
@@ -73,7 +85,7 @@ func (p *pass) apply(ops []circuit.Op, last map[int]bool) (noisy []circuit.Op, e
 		case circuit.Compute:
 			if op.HasOperands() {
 				op.Block, p.deferred = new(*op.Block), true
-				op.Block.Step = &noisyStep{op.Block.Step, slices.Collect(ops[i].Operands()), p.rules}
+				op.Block.Step = &noisyStep{op.Block.Step, slices.Collect(ops[i].Operands()), p.rules, p.maxChannels}
 			}
 			fallthrough
 		default:
@@ -81,6 +93,9 @@ func (p *pass) apply(ops []circuit.Op, last map[int]bool) (noisy []circuit.Op, e
 		}
 		if err != nil {
 			return nil, err
+		}
+		if p.channels > p.maxChannels {
+			return nil, ErrTooLong
 		}
 	}
 	return noisy, nil
@@ -100,19 +115,20 @@ func (p *pass) after(noisy []circuit.Op, op *circuit.Op) ([]circuit.Op, error) {
 		switch {
 		case !m.together():
 			for j := range qubits {
-				noisy = appendChannel(noisy, op.Line, qubits[j:j+1], m.blocks[1]())
+				noisy = p.appendChannel(noisy, op.Line, qubits[j:j+1], m.blocks[1]())
 			}
 		case len(qubits) > maxChannelQubits:
 			return nil, fmt.Errorf("%s: the gate on line %d has %d qubits, which exceeds the limit of %d for this channel; "+
 				"name the gates that it is for", label(i, m.Rule), op.Line, len(qubits), maxChannelQubits)
 		default:
-			noisy = appendChannel(noisy, op.Line, qubits, m.blocks[len(qubits)]())
+			noisy = p.appendChannel(noisy, op.Line, qubits, m.blocks[len(qubits)]())
 		}
 	}
 	return noisy, nil
 }
 
-func appendChannel(ops []circuit.Op, line int32, qubits []int, block *circuit.Block) []circuit.Op {
+func (p *pass) appendChannel(ops []circuit.Op, line int32, qubits []int, block *circuit.Block) []circuit.Op {
+	p.channels++
 	return append(ops, circuit.Op{Kind: circuit.Noise, Line: line, Qubits: qubits, Block: block})
 }
 
@@ -143,7 +159,7 @@ func (p *pass) measurement(noisy []circuit.Op, op circuit.Op, last bool) []circu
 		blocks, confusion = blocks[:len(blocks)-1], compose(flips, confusion)
 	}
 	for _, block := range blocks {
-		noisy = appendChannel(noisy, op.Line, op.Qubits, block)
+		noisy = p.appendChannel(noisy, op.Line, op.Qubits, block)
 	}
 	if confusion != (circuit.Readout{}) {
 		op.Block = &circuit.Block{Readout: &confusion}
@@ -174,8 +190,9 @@ func asReadout(channel []circuit.Matrix) (flips circuit.Readout, classical bool)
 // A noisyStep adds noise to the operations that a step yields during a shot.
 type noisyStep struct {
 	circuit.Step
-	qubits []int
-	rules  []*matcher
+	qubits      []int
+	rules       []*matcher
+	maxChannels int
 }
 
 func (s *noisyStep) Qubits() []int { return s.qubits }
@@ -185,5 +202,5 @@ func (s *noisyStep) Run(bits circuit.Bits) ([]circuit.Op, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&pass{rules: s.rules}).apply(ops, nil)
+	return (&pass{rules: s.rules, maxChannels: s.maxChannels}).apply(ops, nil)
 }

@@ -84,6 +84,9 @@ func (j *circuitJob) compile(task Task) error {
 	if err != nil {
 		return err
 	}
+	if j.params.Gradient {
+		options.MaxMemory /= gradientCopies
+	}
 	written, diagnostics, err := Compile(task.ctx, task.Source, options)
 	if err != nil {
 		return err
@@ -123,7 +126,7 @@ func (j *circuitJob) prepare(task Task, written *circuit.Circuit, rules []noise.
 		err = j.putOnDevice(task)
 	} else {
 		err = j.addNoise(rules)
-		j.options.KeepState = p.wantsState() || p.StoreStatevector == nil && j.keepsStateUnasked()
+		j.options.KeepState = p.wantsState() || err == nil && p.StoreStatevector == nil && j.keepsStateUnasked()
 	}
 	if err != nil {
 		return err
@@ -146,15 +149,9 @@ func planRefusal(ctx context.Context, err error) error {
 }
 
 func (j *circuitJob) addNoise(rules []noise.Rule) error {
-	if len(rules) == 0 {
-		return nil
-	}
-	noisy, warnings, err := noise.Apply(j.written, rules)
-	if err != nil {
-		return badArgument("%v", err)
-	}
+	noisy, warnings, err := withNoise(j.written, rules, j.options.MaxMemory)
 	j.runs, j.warnings = noisy, append(j.warnings, warnings...)
-	return nil
+	return err
 }
 
 // keepsStateUnasked is false under noise, where one shot's state says little.

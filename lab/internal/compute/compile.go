@@ -14,6 +14,11 @@ import (
 // One that needs more holds largeCompile, so that they do not add up past the limit.
 const concurrentShare = 8
 
+// gradientCopies is how many copies of its circuit a run with a gradient may hold.
+const gradientCopies = 3
+
+const bytesPerOp = int64(unsafe.Sizeof(circuit.Op{}))
+
 var largeCompile = make(chan struct{}, 1)
 
 // Compile returns a program's circuit and its warnings. The error is a
@@ -43,7 +48,7 @@ func circuitMemory(point pointJob, task Task) int64 {
 	if j.runs != j.written {
 		ops += len(j.runs.Ops)
 	}
-	if size := int64(ops) * int64(unsafe.Sizeof(circuit.Op{})); size > task.MaxMemory/concurrentShare {
+	if size := int64(ops) * bytesPerOp; size > task.MaxMemory/concurrentShare {
 		return size
 	}
 	return 0

@@ -81,7 +81,7 @@ func PrepareOptimization(ctx context.Context, task Task) (*Optimization, error) 
 	if err != nil {
 		return nil, err
 	}
-	_, noiseWarnings, err := withNoise(at.Circuit, at.rules)
+	_, noiseWarnings, err := withNoise(unrotated(at.Circuit), at.rules, task.MaxMemory)
 	if err != nil {
 		return nil, err
 	}

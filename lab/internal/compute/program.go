@@ -2,10 +2,14 @@ package compute
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
+	"github.com/qlab/qlab/lab/internal/memory"
 	"github.com/qlab/qlab/qasm"
 	"github.com/qlab/qlab/sim"
 	"github.com/qlab/qlab/sim/circuit"
@@ -84,12 +88,22 @@ func unrotated(c *circuit.Circuit) *circuit.Circuit {
 	return c
 }
 
-// withNoise returns the circuit that observables describe, under noise rules.
-func withNoise(c *circuit.Circuit, rules []noise.Rule) (*circuit.Circuit, []string, error) {
+// withNoise returns the circuit under noise rules. A maxMemory of 0 means no limit.
+func withNoise(c *circuit.Circuit, rules []noise.Rule, maxMemory int64) (*circuit.Circuit, []string, error) {
 	if len(rules) == 0 {
-		return unrotated(c), nil, nil
+		return c, nil, nil
 	}
-	noisy, warnings, err := noise.Apply(unrotated(c), rules)
+	maxChannels := math.MaxInt
+	if maxMemory > 0 {
+		// The list is copied as it grows, and so holds each operation about three times.
+		maxChannels = max(int(maxMemory/3/bytesPerOp)-len(c.Ops), 0)
+	}
+	noisy, warnings, err := noise.ApplyWithin(c, rules, maxChannels)
+	if errors.Is(err, noise.ErrTooLong) {
+		return nil, nil, &Refusal{Code: memory.Code, Message: fmt.Sprintf(
+			"with its noise the circuit has more than %d operations, which exceeds the limit of %d MiB of memory: shorten it, or use fewer rules",
+			len(c.Ops)+maxChannels, maxMemory>>20)}
+	}
 	if err != nil {
 		return nil, nil, badArgument("%v", err)
 	}
@@ -98,7 +112,7 @@ func withNoise(c *circuit.Circuit, rules []noise.Rule) (*circuit.Circuit, []stri
 
 // planValues plans a run for observables or the state.
 func planValues(ctx context.Context, c *circuit.Circuit, rules []noise.Rule, options sim.Options) (*sim.Plan, error) {
-	noisy, _, err := withNoise(c, rules)
+	noisy, _, err := withNoise(unrotated(c), rules, options.MaxMemory)
 	if err != nil {
 		return nil, err
 	}

@@ -114,7 +114,8 @@ type outcomeLayout struct {
 	labels []byte
 }
 
-const maxAligned = 1 << 16
+// maxAligned is the most outcomes that get a column each. Wide ones are bounded by their bytes.
+func (o *outcomeLayout) maxAligned() int { return min(1<<16, 16<<20/o.width) }
 
 func (o *outcomeLayout) survey(counts packedCounts) {
 	o.most, o.width = max(o.most, counts.Outcomes), max(o.width, counts.Width, 1)
@@ -123,7 +124,7 @@ func (o *outcomeLayout) survey(counts packedCounts) {
 		o.places = map[string]int{}
 	}
 	// Once every possible outcome has come up there is no need to look.
-	if len(o.places) > maxAligned || o.bits == 0 && len(o.places) == 1<<min(o.width, 30) {
+	if len(o.places) > o.maxAligned() || o.bits == 0 && len(o.places) == 1<<min(o.width, 30) {
 		return
 	}
 	for outcome := range counts.all() {
@@ -134,7 +135,7 @@ func (o *outcomeLayout) survey(counts packedCounts) {
 }
 
 func (o *outcomeLayout) align() bool {
-	if len(o.places) > min(max(4*o.most, 256), maxAligned) {
+	if len(o.places) > min(max(4*o.most, 256), o.maxAligned()) {
 		o.places = nil
 		return false
 	}

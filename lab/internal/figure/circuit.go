@@ -1,10 +1,10 @@
 package figure
 
 import (
-	"slices"
 	"context"
 	"fmt"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/qlab/qlab/lab/internal/compute"

@@ -56,7 +56,8 @@ func (s *Shortage) Error() string {
 	if s.have.of == "" {
 		limit = "the limit of " + size(s.have.total) + " set by --max-memory"
 	}
-	return fmt.Sprintf("this run needs %s of memory, which exceeds %s: for a statevector, each qubit fewer halves that, and so does precision f32",
+	return fmt.Sprintf("this run needs %s of memory, which exceeds %s: "+
+		"each qubit fewer halves a statevector, and so does precision f32; outcomes of many bits need fewer shots",
 		size(s.need), limit)
 }
 

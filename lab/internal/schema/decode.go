@@ -222,6 +222,9 @@ func decodeScalar(value any, into reflect.Value) bool {
 	return true
 }
 
+// maxItemsInText bounds a list that is written as "a, b, c", which [Memory] takes for text.
+const maxItemsInText = 1 << 20
+
 func decodeList(value any, into reflect.Value, path string) *Error {
 	items, ok := unquoted(value).([]any)
 	text, isText := value.(string)
@@ -229,6 +232,8 @@ func decodeList(value any, into reflect.Value, path string) *Error {
 	case ok:
 	case isText && strings.HasPrefix(strings.TrimSpace(text), "["):
 		return faultf("%s must be a JSON list, not %s", path, show(value))
+	case isText && strings.Count(text, ",") >= maxItemsInText:
+		return faultf("%s exceeds the limit of %d items in one string: send a JSON list", path, maxItemsInText)
 	case isText && !composite(into.Type().Elem()):
 		for item := range strings.SplitSeq(text, ",") {
 			item = strings.TrimSpace(item)

@@ -25,7 +25,7 @@ func Object(whole map[string]any, limit, maxSize int) (short map[string]any, sho
 	for ; ; limit /= 2 {
 		s := shortener{limit: limit}
 		short = s.object(whole)
-		if limit <= 1 || Size(short) <= maxSize {
+		if limit == 0 || Size(short) <= maxSize {
 			return short, s.shortened
 		}
 	}

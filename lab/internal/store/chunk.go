@@ -1,8 +1,8 @@
 package store
 
 import (
-	"io"
 	"hash/crc32"
+	"io"
 
 	"github.com/klauspost/compress/s2"
 )

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -95,6 +96,27 @@ func checkSpaceForCopy(path string, size int64) error {
 			syscall.ENOSPC, formatSize(size), formatSize(free), formatSize(int64(dataReserve)))
 	}
 	return nil
+}
+
+// KeepReserve returns w, or for a file on the lab's own disk a writer that fails
+// rather than use the reserve.
+func (s *Store) KeepReserve(w io.Writer) io.Writer {
+	if file, ok := w.(*os.File); ok && isOnDiskOf(file, s.dir) {
+		return reserveKeeper{file, s.dir}
+	}
+	return w
+}
+
+type reserveKeeper struct {
+	file *os.File
+	dir  string
+}
+
+func (k reserveKeeper) Write(p []byte) (int, error) {
+	if int64(len(p)) > freeIn(k.dir)-int64(dataReserve) {
+		return 0, fmt.Errorf("%w: qlab leaves %s of the lab's disk free; write to another disk", syscall.ENOSPC, formatSize(int64(dataReserve)))
+	}
+	return k.file.Write(p)
 }
 
 // restoreSpare creates the spare file if it is missing and there is space for it.

@@ -2,7 +2,11 @@
 
 package store
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 func diskFree(dir string) (uint64, error) {
 	var disk unix.Statfs_t
@@ -13,4 +17,9 @@ func diskFree(dir string) (uint64, error) {
 		return 0, unix.ENOTSUP // some file systems report no sizes at all
 	}
 	return uint64(disk.Bavail) * uint64(disk.Bsize), nil //nolint:unconvert // the types differ between systems
+}
+
+func isOnDiskOf(file *os.File, dir string) bool {
+	var own, other unix.Stat_t
+	return unix.Fstat(int(file.Fd()), &own) == nil && unix.Stat(dir, &other) == nil && own.Dev == other.Dev
 }

@@ -1,6 +1,12 @@
 package store
 
-import "golang.org/x/sys/windows"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/windows"
+)
 
 func diskFree(dir string) (free uint64, err error) {
 	name, err := windows.UTF16PtrFromString(dir)
@@ -8,4 +14,9 @@ func diskFree(dir string) (free uint64, err error) {
 		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
 	}
 	return free, err
+}
+
+func isOnDiskOf(file *os.File, dir string) bool {
+	path, err := filepath.Abs(file.Name())
+	return err == nil && file != os.Stdout && strings.EqualFold(filepath.VolumeName(path), filepath.VolumeName(dir))
 }

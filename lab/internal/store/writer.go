@@ -12,6 +12,9 @@ import (
 const (
 	maxBatch   = 64
 	maxLogSize = 64 << 20
+	// After checkpointDelay without a write, the log is copied into the file. If another
+	// program then fills the disk, pruning can still use the log's space.
+	checkpointDelay = time.Second
 )
 
 var errClosed = errors.New("the lab is closed")
@@ -91,11 +94,17 @@ func (w *writer) stop() error {
 
 func (w *writer) serve() {
 	defer close(w.stopped)
-	for {
+	idle := time.NewTimer(0)
+	for idle.Stop(); ; {
 		select {
 		case job := <-w.jobs:
 			w.run(w.collectBatch(job))
 			w.trimLog()
+			idle.Reset(checkpointDelay)
+		case <-idle.C:
+			if w.damage == nil {
+				_, _ = w.tx.conn.ExecContext(context.Background(), "PRAGMA wal_checkpoint(PASSIVE)") // the next write reports a fault
+			}
 		case <-w.stopping:
 			return
 		}
