@@ -84,6 +84,7 @@ func (l *Lab) createCircuit(ctx context.Context, args createCircuitArgs) (*circu
 
 type simulateArgs struct {
 	Circuit circuitObject `json:"circuit" required:"true" code:"INVALID_CIRCUIT" help:"num_qubits and gates, or quantum_create_circuit's reply."`
+	Shots   int           `json:"shots" default:"1024" min:"1" max:"100000"`
 	sampling
 }
 
@@ -104,7 +105,7 @@ func (l *Lab) measureObject(ctx context.Context, args measureArgs) (*CircuitRepl
 	if err := checkQubits("qubits", args.Qubits, c.NumQubits, codeInvalidArgument); err != nil {
 		return nil, err
 	}
-	params := l.circuitParams(args.sampling)
+	params := l.circuitParams(args.Shots, args.sampling)
 	params.MeasuredQubits = measure(c, args.Qubits)
 	r := l.newRecord(ctx, "gates", compute.Simulator, args.labels)
 	r.Source, r.Params, r.Seed = qasm.Print(c), mustEncode(params), drawSeed(args.Seed)

@@ -13,7 +13,6 @@ const runCircuitTool = "run_circuit"
 
 // sampling is the arguments of every tool that runs a circuit.
 type sampling struct {
-	Shots     int    `json:"shots" default:"1024" min:"0" max:"100000"`
 	Precision string `json:"precision" enum:"f64,f32" help:"f32 is faster, in half the memory. Default f64, or the server's setting."`
 	limited
 	runOptions
@@ -35,8 +34,9 @@ type runCircuitArgs struct {
 	StoreShots        bool                `json:"store_shots" help:"Keep each shot's bits, in order."`
 	ReturnStatevector bool                `json:"return_statevector" help:"Give the state before the final measurements, as [re, im] pairs; qubit 0 is the lowest bit of an index."`
 	StoreStatevector  *bool               `json:"store_statevector" help:"Keep the statevector in the record. By default it is kept up to 20 qubits."`
-	Observables       compute.Observables `json:"observables" max:"1024" help:"Pauli sums to evaluate: \"ZZI\" (qubit 0 rightmost), \"Z0 Z3\", \"energy = 0.5*XX - ZI\". shots may then be 0."`
+	Observables       compute.Observables `json:"observables" max:"1024" help:"Pauli sums to evaluate: \"ZZI\" (qubit 0 rightmost), \"Z0 Z3\", \"energy = 0.5*XX - ZI\"."`
 	Gradient          bool                `json:"gradient" help:"Differentiate the observables by the inputs."`
+	Shots             int                 `json:"shots" default:"1024" min:"0" max:"100000" help:"May be 0 with observables."`
 	sampling
 }
 
@@ -98,7 +98,7 @@ func (l *Lab) runCircuit(ctx context.Context, args runCircuitArgs) (*CircuitRepl
 
 // freezeCircuit makes the record of a run_circuit call.
 func (l *Lab) freezeCircuit(ctx context.Context, args runCircuitArgs) (*store.Record, error) {
-	params := l.circuitParams(args.sampling)
+	params := l.circuitParams(args.Shots, args.sampling)
 	params.Choice, params.Inputs, params.Observables = l.choose(args.Backend), args.Inputs, args.Observables
 	params.StoreStatevector, params.StoreShots, params.MaxBond = args.StoreStatevector, args.StoreShots, args.MaxBond
 	params.Gradient = args.Gradient
@@ -128,10 +128,10 @@ func (l *Lab) choose(backend string) compute.Choice {
 	return compute.Choice{Backend: backend, MaxQubits: l.config.MaxQubits}
 }
 
-func (l *Lab) circuitParams(args sampling) compute.CircuitParams {
+func (l *Lab) circuitParams(shots int, args sampling) compute.CircuitParams {
 	precision := sim.F64
 	if l.config.F32 {
 		precision = sim.F32
 	}
-	return compute.CircuitParams{Shots: args.Shots, Choice: l.choose(compute.Simulator), Precision: cmp.Or(args.Precision, string(precision))}
+	return compute.CircuitParams{Shots: shots, Choice: l.choose(compute.Simulator), Precision: cmp.Or(args.Precision, string(precision))}
 }

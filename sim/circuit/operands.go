@@ -118,7 +118,8 @@ func yieldMask(mask uint64, yield func(int) bool) bool {
 func (op *Op) HasOperands() bool { return !op.yieldOperands(func(int) bool { return false }) }
 
 // Touches returns [Op.Operands] as a mask, for circuits of up to 64 qubits.
-func (op *Op) Touches() (mask uint64) {
+func (op *Op) Touches() uint64 {
+	var mask uint64
 	for q := range op.Operands() {
 		mask |= 1 << q
 	}
