@@ -178,8 +178,8 @@ func TestOtherFeedbackIsLeftToTheEngine(t *testing.T) {
 func TestThePortablePathGivesTheSameShots(t *testing.T) {
 	job := methodtest.Job(methodtest.CliffordFamily(reference.Seeded(1), 8, 12, true).Circuit(60), 3000)
 	want := sample(t, job).Table.Words
-	defer func(before bool) { useAVX2 = before }(useAVX2)
-	useAVX2 = false
+	defer func(before bool) { useVectors = before }(useVectors)
+	useVectors = false
 	if !slices.Equal(sample(t, job).Table.Words, want) {
 		t.Error("the shots differ")
 	}

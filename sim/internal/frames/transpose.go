@@ -1,20 +1,22 @@
 package frames
 
 import (
+	"runtime"
+
 	"github.com/qlab/qlab/sim/internal/kernel"
 	"golang.org/x/sys/cpu"
 )
 
-// useAVX2 follows the choice of kernel. Both paths give the same bits.
-var useAVX2 = func() bool {
+// useVectors follows the choice of kernel. Both paths give the same bits.
+var useVectors = func() bool {
 	path, err := kernel.Choose()
-	return err == nil && path.Name() != "portable" && cpu.X86.HasAVX2
+	return err == nil && path.Name() != "portable" && (cpu.X86.HasAVX2 || runtime.GOARCH == "arm64")
 }()
 
 // xorTwo adds b to a, and d to c.
 func xorTwo(a, b, c, d *plane) {
-	if useAVX2 {
-		xorTwoAVX2(a, b, c, d)
+	if useVectors {
+		xorTwoVectors(a, b, c, d)
 		return
 	}
 	a.xor(b)
@@ -27,8 +29,8 @@ func transpose(planes *[64]plane) {
 	mask := ^uint64(0)
 	for side := uint64(32); side > 0; side /= 2 {
 		mask ^= mask << side
-		if useAVX2 {
-			exchangeAVX2(planes, side, mask)
+		if useVectors {
+			exchangeVectors(planes, side, mask)
 			continue
 		}
 		for i := uint64(0); i < 64; i = (i + side + 1) &^ side {

@@ -7,8 +7,8 @@
 	VPXOR   at(from), Y0, Y0 \
 	VMOVDQU Y0, at(to)
 
-// func xorTwoAVX2(a, b, c, d *plane)
-TEXT ·xorTwoAVX2(SB), NOSPLIT, $0-32
+// func xorTwoVectors(a, b, c, d *plane)
+TEXT ·xorTwoVectors(SB), NOSPLIT, $0-32
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), BX
 	MOVQ c+16(FP), CX
@@ -37,8 +37,8 @@ TEXT ·xorTwoAVX2(SB), NOSPLIT, $0-32
 	VMOVDQU Y0, at(SI) \
 	VMOVDQU Y1, at(DI)
 
-// func exchangeAVX2(planes *[64]plane, side, mask uint64)
-TEXT ·exchangeAVX2(SB), NOSPLIT, $0-24
+// func exchangeVectors(planes *[64]plane, side, mask uint64)
+TEXT ·exchangeVectors(SB), NOSPLIT, $0-24
 	MOVQ         planes+0(FP), AX
 	MOVQ         side+8(FP), BX
 	MOVQ         mask+16(FP), CX

@@ -1,9 +1,9 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package frames
 
-// These are never called, since only amd64 has vector kernels.
+// These are never called, since only amd64 and arm64 have vector kernels.
 
-func xorTwoAVX2(_, _, _, _ *plane) { panic("frames: no AVX2") }
+func xorTwoVectors(_, _, _, _ *plane) { panic("frames: no vector kernels") }
 
-func exchangeAVX2(*[64]plane, uint64, uint64) { panic("frames: no AVX2") }
+func exchangeVectors(*[64]plane, uint64, uint64) { panic("frames: no vector kernels") }
