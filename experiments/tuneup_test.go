@@ -15,7 +15,7 @@ func tuneUpOf(t *testing.T, s *Setup, qubits ...string) TuneUp {
 		now := Setup{s.Device, under}
 		v, o := now.Validate(name, p), run(t, now, name, p, steps)
 		s.Device = s.Device.After(v.DeviceSeconds)
-		return Measurement{fmt.Sprint("step", steps), name, v.Target, v.Params, o.Results, o.Fit, v.DeviceSeconds}, nil
+		return Measurement{fmt.Sprint("step", steps), name, v.Target, v.Params, o.Results, o.Fit, v.DeviceSeconds, false}, nil
 	}}
 }
 

@@ -152,13 +152,13 @@ func TestANarrowLineInALongSweep(t *testing.T) {
 }
 
 func TestTheNoiseModelMultipliesAsItsMatrixDoes(t *testing.T) {
-	m, v := noiseModel{memory: 0.7, slowVariance: 2}, []float64{1, -2, 0.5, 3}
+	m, v := noiseModel{memory: 0.7, slowVariance: 2, scale: 1, weight: 1}, []float64{1, -2, 0.5, 3}
 	covariance := mat.NewDense(4, 4, nil)
 	covariance.Apply(func(i, j int, _ float64) float64 { return 2 * math.Pow(0.7, math.Abs(float64(i-j))) }, covariance)
-	var want mat.VecDense
-	want.MulVec(covariance, mat.NewVecDense(4, v))
-	floats.Add(want.RawVector().Data, v)
-	if got := m.apply(v); !floats.EqualApprox(got, want.RawVector().Data, 1e-12) {
-		t.Errorf("got %v, want %v", got, want.RawVector().Data)
+	influence, got := mat.NewVecDense(4, v), mat.NewSymDense(1, nil)
+	want := mat.Inner(influence, covariance, influence) + floats.Dot(v, v)
+	m.addTo(got, mat.NewDense(4, 1, v), nil)
+	if math.Abs(got.At(0, 0)-want) > 1e-12 {
+		t.Errorf("got a variance of %v, want %v", got.At(0, 0), want)
 	}
 }
