@@ -88,11 +88,15 @@ func (l *Lab) Calibration(ctx context.Context, query CalibrationQuery) (*Calibra
 	if query.Version != nil {
 		number = *query.Version
 	}
-	version, shown := CalibrationVersion{Timestamp: l.now().UTC(), Reason: "nothing has been measured yet"}, current
+	version := CalibrationVersion{Timestamp: l.now().UTC(), Reason: "nothing has been measured yet"}
+	var shown setup
 	if number != 0 || device != instrumentDevice {
-		if version, shown, err = l.version(ctx, device, number); err != nil {
-			return nil, err
-		}
+		version, shown, err = l.version(ctx, device, number)
+	} else {
+		shown, err = l.instrumentSetup(store.Version{}, store.ErrNotFound)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if number == current.version {
 		shown = current

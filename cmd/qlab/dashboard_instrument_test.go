@@ -21,7 +21,7 @@ func askApproveAndApply(b *tab) {
 	b.see("[role=log]", "driving Q7")
 	b.see("#results", "Good fit")
 	b.click("[data-tool=set_calibration] button")
-	b.see("#toast", "instrument's calibration")
+	b.see("#applied", "instrument's calibration changed")
 
 	scripts.ask("trouble", object{"note": "<b>bold</b>"})
 	b.open("/")
