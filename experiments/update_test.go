@@ -71,7 +71,7 @@ func TestValuesByHand(t *testing.T) {
 func TestARabiOfAnyWidthCalibratesTheGatesWidth(t *testing.T) {
 	s, p := newSetup(t, 1, 1, true), params{"pulse_width": 0.1}
 	o := run(t, s, "rabi_oscillation", p, 1)
-	update, err := s.Calibration.Measured(Measurement{"id", "rabi_oscillation", "Q0", p, o.Results, o.Fit, 0}, 0)
+	update, err := s.Calibration.Measured(Measurement{"id", "rabi_oscillation", "Q0", p, o.Results, o.Fit, 0, false}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -118,8 +118,10 @@ func (a amplifier) model(d Data) model {
 			id: Detuned, params: []int{detuning}, guesses: guessDetuning,
 			holds: func(p []float64) bool {
 				// One crest has the same shape under a distorted readout. It takes a second to show the contrast grow.
-				turns, _ := offResonance(math.Abs(p[frequency])*a.largest, p[detuning])
-				return math.Abs(p[sine]) < 0.2*math.Abs(p[cosine]) && (!d.Imported || turns-math.Abs(p[detuning]) > 1.2)
+				start := math.Abs(p[detuning])
+				turns, _ := offResonance(math.Abs(p[frequency])*a.largest, start)
+				secondCrest := turns > max(math.Floor(start)+1.2, start+0.8)
+				return math.Abs(p[sine]) < 0.2*math.Abs(p[cosine]) && (!d.Imported || secondCrest)
 			},
 		},
 	}
