@@ -47,12 +47,13 @@ func gateCalls(code string) (calls []call) {
 }
 
 // reorderings yields the program with the call's operands reversed, and with each two exchanged.
-func (c call) reorderings(code string) iter.Seq[string] {
+// With each it says whether the last operand has moved.
+func (c call) reorderings(code string) iter.Seq2[string, bool] {
 	operands := operand.FindAllString(code[c.operandsStart:c.operandsEnd], maxQubits+1)
-	with := func(order []string) string {
-		return code[:c.operandsStart] + strings.Join(order, ", ") + code[c.operandsEnd:]
+	with := func(order []string) (string, bool) {
+		return code[:c.operandsStart] + strings.Join(order, ", ") + code[c.operandsEnd:], order[len(order)-1] != operands[len(order)-1]
 	}
-	return func(yield func(string) bool) {
+	return func(yield func(string, bool) bool) {
 		reversed := slices.Clone(operands)
 		slices.Reverse(reversed)
 		if len(operands) > maxQubits || len(operands) > 3 && !yield(with(reversed)) {
@@ -70,20 +71,17 @@ func (c call) reorderings(code string) iter.Seq[string] {
 	}
 }
 
-// editOperands reorders the operands of the calls that have controls, or of those that have none.
-func editOperands(controlled bool) edit {
+// editOperands makes the reorderings that give a controlled gate another target, or all the others.
+func editOperands(ofTargets bool) edit {
 	return func(code string) iter.Seq2[mistake, string] {
 		return func(yield func(mistake, string) bool) {
 			for _, c := range gateCalls(code) {
-				if c.controlled != controlled {
-					continue
-				}
 				m := mistake{"operand_order", fmt.Sprintf("The qubits of `%.40s` on line %d are in the wrong order.", c.name, c.line)}
-				if controlled {
+				if ofTargets {
 					m = mistake{controlsSwapped.name, fmt.Sprintf(controlsSwapped.text, fmt.Sprint("on line ", c.line))}
 				}
-				for changed := range c.reorderings(code) {
-					if !yield(m, changed) {
+				for changed, movesLast := range c.reorderings(code) {
+					if (c.controlled && movesLast) == ofTargets && !yield(m, changed) {
 						return
 					}
 				}

@@ -61,7 +61,9 @@ var notMeasured = mistake{"not_measured",
 
 // lacksMeasurement reports whether outcomes are asked for and the answer has none of
 // its own. A run would measure every qubit for it, and ignore what it wrote to its bits.
-func (k *check) lacksMeasurement(a attempt) bool { return k.outcomeWidth() > 0 && a.whole.MeasuresAll() }
+func (k *check) lacksMeasurement(a attempt) bool {
+	return k.outcomeWidth() > 0 && a.whole.MeasuresAll()
+}
 
 // omission finds a part that the answer leaves out altogether.
 func (k *check) omission(a attempt, f *failure) (mistake, bool) {

@@ -53,9 +53,23 @@ func mutants(id, source string) (all []mutant) {
 }
 
 // otherRightAnswers are the mutants that act unlike their model and still do the task.
-var otherRightAnswers = map[string][]string{}
+var otherRightAnswers = map[string][]string{
+	"the task does not depend on the order of these declarations": {"1-2-d.2 swap 3", "1-2-d.2 swap 5", "3-1-a.2 swap 3", "4-3-d.2 swap 4"},
+	"the register is never used":                                  {"1-2-d.2 drop 5"},
+	"either direction gives the chances that are asked for":       {"2-3-e.1 invert 1", "4-8-e.1 invert 4", "4-8-e.1 invert 5", "4-8-e.1 invert 6"},
+	"only the phase of a whole state changes":                     {"3-1-c.1 swap 1"},
+	"every oracle of the task is its own inverse": {
+		"4-3-c.1 invert 3", "4-3-d.1 invert 2", "4-3-d.2 invert 7", "4-4-a.1 invert 3", "4-4-a.2 invert 8", "4-4-b.1 invert 3",
+		"4-4-c.1 invert 2", "4-4-d.1 invert 1", "4-4-d.1 invert 4", "4-4-e.1 invert 2", "4-5-b.1 invert 4", "4-5-c.1 invert 2",
+		"4-5-d.1 invert 3", "4-7-e.1 invert 2",
+	},
+	"the square of the oracle has the eigenvalue 1 or -1": {"4-7-b.1 invert 5", "4-7-d.1 invert 3"},
+}
 
 func TestMutatedSolutionsAreRefusedAndTheirMistakesNamed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	t.Parallel()
 	var total, invalid, same, other, refused, named int
 	for _, e := range builtin(t).Exercises() {
@@ -119,6 +133,7 @@ func actAlike(t *testing.T, e *Exercise, a, b string) bool {
 		input[i] = complex(random.NormFloat64(), random.NormFloat64())
 	}
 	run := func(source string) []sim.Branch {
+		source = comment.ReplaceAllString(source, "")
 		at := oracleDefinition.FindStringSubmatchIndex(source)
 		if at != nil {
 			names, body := words(source[at[2]:at[3]]), ""
@@ -130,7 +145,10 @@ func actAlike(t *testing.T, e *Exercise, a, b string) bool {
 			}
 			source = source[:at[1]] + body + source[at[1]+closingBrace(source[at[1]:]):]
 		}
-		c, _ := qasm.Compile(source, qasm.Options{})
+		c, diagnostics := qasm.Compile(source, qasm.Options{})
+		if c == nil {
+			t.Fatalf("%s: %v\n%s", e.ID, diagnostics, source)
+		}
 		if k.outcomeWidth() == 0 {
 			c = withoutFinalMeasurements(c)
 		}
