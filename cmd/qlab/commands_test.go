@@ -25,7 +25,7 @@ func TestCommandsPrintAndExitAsDocumented(t *testing.T) {
 		{"--f32 run bell.qasm --json", 0, `"precision":"f32"`, ""},
 		{"run bad.qasm", 1, "", "bad.qasm:4:"},
 		{"run bad.qasm --json", 1, `"code":"QUBIT_OUT_OF_RANGE"`, ""},
-		{"run bell.qasm --max-qubits 1", 1, "", "exceeds"},
+		{"run bell.qasm --max-qubits 1 --backend local_simulator", 1, "", "exceeds"},
 		{"run missing.qasm", 1, "", "missing.qasm"},
 		{"validate bell.qasm", 0, "valid: 2 qubits, 2 gates", ""},
 		{"validate bad.qasm", 1, "invalid", "^"},

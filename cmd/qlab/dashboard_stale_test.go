@@ -82,7 +82,7 @@ z q[1];`)
 
 	const coin = header + "qubit q; bit c; h q; c = measure q; z q;"
 	b.fill("textarea", coin)
-	b.click("footer summary")
+	b.click("#simulation summary")
 	seen := map[string]bool{}
 	for seed := 0; len(seen) < 2; seed++ {
 		explained := b.api(b.url).call("explain_circuit", object{"circuit": coin, "seed": seed})

@@ -234,7 +234,7 @@ func visitOnAPhone(b *tab) {
 func signIn(b *tab) {
 	b.open("/device?version=1")
 	b.press("wrong" + kb.Enter)
-	b.see("[role=alert]", "not this lab's token")
+	b.see("[role=alert]", "not a token of this lab")
 	b.until("getComputedStyle(document.forms[0]).display === 'grid'")
 	b.fill("[name=token]", "sesame")
 	b.press(kb.Enter)

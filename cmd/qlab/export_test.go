@@ -1,9 +1,13 @@
 package main
 
 import (
+	"archive/tar"
+	"compress/gzip"
 	"database/sql"
 	"encoding/csv"
+	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -162,6 +166,29 @@ func recordEveryKind(s *sandbox) (ids []string) {
 	return ids
 }
 
+// recordMembers leaves out an archive's manifest, whose audit log grows with an import.
+func recordMembers(t *testing.T, archive string) map[string]string {
+	t.Helper()
+	unzipped, err := gzip.NewReader(strings.NewReader(archive))
+	if err != nil {
+		t.Fatal(err)
+	}
+	members := map[string]string{}
+	for r := tar.NewReader(unzipped); ; {
+		member, err := r.Next()
+		if errors.Is(err, io.EOF) && len(members) > 0 {
+			return members
+		}
+		content, readErr := io.ReadAll(r)
+		if err := errors.Join(err, readErr); err != nil {
+			t.Fatal(err)
+		}
+		if strings.HasPrefix(member.Name, "records/") {
+			members[member.Name] = string(content)
+		}
+	}
+}
+
 func TestArchiveMovesALabWhole(t *testing.T) {
 	from, to := newSandbox(t), newSandbox(t)
 	ids := recordEveryKind(from)
@@ -169,8 +196,11 @@ func TestArchiveMovesALabWhole(t *testing.T) {
 	for _, want := range []object{{"records": len(ids), "skipped": 0}, {"records": 0, "arrays": 0, "calibrations": 0, "progress": 0}} {
 		parseObject(t, to.pipe(archive, "import", "-", "--json").stdout).expect(t, want)
 	}
+	if !maps.Equal(recordMembers(t, archive), recordMembers(t, to.output("export", "-f", "archive"))) {
+		t.Error("the labs' archives hold different records")
+	}
 	for _, args := range [][]string{
-		{"export", "-f", "archive"}, {"export", "-f", "jsonl"}, {"device", "show", "--truth", "--json"},
+		{"export", "-f", "jsonl"}, {"device", "show", "--truth", "--json"},
 		{"call", "get_calibration"}, {"call", "get_progress", `{"learner": "ada"}`},
 	} {
 		if from.output(args...) != to.output(args...) {

@@ -71,7 +71,7 @@ func TestToolGroupsCanBeChosen(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
 	offered := names(s.mcp("--tools", "circuits,history").request("tools/list", nil).list("result.tools"))
-	if len(offered) != 13 || !slices.Contains(offered, "history_list") || slices.Contains(offered, "qca_backend_status") {
+	if len(offered) != 15 || !slices.Contains(offered, "history_list") || slices.Contains(offered, "qca_backend_status") {
 		t.Errorf("tools: %v", offered)
 	}
 	if result := s.run("mcp", "--tools", "circuit"); result.status != exitUsage || !strings.Contains(result.stderr, "qca, circuits") {

@@ -22,7 +22,7 @@ func badInputIsRefusedAndRecorded(t *testing.T, c client, _ func() client) {
 		c.refusal("run_circuit", circuit("qubit q\nh q;"), "INVALID_CIRCUIT", "line "),
 		c.refusal("run_circuit", circuit("qubit q;\nhadamard q;"), "INVALID_GATE", "gate 'hadamard' is not supported"),
 		c.refusal("run_circuit", circuit("qubit[1] q;\nh q[5];"), "QUBIT_OUT_OF_RANGE", "out of range"),
-		c.refusal("run_circuit", circuit("qubit[29] q;"), "INVALID_CIRCUIT", "29", "exceeds"),
+		c.refusal("run_circuit", object{"circuit": header + "qubit[29] q;", "backend": "local_simulator"}, "INVALID_CIRCUIT", "29", "exceeds"),
 		c.refusal("run_circuit", object{"circuit": bell, "shots": 0}, "INVALID_ARGUMENT", "shots"),
 		c.refusal("run_circuit", object{"circuit": bell, "shots": 100_001}, "INVALID_ARGUMENT", "100000"),
 		c.refusal("run_circuit", object{"circuit": bell, "shot": 5}, "INVALID_ARGUMENT", "did you mean 'shots'"),

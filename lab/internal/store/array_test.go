@@ -59,7 +59,7 @@ func TestDamagedChunkIsNeverReturned(t *testing.T) {
 func TestFailedLargeWriteLeavesNothing(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	arrays := arraysOf(noise(2 * batchSize))
-	arrays[0].Data = io.MultiReader(io.LimitReader(arrays[0].Data, batchSize+2*chunkSize), iotest.ErrReader(errors.New("broke off")))
+	arrays[0].Data = io.MultiReader(io.LimitReader(arrays[0].Data, batchSize+(maxPacking+2)*chunkSize), iotest.ErrReader(errors.New("broke off")))
 	wantError(t, s.Finish(t.Context(), newRecord("r"), arrays, nil), "broke off")
 	if number(t, s, "SELECT count(*) FROM chunks") == 0 {
 		t.Fatal("the write failed before it had stored anything")

@@ -8,7 +8,7 @@ import (
 func TestRecoveryEndsOnlyTheWorkOfDeadProcesses(t *testing.T) {
 	dir := t.TempDir()
 	dead, living, observer := openIn(t, dir), openIn(t, dir), openIn(t, dir)
-	contents := noise(batchSize + chunkSize)
+	contents := noise(batchSize + (maxPacking+1)*chunkSize)
 	var staged []Staged
 	for _, s := range []*Store{dead, living} {
 		must(t, s.Begin(newRecord(s.lease.owner)))

@@ -265,12 +265,12 @@ class Tools(ABC):
             max_bond: Lets backend mps truncate; see fidelity_estimate.
             noise: Rules {channel, gates?, qubits?, …}; a number may be a name in inputs. Channels: depolarizing, bit_flip, phase_flip, amplitude_damping, phase_damping (p); pauli (px, py, pz); thermal_relaxation (t1, t2, duration); kraus (matrices); readout (p, or p1_given_0, p0_given_1). gates: names, 1q, 2q, measure, reset.
             notes: Kept with the record.
-            observables: Pauli sums to evaluate: "ZZI" (qubit 0 rightmost), "Z0 Z3", "energy = 0.5*XX - ZI". shots may then be 0.
+            observables: Pauli sums to evaluate: "ZZI" (qubit 0 rightmost), "Z0 Z3", "energy = 0.5*XX - ZI".
             plot: Add a PNG of the result.
             precision: f32 is faster, in half the memory. Default f64, or the server's setting. One of f64, f32.
             return_statevector: Give the state before the final measurements, as [re, im] pairs; qubit 0 is the lowest bit of an index.
             seed: Makes the run repeatable.
-            shots: The default is 1024.
+            shots: May be 0 with observables. The default is 1024.
             store_shots: Keep each shot's bits, in order.
             store_statevector: Keep the statevector in the record. By default it is kept up to 20 qubits.
             tags: To find the record by.
