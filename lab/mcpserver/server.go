@@ -28,6 +28,11 @@ const attemptInstructions = "This is one scored attempt at a calibration challen
 type Server struct {
 	caller lab.Caller
 	mcp    *server.MCPServer
+	*choice
+}
+
+// A choice is behind a pointer so that a Server stays comparable.
+type choice struct {
 	// withheld names the tools that were not chosen.
 	withheld []string
 }
@@ -44,7 +49,7 @@ func New(caller lab.Caller, groups ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{caller: caller}
+	s := &Server{caller: caller, choice: &choice{}}
 	for _, tool := range lab.Tools() {
 		if !slices.ContainsFunc(tools, func(chosen lab.Tool) bool { return chosen.Name == tool.Name }) {
 			s.withheld = append(s.withheld, tool.Name)
