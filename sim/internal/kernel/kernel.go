@@ -34,6 +34,7 @@ type Set struct {
 	SizeBits int
 	Caches
 	*routines
+	withoutGauss *Set
 }
 
 // Caches says how much of a state stays in the first and second levels of cache
@@ -47,7 +48,13 @@ type sweepFunc func(base, spare unsafe.Pointer, s *sweep)
 type routines struct {
 	// sweeps has, for each kind, a routine whose lanes share their coefficients
 	// and one in which each has its own.
-	sweeps          [shape.Kinds][2]sweepFunc
+	sweeps [shape.Kinds][2]sweepFunc
+	// gauss has, for some kinds, routines that take three real products for each
+	// complex one. Their coefficients are the three planes that packGauss lays out.
+	gauss [shape.Kinds][2]sweepFunc
+	// rotations has the routines within one vector and between two, each for a real
+	// factor and an imaginary one.
+	rotations       [2][2]sweepFunc
 	swap            sweepFunc
 	gather, scatter func(block, state unsafe.Pointer, free uintptr, places *uint32)
 	bracket         func(bra, ket unsafe.Pointer, free, flip, signs uintptr, partners, sums unsafe.Pointer)
@@ -67,7 +74,12 @@ func (p Path) Name() string { return p.F64.Name }
 
 // newPath describes routines that have so many lane bits in each precision.
 func newPath(name string, caches Caches, f64 *routines, lanes64 int, f32 *routines, lanes32 int, algebra *Algebra) Path {
-	return Path{&Set{name, lanes64, 4, caches, f64}, &Set{name, lanes32, 3, caches, f32}, algebra}
+	set := func(laneBits, sizeBits int, r *routines) *Set {
+		plain := *r
+		plain.gauss = [shape.Kinds][2]sweepFunc{}
+		return &Set{name, laneBits, sizeBits, caches, r, &Set{name, laneBits, sizeBits, caches, &plain, nil}}
+	}
+	return Path{set(lanes64, 4, f64), set(lanes32, 3, f32), algebra}
 }
 
 var paths = append(vectorPaths(), newPath("portable", Caches{15, 19}, portable[float64](), 0, portable[float32](), 0, &portableAlgebra))
@@ -88,6 +100,9 @@ func Choose() (Path, error) {
 	return Path{}, fmt.Errorf("%s is %q, which this processor does not have; unset it or use one of: %s",
 		Variable, want, strings.Join(names, ", "))
 }
+
+// WithoutGauss returns a set that takes four real products for each complex one.
+func (s *Set) WithoutGauss() *Set { return s.withoutGauss }
 
 func (s *Set) single() bool { return s.SizeBits == 3 }
 

@@ -119,14 +119,24 @@ func TestEveryKindAtEveryPosition(t *testing.T) {
 		t.Skip("slow under the race detector")
 	}
 	eachSet(t, func(t *trial) {
+		set := t.set
 		for kind := range shape.Kinds {
-			for targets := range mask.Subsets(mask.Below(testBits) &^ t.set.laneMask()) {
-				if slices.Contains(widths[kind], mask.Count(targets)) {
-					t.applyAt(kind, targets)
-				}
+			t.set = set
+			t.applyEverywhere(kind)
+			if set.gauss[kind][0] != nil {
+				t.set = set.WithoutGauss()
+				t.applyEverywhere(kind)
 			}
 		}
 	})
+}
+
+func (t *trial) applyEverywhere(kind shape.Kind) {
+	for targets := range mask.Subsets(mask.Below(testBits) &^ t.set.laneMask()) {
+		if slices.Contains(widths[kind], mask.Count(targets)) {
+			t.applyAt(kind, targets)
+		}
+	}
 }
 
 // applyAt tries a gate alone, and with a select and a control at the other bits.
@@ -181,6 +191,25 @@ func TestSwapEveryPair(t *testing.T) {
 				t.run(mask.Of(low, high), func(p *Program, tile uint64) { p.AddSwap(low, high, zeros, tile) })
 				t.check("swap of %d and %d", low, high)
 			}
+		}
+	})
+}
+
+func TestRotations(t *testing.T) {
+	eachSet(t, func(t *trial) {
+		for range 300 {
+			t.reset()
+			flips := []uint64{0, t.anyBits() & t.set.laneMask(), t.fewBits(), t.anyBits()}
+			r := Rotation{Flip: flips[t.IntN(4)], Sign: t.anyBits(), Keep: t.Float64(), Mix: complex(t.Float64(), 0)}
+			r.Mix *= []complex128{1, -1, 1i, -1i}[t.IntN(4)]
+			zeros, before := t.fewBits()&^(r.Flip|r.Sign|t.set.laneMask()), slices.Clone(t.want)
+			for i := range uint64(len(before)) {
+				if i&zeros == 0 {
+					t.want[i] = complex(r.Keep, 0)*before[i] + r.Mix*complex(float64(1-2*mask.Parity(i&r.Sign)), 0)*before[i^r.Flip]
+				}
+			}
+			t.run(r.Flip, func(p *Program, tile uint64) { p.AddRotation(r, zeros, tile) })
+			t.check("%+v", r)
 		}
 	})
 }

@@ -1940,6 +1940,242 @@ round:
 	BNE round
 	RET
 
+TEXT ·neonPauliRealWithinF64(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F4
+	MOVD $0x04040404, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea79c84 // mul v4.4s, v4.4s, v7.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V7.S4
+	VADD V7.S4, V4.S4, V4.S4
+	FMOVQ.P 16(R4), F5
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V4.B16, [V0.B16], V2.B16
+	VTBL V4.B16, [V1.B16], V3.B16
+	WORD $0x3ce86886 // ldr q6, [x4, x8]
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), (R12)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliCrossWithinF64(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F4
+	MOVD $0x04040404, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea79c84 // mul v4.4s, v4.4s, v7.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V7.S4
+	VADD V7.S4, V4.S4, V4.S4
+	FMOVQ.P 16(R4), F5
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V4.B16, [V0.B16], V2.B16
+	VTBL V4.B16, [V1.B16], V3.B16
+	WORD $0x3ce86886 // ldr q6, [x4, x8]
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x4ee6cc60 // fmls v0.2d, v3.2d, v6.2d
+	WORD $0x4e66cc41 // fmla v1.2d, v2.2d, v6.2d
+	FSTPQ (F0, F1), (R12)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliRealF64(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F8
+	MOVD $0x04040404, R7
+	VDUP R7, V11.S4
+	WORD $0x4eab9d08 // mul v8.4s, v8.4s, v11.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V11.S4
+	VADD V11.S4, V8.S4, V8.S4
+	FMOVQ.P 16(R4), F9
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	EOR R5, R9, R13
+	ADD R0, R13
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V8.B16, [V0.B16], V4.B16
+	VTBL V8.B16, [V1.B16], V5.B16
+	FLDPQ (R13), (F2, F3)
+	VTBL V8.B16, [V2.B16], V6.B16
+	VTBL V8.B16, [V3.B16], V7.B16
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x4e6accc0 // fmla v0.2d, v6.2d, v10.2d
+	WORD $0x4e6acce1 // fmla v1.2d, v7.2d, v10.2d
+	FSTPQ (F0, F1), (R12)
+	EOR R11, R8
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x4e6acc82 // fmla v2.2d, v4.2d, v10.2d
+	WORD $0x4e6acca3 // fmla v3.2d, v5.2d, v10.2d
+	FSTPQ (F2, F3), (R13)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliCrossF64(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F8
+	MOVD $0x04040404, R7
+	VDUP R7, V11.S4
+	WORD $0x4eab9d08 // mul v8.4s, v8.4s, v11.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V11.S4
+	VADD V11.S4, V8.S4, V8.S4
+	FMOVQ.P 16(R4), F9
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	EOR R5, R9, R13
+	ADD R0, R13
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V8.B16, [V0.B16], V4.B16
+	VTBL V8.B16, [V1.B16], V5.B16
+	FLDPQ (R13), (F2, F3)
+	VTBL V8.B16, [V2.B16], V6.B16
+	VTBL V8.B16, [V3.B16], V7.B16
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x4eeacce0 // fmls v0.2d, v7.2d, v10.2d
+	WORD $0x4e6accc1 // fmla v1.2d, v6.2d, v10.2d
+	FSTPQ (F0, F1), (R12)
+	EOR R11, R8
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x4eeacca2 // fmls v2.2d, v5.2d, v10.2d
+	WORD $0x4e6acc83 // fmla v3.2d, v4.2d, v10.2d
+	FSTPQ (F2, F3), (R13)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
 TEXT ·neonScaleF32(SB), NOSPLIT, $0-24
 	MOVD base+0(FP), R0
 	MOVD s+16(FP), R6
@@ -3383,4 +3619,240 @@ round:
 	WORD $0x4e20cc39 // fmla v25.4s, v1.4s, v0.4s
 	SUBS $1, R0
 	BNE round
+	RET
+
+TEXT ·neonPauliRealWithinF32(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F4
+	MOVD $0x04040404, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea79c84 // mul v4.4s, v4.4s, v7.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V7.S4
+	VADD V7.S4, V4.S4, V4.S4
+	FMOVQ.P 16(R4), F5
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V4.B16, [V0.B16], V2.B16
+	VTBL V4.B16, [V1.B16], V3.B16
+	WORD $0x3ce86886 // ldr q6, [x4, x8]
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), (R12)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliCrossWithinF32(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F4
+	MOVD $0x04040404, R7
+	VDUP R7, V7.S4
+	WORD $0x4ea79c84 // mul v4.4s, v4.4s, v7.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V7.S4
+	VADD V7.S4, V4.S4, V4.S4
+	FMOVQ.P 16(R4), F5
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V4.B16, [V0.B16], V2.B16
+	VTBL V4.B16, [V1.B16], V3.B16
+	WORD $0x3ce86886 // ldr q6, [x4, x8]
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6cc60 // fmls v0.4s, v3.4s, v6.4s
+	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
+	FSTPQ (F0, F1), (R12)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliRealF32(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F8
+	MOVD $0x04040404, R7
+	VDUP R7, V11.S4
+	WORD $0x4eab9d08 // mul v8.4s, v8.4s, v11.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V11.S4
+	VADD V11.S4, V8.S4, V8.S4
+	FMOVQ.P 16(R4), F9
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	EOR R5, R9, R13
+	ADD R0, R13
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V8.B16, [V0.B16], V4.B16
+	VTBL V8.B16, [V1.B16], V5.B16
+	FLDPQ (R13), (F2, F3)
+	VTBL V8.B16, [V2.B16], V6.B16
+	VTBL V8.B16, [V3.B16], V7.B16
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4e2accc0 // fmla v0.4s, v6.4s, v10.4s
+	WORD $0x4e2acce1 // fmla v1.4s, v7.4s, v10.4s
+	FSTPQ (F0, F1), (R12)
+	EOR R11, R8
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
+	WORD $0x4e2acca3 // fmla v3.4s, v5.4s, v10.4s
+	FSTPQ (F2, F3), (R13)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
+	RET
+
+TEXT ·neonPauliCrossF32(SB), NOSPLIT, $0-24
+	MOVD base+0(FP), R0
+	MOVD s+16(FP), R6
+	MOVD sweep_free(R6), R1
+	MOVD sweep_cases(R6), R2
+	MOVD sweep_offsets(R6), R3
+	MOVD sweep_coefficients(R6), R4
+	LDP (R3), (R9, R10)
+	MOVD 16(R3), R7
+	MOVD $·partnerTable(SB), R8
+	ADD R7, R8
+	FMOVQ (R8), F8
+	MOVD $0x04040404, R7
+	VDUP R7, V11.S4
+	WORD $0x4eab9d08 // mul v8.4s, v8.4s, v11.4s
+	MOVD $0x03020100, R7
+	VDUP R7, V11.S4
+	VADD V11.S4, V8.S4, V8.S4
+	FMOVQ.P 16(R4), F9
+	AND R9, R10, R11
+	EOR R11>>32, R11
+	EOR R11>>16, R11
+	EOR R11>>8, R11
+	EOR R11>>4, R11
+	EOR R11>>2, R11
+	EOR R11>>1, R11
+	UBFIZ $4, R11, $1, R11
+	MOVD ZR, R5
+	PCALIGN $16
+subset:
+	ADD R5, R0, R12
+	EOR R5, R9, R13
+	ADD R0, R13
+	AND R5, R10, R8
+	EOR R8>>32, R8
+	EOR R8>>16, R8
+	EOR R8>>8, R8
+	EOR R8>>4, R8
+	EOR R8>>2, R8
+	EOR R8>>1, R8
+	UBFIZ $4, R8, $1, R8
+	FLDPQ (R12), (F0, F1)
+	VTBL V8.B16, [V0.B16], V4.B16
+	VTBL V8.B16, [V1.B16], V5.B16
+	FLDPQ (R13), (F2, F3)
+	VTBL V8.B16, [V2.B16], V6.B16
+	VTBL V8.B16, [V3.B16], V7.B16
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x4eaacce0 // fmls v0.4s, v7.4s, v10.4s
+	WORD $0x4e2accc1 // fmla v1.4s, v6.4s, v10.4s
+	FSTPQ (F0, F1), (R12)
+	EOR R11, R8
+	WORD $0x3ce8688a // ldr q10, [x4, x8]
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4eaacca2 // fmls v2.4s, v5.4s, v10.4s
+	WORD $0x4e2acc83 // fmla v3.4s, v4.4s, v10.4s
+	FSTPQ (F2, F3), (R13)
+	SUB R1, R5
+	ANDS R1, R5
+	BNE subset
 	RET

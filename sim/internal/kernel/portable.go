@@ -8,6 +8,7 @@ import (
 )
 
 func portable[T number]() *routines {
+	byReal, byImag := pauliRotation[T](false), pauliRotation[T](true)
 	return &routines{
 		sweeps: [shape.Kinds][2]sweepFunc{
 			shape.Scale: {scale[T]}, shape.Exchange: {exchange[T]}, shape.Flip: {flip[T]},
@@ -15,7 +16,8 @@ func portable[T number]() *routines {
 			shape.RealQuad: {realQuad[T]}, shape.CrossQuad: {crossQuad[T]}, shape.Quad: {quad[T]},
 			shape.Wide: {wide[T]},
 		},
-		gather: gather[T], scatter: scatter[T], bracket: bracket[T], weigh: weigh[T],
+		rotations: [2][2]sweepFunc{{byReal, byImag}, {byReal, byImag}},
+		gather:    gather[T], scatter: scatter[T], bracket: bracket[T], weigh: weigh[T],
 	}
 }
 

@@ -27,9 +27,10 @@ type Program struct {
 	set   *Set
 	steps []step
 	// A step's variants are runs of sweeps: variant i is bounds[i] to bounds[i+1].
-	bounds  []int
-	sweeps  []sweep
-	streams [shape.Kinds][2]stream
+	bounds    []int
+	sweeps    []sweep
+	streams   [shape.Kinds][2]stream
+	rotations stream
 	// widest is the largest order of any sweep.
 	widest int
 
@@ -37,10 +38,12 @@ type Program struct {
 	identity []complex128
 }
 
-// A step has a variant for each value of the selects outside its tile.
+// A step has a variant for each value of the selects outside its tile, or for each
+// parity of the signs there.
 type step struct {
 	tile                    uint64
 	controls, ones, selects uint64
+	signs                   uint64
 	firstVariant            int
 }
 
@@ -64,6 +67,7 @@ type sweep struct {
 // Reset empties the program, and makes it one for this set.
 func (p *Program) Reset(set *Set) {
 	p.set, p.steps, p.sweeps, p.bounds, p.widest = set, p.steps[:0], p.sweeps[:0], append(p.bounds[:0], 0), 0
+	p.rotations.reset()
 	for kind := range p.streams {
 		p.streams[kind][0].reset()
 		p.streams[kind][1].reset()
@@ -73,7 +77,7 @@ func (p *Program) Reset(set *Set) {
 // Add appends a step that applies a gate.
 func (p *Program) Add(g Gate, tile uint64) {
 	selects, controls, lanes := mask.Of(g.Selects...), g.Ones|g.Zeros, p.set.laneMask()
-	p.steps = append(p.steps, step{tile, controls &^ tile, g.Ones &^ tile, selects &^ tile, len(p.bounds) - 1})
+	p.steps = append(p.steps, step{tile, controls &^ tile, g.Ones &^ tile, selects &^ tile, 0, len(p.bounds) - 1})
 	free := p.set.bytes(tile &^ (selects | controls | mask.Of(g.Targets...)))
 	var room [maxLanes][]complex128
 	matrices := room[:1]
@@ -116,17 +120,25 @@ func (p *Program) choose(matrices [][]complex128, g *Gate, index uint64) {
 
 // open counts one more case in the current variant, and returns its stream.
 func (p *Program) open(part shape.Part, perLane bool, free uintptr) *stream {
-	form := 0
-	if perLane {
-		form = 1
-	}
-	s := &p.streams[part.Kind][form]
+	s := &p.streams[part.Kind][form(perLane)]
 	if s.latest > p.bounds[len(p.bounds)-1] && p.sweeps[s.latest-1].order == len(part.Rows) {
 		p.sweeps[s.latest-1].cases++
 		return s
 	}
-	p.begin(s, p.set.sweeps[part.Kind][form], len(part.Rows), free)
+	run := p.set.gauss[part.Kind][form(perLane)]
+	if run == nil {
+		run = p.set.sweeps[part.Kind][form(perLane)]
+	}
+	p.begin(s, run, len(part.Rows), free)
 	return s
+}
+
+// form chooses between two routines: the second is for when a condition holds.
+func form(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func (p *Program) begin(s *stream, run sweepFunc, order int, free uintptr) *sweep {
@@ -174,7 +186,7 @@ func (p *Program) Run(first, end int, memory, spare []byte, index uint64) {
 		if index&st.controls != st.ones {
 			continue
 		}
-		variant := st.firstVariant + int(mask.Extract(index, st.selects))
+		variant := st.firstVariant + int(mask.Extract(index, st.selects)) + mask.Parity(index&st.signs)
 		for j := p.bounds[variant]; j < p.bounds[variant+1]; j++ {
 			s := &p.sweeps[j]
 			s.run(base, unsafe.Pointer(unsafe.SliceData(spare)), s)

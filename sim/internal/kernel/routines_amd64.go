@@ -116,6 +116,30 @@ func avx512WeighF64(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func avx512PeakF64(rounds int)
 
+//go:noescape
+func avx512GaussPairF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussPairLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussQuadF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliRealWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliCrossWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliRealF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliCrossF64(base, spare unsafe.Pointer, s *sweep)
+
 var avx512F64 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx512ScaleF64, avx512ScaleLanesF64},
@@ -132,6 +156,14 @@ var avx512F64 = routines{
 	bracket: avx512BracketF64,
 	weigh:   avx512WeighF64,
 	peak:    avx512PeakF64,
+	gauss: [shape.Kinds][2]sweepFunc{
+		shape.Pair: {avx512GaussPairF64, avx512GaussPairLanesF64},
+		shape.Quad: {avx512GaussQuadF64, avx512GaussQuadLanesF64},
+	},
+	rotations: [2][2]sweepFunc{
+		{avx512PauliRealWithinF64, avx512PauliCrossWithinF64},
+		{avx512PauliRealF64, avx512PauliCrossF64},
+	},
 	swap:    avx512Swap,
 	gather:  avx512Gather,
 	scatter: avx512Scatter,
@@ -203,6 +235,30 @@ func avx512WeighF32(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func avx512PeakF32(rounds int)
 
+//go:noescape
+func avx512GaussPairF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussPairLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussQuadF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512GaussQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliRealWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliCrossWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliRealF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx512PauliCrossF32(base, spare unsafe.Pointer, s *sweep)
+
 var avx512F32 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx512ScaleF32, avx512ScaleLanesF32},
@@ -219,6 +275,14 @@ var avx512F32 = routines{
 	bracket: avx512BracketF32,
 	weigh:   avx512WeighF32,
 	peak:    avx512PeakF32,
+	gauss: [shape.Kinds][2]sweepFunc{
+		shape.Pair: {avx512GaussPairF32, avx512GaussPairLanesF32},
+		shape.Quad: {avx512GaussQuadF32, avx512GaussQuadLanesF32},
+	},
+	rotations: [2][2]sweepFunc{
+		{avx512PauliRealWithinF32, avx512PauliCrossWithinF32},
+		{avx512PauliRealF32, avx512PauliCrossF32},
+	},
 	swap:    avx512Swap,
 	gather:  avx512Gather,
 	scatter: avx512Scatter,
@@ -326,6 +390,30 @@ func avx2WeighF64(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func avx2PeakF64(rounds int)
 
+//go:noescape
+func avx2GaussPairF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussPairLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussQuadF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussQuadLanesF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliRealWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliCrossWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliRealF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliCrossF64(base, spare unsafe.Pointer, s *sweep)
+
 var avx2F64 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx2ScaleF64, avx2ScaleLanesF64},
@@ -342,6 +430,14 @@ var avx2F64 = routines{
 	bracket: avx2BracketF64,
 	weigh:   avx2WeighF64,
 	peak:    avx2PeakF64,
+	gauss: [shape.Kinds][2]sweepFunc{
+		shape.Pair: {avx2GaussPairF64, avx2GaussPairLanesF64},
+		shape.Quad: {avx2GaussQuadF64, avx2GaussQuadLanesF64},
+	},
+	rotations: [2][2]sweepFunc{
+		{avx2PauliRealWithinF64, avx2PauliCrossWithinF64},
+		{avx2PauliRealF64, avx2PauliCrossF64},
+	},
 	swap:    avx2Swap,
 	gather:  avx2Gather,
 	scatter: avx2Scatter,
@@ -413,6 +509,30 @@ func avx2WeighF32(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func avx2PeakF32(rounds int)
 
+//go:noescape
+func avx2GaussPairF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussPairLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussQuadF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2GaussQuadLanesF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliRealWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliCrossWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliRealF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func avx2PauliCrossF32(base, spare unsafe.Pointer, s *sweep)
+
 var avx2F32 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {avx2ScaleF32, avx2ScaleLanesF32},
@@ -429,6 +549,14 @@ var avx2F32 = routines{
 	bracket: avx2BracketF32,
 	weigh:   avx2WeighF32,
 	peak:    avx2PeakF32,
+	gauss: [shape.Kinds][2]sweepFunc{
+		shape.Pair: {avx2GaussPairF32, avx2GaussPairLanesF32},
+		shape.Quad: {avx2GaussQuadF32, avx2GaussQuadLanesF32},
+	},
+	rotations: [2][2]sweepFunc{
+		{avx2PauliRealWithinF32, avx2PauliCrossWithinF32},
+		{avx2PauliRealF32, avx2PauliCrossF32},
+	},
 	swap:    avx2Swap,
 	gather:  avx2Gather,
 	scatter: avx2Scatter,

@@ -110,6 +110,18 @@ func neonWeighF64(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func neonPeakF64(rounds int)
 
+//go:noescape
+func neonPauliRealWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliCrossWithinF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliRealF64(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliCrossF64(base, spare unsafe.Pointer, s *sweep)
+
 var neonF64 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {neonScaleF64, neonScaleLanesF64},
@@ -126,6 +138,11 @@ var neonF64 = routines{
 	bracket: neonBracketF64,
 	weigh:   neonWeighF64,
 	peak:    neonPeakF64,
+	gauss:   [shape.Kinds][2]sweepFunc{},
+	rotations: [2][2]sweepFunc{
+		{neonPauliRealWithinF64, neonPauliCrossWithinF64},
+		{neonPauliRealF64, neonPauliCrossF64},
+	},
 	swap:    neonSwap,
 	gather:  neonGather,
 	scatter: neonScatter,
@@ -197,6 +214,18 @@ func neonWeighF32(sums, state unsafe.Pointer, count int, places *uint32)
 //go:noescape
 func neonPeakF32(rounds int)
 
+//go:noescape
+func neonPauliRealWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliCrossWithinF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliRealF32(base, spare unsafe.Pointer, s *sweep)
+
+//go:noescape
+func neonPauliCrossF32(base, spare unsafe.Pointer, s *sweep)
+
 var neonF32 = routines{
 	sweeps: [shape.Kinds][2]sweepFunc{
 		shape.Scale:     {neonScaleF32, neonScaleLanesF32},
@@ -213,6 +242,11 @@ var neonF32 = routines{
 	bracket: neonBracketF32,
 	weigh:   neonWeighF32,
 	peak:    neonPeakF32,
+	gauss:   [shape.Kinds][2]sweepFunc{},
+	rotations: [2][2]sweepFunc{
+		{neonPauliRealWithinF32, neonPauliCrossWithinF32},
+		{neonPauliRealF32, neonPauliCrossF32},
+	},
 	swap:    neonSwap,
 	gather:  neonGather,
 	scatter: neonScatter,

@@ -21,11 +21,16 @@ func (s *stream) pack(set *Set, part shape.Part, targets int, matrices [][]compl
 	if part.Kind == shape.Exchange {
 		return
 	}
-	room := s.extend(len(part.Rows) * len(part.Rows) * len(matrices) << set.SizeBits)
-	if set.single() {
-		pack(numbers[float32](room), part, targets, matrices)
-	} else {
-		pack(numbers[float64](room), part, targets, matrices)
+	plane := len(part.Rows) * len(part.Rows) * len(matrices) << (set.SizeBits - 1)
+	switch gauss := set.gauss[part.Kind][0] != nil; {
+	case gauss && set.single():
+		packGauss(numbers[float32](s.extend(3*plane)), part, targets, matrices)
+	case gauss:
+		packGauss(numbers[float64](s.extend(3*plane)), part, targets, matrices)
+	case set.single():
+		pack(numbers[float32](s.extend(2*plane)), part, targets, matrices)
+	default:
+		pack(numbers[float64](s.extend(2*plane)), part, targets, matrices)
 	}
 }
 
@@ -46,6 +51,21 @@ func pack[T number](out []T, part shape.Part, targets int, matrices [][]complex1
 			entry := row<<targets | col
 			for _, m := range matrices {
 				out[i], out[plane+i] = T(real(m[entry])), T(imag(m[entry]))
+				i++
+			}
+		}
+	}
+}
+
+// packGauss lays out, for a matrix C + iD, the planes D, C − D and C + D.
+func packGauss[T number](out []T, part shape.Part, targets int, matrices [][]complex128) {
+	i, plane := 0, len(out)/3
+	for _, row := range part.Rows {
+		for _, col := range part.Rows {
+			entry := row<<targets | col
+			for _, m := range matrices {
+				c, d := real(m[entry]), imag(m[entry])
+				out[i], out[plane+i], out[2*plane+i] = T(d), T(c-d), T(c+d)
 				i++
 			}
 		}

@@ -20,6 +20,9 @@ func Below(n int) uint64 { return 1<<n - 1 }
 // Count returns the number of members.
 func Count(set uint64) int { return bits.OnesCount64(set) }
 
+// Parity is 1 if the number of members is odd, and otherwise 0.
+func Parity(set uint64) int { return Count(set) & 1 }
+
 // Lowest returns the lowest member, or 64 if there is none.
 func Lowest(set uint64) int { return bits.TrailingZeros64(set) }
 

@@ -108,6 +108,13 @@ func (n *neon) add(from, to value) {
 	n.arithmetic(fadd, to.im, to.im, vector(from.im))
 }
 
+// parity leaves the parity of a register in its lowest bit.
+func (n *neon) parity(register string) {
+	for shift := 32; shift > 0; shift /= 2 {
+		n.op("EOR %s>>%d, %[1]s", register, shift)
+	}
+}
+
 // subsets emits a loop in which R5 takes every subset of the bits in R1.
 func (n *neon) subsets(body func()) {
 	n.op("MOVD ZR, R5")

@@ -23,9 +23,7 @@ func (n *neon) bracket() string {
 		n.op("ADD R5, R2, R6")
 		n.load(ket, "(R6)")
 		n.op("AND R5, R4, R7")
-		for shift := 32; shift > 0; shift /= 2 {
-			n.op("EOR R7>>%d, R7", shift)
-		}
+		n.parity("R7")
 		n.op("LSL $%d, R7", 8*n.size-1)
 		n.op("VDUP R7, %s.#", sign)
 		for _, part := range [][2]string{{bra.re, ket.re}, {bra.im, ket.im}} {

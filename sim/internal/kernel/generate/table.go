@@ -15,6 +15,7 @@ const (
 type emitter interface {
 	sweep(name string, p pattern, perLane bool) string
 	wide(name string, perLane bool) string
+	pauli(r rotation) string
 	exchange() string
 	swap() string
 	gather() string
@@ -37,6 +38,7 @@ func emitAll(e emitter, s *source) {
 	for _, s.size = range []int{8, 4} {
 		table := fmt.Sprintf("sweeps: [shape.Kinds][2]sweepFunc{\n%s},\nbracket: %s,\nweigh: %s,\npeak: %s,\n",
 			sweeps(e), e.bracket(), e.weigh(), e.peak())
+		table += fmt.Sprintf("gauss: [shape.Kinds][2]sweepFunc{\n%s},\nrotations: [2][2]sweepFunc{\n%s},\n", gaussSweeps(e), rotations(e))
 		fmt.Fprintf(s.declarations, "\nvar %sF%d = routines{\n%s%s}\n", s.name, 8*s.size, table, shared)
 	}
 }
