@@ -122,8 +122,9 @@ func (l *Lab) freezeCircuit(ctx context.Context, args runCircuitArgs) (*store.Re
 
 // choose freezes a backend. Any but a statevector depends on the limit for those.
 func (l *Lab) choose(backend string) compute.Choice {
-	if compute.BackendOf(backend).Bounded {
-		return compute.Choice{Backend: backend}
+	row := compute.BackendOf(backend)
+	if row.Bounded {
+		return compute.Choice{Backend: backend, Version: row.Version}
 	}
 	return compute.Choice{Backend: backend, MaxQubits: l.config.MaxQubits}
 }

@@ -35,7 +35,7 @@ type Backend struct {
 }
 
 var backends = []Backend{{
-	Name: Statevector, SimulationType: "statevector", MaxQubits: statevector.MaxQubits, Version: 1,
+	Name: Statevector, SimulationType: "statevector", MaxQubits: statevector.MaxQubits, Version: 2,
 	Description: "A statevector simulator, for any circuit.",
 	Notes: "Mid-circuit measurement, reset and classical control are exact. Noise runs as a density matrix or as trajectories. " +
 		"A state takes 16 × 2^qubits bytes in f64, and half that in f32.",

@@ -58,7 +58,7 @@ func (in input) stateBudget() int64 {
 }
 
 func (in input) statevector(density bool) statevector.Method {
-	return statevector.Method{Used: in.program.Used, Single: in.opts.Precision == F32, Density: density}
+	return statevector.Method{Used: in.program.Used, Single: in.opts.Precision == F32, Density: density, FirstVersion: in.opts.FirstVersion}
 }
 
 // fitsDensity reports whether a density matrix is possible.

@@ -47,6 +47,8 @@ type Options struct {
 
 	// Backend is Auto or one of [Backends]. The empty name means Statevector.
 	Backend string
+	// FirstVersion asks for version 1 of the statevector, whose last bits differ from 12 qubits on.
+	FirstVersion bool
 	// MaxBond lets the backend mps truncate its bonds to that dimension.
 	MaxBond int
 	// MaxQubits is the widest statevector that Auto may choose; 0 means 28.

@@ -170,6 +170,9 @@ func (t *task) keep(first method.State) *State {
 // parts names the backend, and for a circuit with noise channels how it ran those.
 func (t *task) parts(noisyMethod string) []Part {
 	part := Part{Backend: t.backend.Name, Version: t.backend.Version, Method: t.backend.SimulationType, Qubits: t.program.NumQubits}
+	if t.opts.FirstVersion {
+		part.Version = 1
+	}
 	if t.program.Channels > 0 {
 		part.Method = noisyMethod
 	}

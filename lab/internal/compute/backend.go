@@ -79,6 +79,8 @@ type Choice struct {
 	Backend string `json:"backend,omitempty"`
 	// MaxQubits freezes the limit for statevectors that the choice was made under.
 	MaxQubits int `json:"max_qubits,omitempty"`
+	// Version is that of a statevector backend that was named. The earliest records lack it, and are of version 1.
+	Version int `json:"backend_version,omitempty"`
 }
 
 func (c Choice) statevectorQubits(task Task) int {
@@ -95,6 +97,7 @@ func (c Choice) CompileOptions(task Task, inputs map[string]any) qasm.Options {
 // simOptions has what the engine needs to make the same choice.
 func (c Choice) simOptions(task Task) sim.Options {
 	options := sim.Options{Backend: c.Backend, MaxQubits: c.statevectorQubits(task), MaxMemory: task.MaxMemory}
+	options.FirstVersion = c.Version <= 1 && BackendOf(c.Backend).Bounded
 	if BackendOf(c.Backend).OnDevice {
 		options.Backend = ""
 	}

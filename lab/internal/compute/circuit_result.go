@@ -124,7 +124,10 @@ func (j *circuitJob) arrays(ran *sim.Result) []array.Array {
 }
 
 func (j *circuitJob) simulation(ran *sim.Result) Simulation {
-	s := Simulation{BackendVersion: BackendOf(j.target(ran.Parts[0].Backend)).Version, Method: ran.Parts[0].Method}
+	s := Simulation{BackendVersion: ran.Parts[0].Version, Method: ran.Parts[0].Method}
+	if backend := BackendOf(j.params.Backend); backend.OnDevice {
+		s.BackendVersion = backend.Version
+	}
 	if len(ran.Parts) > 1 {
 		for _, part := range ran.Parts {
 			s.Parts = append(s.Parts, Part(part))

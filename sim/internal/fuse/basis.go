@@ -106,8 +106,15 @@ func (q *Queue) begin(qubit int) {
 // release queues the runs of these qubits. Those that were known or loose join the
 // state as |0⟩.
 func (q *Queue) release(qubits uint64) {
-	for qubit := range mask.Members(qubits & (q.ones | q.turned)) {
+	for qubit := range mask.Members(qubits & q.ones) {
 		q.begin(qubit)
+	}
+	q.releaseRuns(qubits)
+	q.known, q.loose = q.known&^qubits, q.loose&^qubits
+}
+
+func (q *Queue) releaseRuns(qubits uint64) {
+	for qubit := range mask.Members(qubits & q.turned) {
 		g := Gate{Targets: 1 << qubit, Matrices: q.entries.take(4)}
 		if copy(g.Matrices, q.turns[qubit][:]); g.Matrices[1] == 0 && g.Matrices[2] == 0 {
 			q.tidy(&g)
@@ -116,7 +123,7 @@ func (q *Queue) release(qubits uint64) {
 			q.gates = append(q.gates, g)
 		}
 	}
-	q.known, q.turned, q.loose = q.known&^qubits, q.turned&^qubits, q.loose&^qubits
+	q.turned &^= qubits
 }
 
 // dropUnused rids the gates of the qubits outside the state, for as long as those
@@ -126,6 +133,10 @@ func (q *Queue) dropUnused(resident uint64) (fresh uint64) {
 	kept := q.gates[:0]
 	for i := range q.gates {
 		g := &q.gates[i]
+		if g.Rotates {
+			unused := g.Selects &^ (resident | fresh)
+			g.Selects, g.Sign = g.Selects&^unused, g.Sign&^unused
+		}
 		if g.Matrices != nil && q.assume(g, ^(resident|fresh), 0) && !g.idle() {
 			kept, fresh = append(kept, *g), fresh|g.Targets&^resident
 		}

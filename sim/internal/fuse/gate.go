@@ -17,6 +17,7 @@ type Gate struct {
 	// Matrices are in row-major order, end to end. In a row's number, and in a
 	// matrix's, the qubits are in rising order.
 	Matrices []complex128
+	Rotation
 
 	// price is the cost, or 0 until that is needed.
 	price float64
@@ -120,10 +121,15 @@ func isIdentity(m []complex128, order int) bool {
 // idle reports that a tidy gate does nothing.
 func (g *Gate) idle() bool { return len(g.Matrices) == 1 && g.Matrices[0] == 1 }
 
+// size is a cheap measure of a number's distance from 0.
+func size(z complex128) float64 { return math.Abs(real(z)) + math.Abs(imag(z)) }
+
+// noise is what rounding may leave in a product of a few matrices.
+const noise = 1e-15
+
 // snap removes what rounding has left of a 0 or added to a 1, so that a product
 // such as H·Z·H is seen to be a plain X.
 func snap(z complex128) complex128 {
-	const noise = 1e-15
 	re, im := real(z), imag(z)
 	if math.Abs(re) < noise {
 		re = 0

@@ -170,7 +170,7 @@ func (r *round) open(i int) bool {
 // join puts the product of two gates in the place of one of them, if it pays.
 func (r *round) join(first, second, into int) bool {
 	a, b := &r.gates[first], &r.gates[second]
-	if a.Matrices == nil {
+	if a.Matrices == nil || a.Rotates || b.Rotates {
 		return false
 	}
 	verdict := r.judge(a, b)

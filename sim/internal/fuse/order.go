@@ -25,6 +25,9 @@ func (o *orderer) order(gates []Step, layout Layout, wanted uint64) {
 		pinned := o.layout.lowest(o.Pinned)
 		gates = o.sift(gates, patience, func(s *Step) bool {
 			switch {
+			case s.Gate.Rotates: // it can act on any bit
+				o.flushDiagonals(s.writes)
+				o.emit(s.Gate)
 			case s.writes&pinned != 0:
 				return false
 			case s.writes == 0:

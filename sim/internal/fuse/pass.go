@@ -58,6 +58,9 @@ type planner struct {
 func (q *Queue) Plan(layout *Layout, m Machine) ([]Pass, Basis) {
 	q.close()
 	p := planner{Queue: q, Machine: m, layout: layout, fresh: q.dropUnused(layout.Resident)}
+	if q.Rewrite {
+		q.useSymmetries()
+	}
 	q.waiting, q.staged = q.waiting[:0], q.staged[:0]
 	for i := range q.gates {
 		g := &q.gates[i]

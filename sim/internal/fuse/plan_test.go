@@ -1,11 +1,13 @@
 package fuse
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/qlab/qlab/sim/circuit"
 	"github.com/qlab/qlab/sim/internal/mask"
 	"github.com/qlab/qlab/sim/internal/reference"
+	"github.com/qlab/qlab/sim/internal/shape"
 )
 
 // These tests hold plans to their economy. The vector package's hold them to the
@@ -16,7 +18,7 @@ var machine = Machine{Pinned: 3, Run: 6, Way: 8, Tile: 11, Block: 15, Alone: 14}
 // plan returns the passes for a circuit, and their gates. The state begins with so
 // many qubits in memory, and the rest in |0⟩.
 func plan(c *circuit.Circuit, resident int) (passes []Pass, gates []*Gate) {
-	var q Queue
+	q := Queue{Rewrite: true}
 	var layout Layout
 	for qubit := range resident {
 		layout.Push(qubit)
@@ -41,7 +43,7 @@ func plan(c *circuit.Circuit, resident int) (passes []Pass, gates []*Gate) {
 
 var angle = []float64{0.7}
 
-func ladder(qubits, layers int) *circuit.Circuit {
+func layered(qubits, layers int) *circuit.Circuit {
 	c := circuit.New(qubits, 0)
 	for range layers {
 		for q := range qubits {
@@ -126,7 +128,7 @@ func TestManyGatesShareAPass(t *testing.T) {
 }
 
 func TestQubitsJoinAsLateAsTheyCan(t *testing.T) {
-	passes, _ := plan(ladder(26, 10), 0)
+	passes, _ := plan(layered(26, 10), 0)
 	whole := 0
 	for _, pass := range passes {
 		if pass.After == 26 {
@@ -135,5 +137,45 @@ func TestQubitsJoinAsLateAsTheyCan(t *testing.T) {
 	}
 	if last := passes[len(passes)-1]; whole != 1 || last.After != 26 {
 		t.Errorf("%d of %d passes are on the whole state, and the last is on %d bits", whole, len(passes), last.After)
+	}
+}
+
+func TestALadderInAnyBasisIsOneRotation(t *testing.T) {
+	c := circuit.New(14, 0)
+	const terms = 20
+	for term := range terms {
+		half := circuit.New(14, 0)
+		half.Add("h", nil, term%7)
+		half.Add("h", nil, 8+term%3)
+		for q := range 12 {
+			half.Add("cx", nil, q, q+1)
+		}
+		c.Ops = append(c.Ops, half.Ops...)
+		c.Add("rz", angle, 12)
+		slices.Reverse(half.Ops)
+		c.Ops = append(c.Ops, half.Ops...)
+	}
+	if _, gates := plan(c, 14); len(gates) != terms || !gates[0].Rotates {
+		t.Errorf("%d terms take %d gates", terms, len(gates))
+	}
+}
+
+func TestGatesWithASymmetryTakeHalfTheArithmetic(t *testing.T) {
+	for _, field := range []string{"rx", "ry"} {
+		c := circuit.New(14, 0)
+		for layer := range 40 {
+			for q := layer % 2; q < 13; q += 2 {
+				c.Add("rxx", angle, q, q+1)
+				c.Add(field, []float64{0.3}, q)
+				c.Add("ryy", []float64{0.2}, q, q+1)
+				c.Add("rzz", []float64{1.1}, q, q+1)
+			}
+		}
+		_, gates := plan(c, 14)
+		var splitter shape.Splitter
+		dense := slices.DeleteFunc(slices.Clone(gates), func(g *Gate) bool { return len(splitter.Split(g.Order(), g.Matrix(0))) > 1 })
+		if len(dense) > len(gates)/10 {
+			t.Errorf("with the field %s, %d of %d gates are dense", field, len(dense), len(gates))
+		}
 	}
 }

@@ -1,8 +1,9 @@
 // Package fuse plans how to apply a list of gates to a state. It does no
 // arithmetic on the state, and knows the processor only as a few sizes.
 //
-// Gates on qubits that are not yet entangled are done on the spot (basis.go). The
-// rest are merged where the cost model says that it pays (merge.go). They are then
+// Gates on qubits that are not yet entangled are done on the spot (basis.go). Ladders
+// of cx gates become rotations (rotation.go), and the rest are merged where the cost
+// model says that it pays (merge.go). Some are cheaper in another basis (symmetry.go). They are then
 // divided into passes, each of which reads the state once, a block at a time
 // (pass.go, choose.go). Within a pass they are put in order (order.go), diagonal
 // ones are gathered into tables (diagonal.go), and all are grouped by the tiles of a
@@ -20,6 +21,9 @@ import (
 
 // A Queue collects gates until they are planned.
 type Queue struct {
+	// Rewrite lets it replace ladders of cx gates, and change the basis between gates.
+	Rewrite bool
+
 	gates  []Gate
 	closed bool
 	// known and ones are a Basis's. Each turned qubit has a run of gates on it alone,
@@ -35,6 +39,10 @@ type Queue struct {
 	waiting, taken, ordered []Step
 	staged, skipped         []Step
 	demands                 []demand
+	spare                   []Gate
+	ladders                 []ladder
+	// latest numbers each qubit's gates.
+	latest [64][]int32
 }
 
 // Reset empties the queue, for a state of which so much is known.
@@ -67,9 +75,11 @@ func (q *Queue) Add(m []complex128, targets []int, ones, zeros uint64) {
 			g.Matrices[sorted(i/order)*order+sorted(i%order)] = entry
 		}
 	}
-	q.tidy(&g)
-	if q.absorb(&g) {
-		return
+	if !g.isCX() || g.qubits()&q.known != 0 {
+		q.tidy(&g)
+		if q.absorb(&g) {
+			return
+		}
 	}
 	q.release(g.qubits())
 	q.gates = append(q.gates, g)
@@ -83,6 +93,9 @@ func (q *Queue) close() {
 	if !q.closed {
 		q.closed = true
 		q.release(q.turned)
+		if q.Rewrite {
+			q.findRotations()
+		}
 		q.boundFactor()
 		q.merge(mask.Count(^q.known &^ spares))
 	}

@@ -59,5 +59,5 @@ func (p *planner) pair(stage []Step, s *Step) bool {
 // light reports a gate that rewrites the whole state with little arithmetic.
 func (p *planner) light(s *Step) bool {
 	g := s.Gate
-	return g != nil && g.Order() == 2 && g.controls() == 0 && p.cost(g) < gateCost+partCost[shape.Pair]
+	return g != nil && !g.Rotates && g.Order() == 2 && g.controls() == 0 && p.cost(g) < gateCost+partCost[shape.Pair]
 }

@@ -5,8 +5,8 @@ package reduce
 import (
 	"slices"
 
-	"github.com/qlab/qlab/sim/internal/method"
 	"github.com/qlab/qlab/sim/circuit"
+	"github.com/qlab/qlab/sim/internal/method"
 )
 
 // Compact returns the circuit on just the qubits listed, numbered from 0 in that

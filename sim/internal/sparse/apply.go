@@ -25,6 +25,9 @@ type Applier struct {
 // Apply returns the state after a gate, in s's own memory if that has room. If the
 // gate might pass the limit, it reports so and leaves the state as it was.
 func (a *Applier) Apply(s State, g *fuse.Gate) (after State, ok bool) {
+	if g.Rotates {
+		return a.rotate(s, g)
+	}
 	if permutes(g) {
 		permute(s, g)
 		return s, true
@@ -77,29 +80,41 @@ func permute(s State, g *fuse.Gate) {
 // group sorts the entries on which g acts into groups, and reports whether those
 // and the rest stay within the limit.
 func (a *Applier) group(s State, g *fuse.Gate) bool {
-	if a.numbers == nil {
-		a.numbers = map[uint64]int32{}
-	}
-	clear(a.numbers)
-	a.firsts, a.groups = a.firsts[:0], a.groups[:0]
-	n, rest := g.Order(), 0
+	a.clear()
+	rest := 0
 	for _, e := range s {
 		if !g.Acts(e.Index) {
 			rest++
 			continue
 		}
-		first := e.Index &^ g.Targets
-		number, ok := a.numbers[first]
-		if !ok {
-			if len(a.groups)+n > a.Limit {
-				return false
-			}
-			number = int32(len(a.firsts))
-			a.numbers[first], a.firsts, a.groups = number, append(a.firsts, first), append(a.groups, make([]complex128, n)...)
+		group := a.groupAt(e.Index&^g.Targets, g.Order())
+		if group == nil {
+			return false
 		}
-		a.groups[int(number)*n+int(mask.Extract(e.Index, g.Targets))] = e.Amplitude
+		group[mask.Extract(e.Index, g.Targets)] = e.Amplitude
 	}
 	return rest+len(a.groups) <= a.Limit
+}
+
+func (a *Applier) clear() {
+	if a.numbers == nil {
+		a.numbers = map[uint64]int32{}
+	}
+	clear(a.numbers)
+	a.firsts, a.groups = a.firsts[:0], a.groups[:0]
+}
+
+// groupAt returns the group of n with this first index, or nil if a new one would pass the limit.
+func (a *Applier) groupAt(first uint64, n int) []complex128 {
+	number, ok := a.numbers[first]
+	if !ok {
+		if len(a.groups)+n > a.Limit {
+			return nil
+		}
+		number = int32(len(a.firsts))
+		a.numbers[first], a.firsts, a.groups = number, append(a.firsts, first), append(a.groups, make([]complex128, n)...)
+	}
+	return a.groups[int(number)*n:][:n]
 }
 
 // mix appends what g makes of a group.

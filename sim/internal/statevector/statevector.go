@@ -21,12 +21,16 @@ type Method struct {
 	Used []int
 	// Single chooses float32 over float64, and Density a density matrix.
 	Single, Density bool
+	// FirstVersion rounds as version 1 of the backend did.
+	FirstVersion bool
 	// Initial, unless nil, replaces |0…0⟩. It need not be normalised.
 	Initial []complex128
 }
 
 func (m Method) config(job *method.Job) vector.Config {
-	config := vector.Config{Qubits: job.Circuit.NumQubits, Capacity: m.Bits(), Single: m.Single, Threads: job.Threads}
+	config := vector.Config{
+		Qubits: job.Circuit.NumQubits, Capacity: m.Bits(), Single: m.Single, FirstVersion: m.FirstVersion, Threads: job.Threads,
+	}
 	if m.Density {
 		config.Qubits = config.Capacity
 	}

@@ -32,6 +32,7 @@ func (v *Vector) queue() *fuse.Queue {
 		}
 		v.work = workbenches.Get().(*workbench)
 		v.work.queue.Reset(v.basis)
+		v.work.queue.Rewrite = v.space.savesArithmetic
 	}
 	return &v.work.queue
 }
@@ -98,6 +99,12 @@ func (v *Vector) compile(pass *fuse.Pass) (spareBytes int) {
 			g, layout := step.Gate, step.Layout
 			if g == nil {
 				program.AddSwap(step.Low, step.High, step.Empty, stage.Tile)
+				continue
+			}
+			if g.Rotates {
+				program.AddRotation(kernel.Rotation{
+					Flip: layout.Positions(g.Targets), Sign: layout.Positions(g.Sign), Keep: real(g.Matrices[0]), Mix: g.Matrices[1],
+				}, step.Empty, stage.Tile)
 				continue
 			}
 			program.Add(kernel.Gate{

@@ -17,6 +17,8 @@ type Config struct {
 	Qubits, Capacity int
 	// Single chooses float32 over float64.
 	Single bool
+	// FirstVersion rounds as version 1 of the backend did, so that its records replay bit for bit.
+	FirstVersion bool
 	// Threads limits the threads in use; 0 means GOMAXPROCS.
 	Threads int
 	// Progress, if set, is told how much of each flush is done, on the goroutine
@@ -59,6 +61,8 @@ type Space struct {
 	set     *kernel.Set
 	machine fuse.Machine
 	applier sparse.Applier
+	// savesArithmetic lets the planner rewrite gates, and allows complex products of three multiplications.
+	savesArithmetic bool
 	// free is memory to use again, and blocks holds a block for each thread.
 	free   []*memory
 	blocks *memory
@@ -75,6 +79,10 @@ func NewSpace(ctx context.Context, c Config) (*Space, error) {
 	if c.Single {
 		s.set = path.F32
 	}
+	const minSavingQubits = 12 // on fewer, the planning costs more than the arithmetic
+	if s.savesArithmetic = !c.FirstVersion && c.Capacity >= minSavingQubits; !s.savesArithmetic {
+		s.set = s.set.WithoutGauss()
+	}
 	s.Threads, s.machine = c.Workers(), machineFor(s.set)
 	s.applier.Limit = listLimit(c.Capacity)
 	return s, nil
@@ -82,7 +90,7 @@ func NewSpace(ctx context.Context, c Config) (*Space, error) {
 
 // Sibling returns a space like s for another goroutine. It reports no progress.
 func (s *Space) Sibling() *Space {
-	sibling := &Space{Config: s.Config, ctx: s.ctx, set: s.set, machine: s.machine}
+	sibling := &Space{Config: s.Config, ctx: s.ctx, set: s.set, machine: s.machine, savesArithmetic: s.savesArithmetic}
 	sibling.Progress, sibling.applier.Limit = nil, s.applier.Limit
 	return sibling
 }
