@@ -102,6 +102,8 @@ type compiler struct {
 	// at is the statement being compiled.
 	at      syntax.Span
 	scratch gateScratch
+	// remembered has, for some statements' text, the index of their one operation.
+	remembered map[pattern]int
 }
 
 // Program compiles a source. The circuit is nil if the report has an error.
@@ -164,11 +166,14 @@ func (c *compiler) run() {
 	defer recoverHalt()
 	c.reserveMemory(c.listBytes)
 	for s := c.next(); s != nil; s = c.next() {
+		ops := len(c.out.Out)
 		c.statement(s)
+		c.remember(s, ops)
 		c.left = noExit
 		for c.parser.Streaming() { // the gate's heading has an error
 			c.next()
 		}
+		c.repeatStatements()
 	}
 	c.names.finish()
 	c.checkInputs()

@@ -35,7 +35,7 @@ func firstPassOps(statements int, maxBytes int64) (keep, capacity int) {
 	if statements > keep {
 		return 0, 0
 	}
-	return keep, statements
+	return keep, min(keep, statements+statements/32) // a measurement of a register is many operations
 }
 
 // opsBytes is the memory of the lists of operations that a pass has counted.

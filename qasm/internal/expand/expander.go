@@ -54,6 +54,14 @@ func (e *Expander) Emit(op circuit.Op) error {
 	return nil
 }
 
+// Repeat adds a copy of a gate that is in Out, with other angles if any are given.
+func (e *Expander) Repeat(index int, angles []float64) error {
+	op := e.Out[index]
+	op.Params = e.floats.copy(op.Params)
+	copy(op.Params, angles)
+	return e.build(op, op.Qubits)
+}
+
 // Apply appends the operations of a call whose formulas read only bits.
 func (e *Expander) Apply(call *Call, bits circuit.Bits) error {
 	return e.call(call, frame{env: classical.Env{Bits: bits}})

@@ -130,6 +130,22 @@ func (p *Parser) count(bytes int64) {
 // Offset returns where the next statement starts.
 func (p *Parser) Offset() int { return int(p.tok.Start) }
 
+// Upcoming returns the text from the next token to the first semicolon, if that is within the limit.
+func (p *Parser) Upcoming(limit int) string {
+	text := p.src[p.tok.Start:min(int(p.tok.Start)+limit, len(p.src))]
+	return text[:strings.IndexByte(text, ';')+1]
+}
+
+// Skip passes a statement on one line, whose text [Parser.Upcoming] gave.
+func (p *Parser) Skip(text string) Node {
+	start := int(p.tok.Start)
+	p.pos, p.last = start+len(text), p.tok.Span
+	p.tok.Span, p.tok.kind, p.tok.text = p.since(p.pos-1), symbol, ";"
+	node := Node{Span: p.since(start), Line: p.tok.line}
+	p.advance()
+	return node
+}
+
 func (p *Parser) advance() {
 	p.prev = p.tok
 	p.scan(&p.tok)
