@@ -12,23 +12,25 @@ import (
 
 // minDetached is the size from which a call's arguments go past mcp-go. It would
 // decode them into maps that nobody reads, before the lab can check their memory.
-const minDetached = 64 << 10
+const minDetached = 4 << 10
 
 type argumentsKey struct{}
 
 // detachArguments moves a large tool call's arguments from its text to the context.
 func detachArguments(ctx context.Context, text []byte) (context.Context, []byte) {
-	var request, params map[string]json.RawMessage
-	var method mcp.MCPMethod
+	var request struct {
+		Version json.RawMessage            `json:"jsonrpc,omitempty"`
+		ID      json.RawMessage            `json:"id,omitempty"`
+		Method  mcp.MCPMethod              `json:"method"`
+		Params  map[string]json.RawMessage `json:"params"`
+	}
 	if len(text) < minDetached || json.Unmarshal(text, &request) != nil ||
-		json.Unmarshal(request["method"], &method) != nil || method != mcp.MethodToolsCall ||
-		json.Unmarshal(request["params"], &params) != nil || params["arguments"] == nil {
+		request.Method != mcp.MethodToolsCall || request.Params["arguments"] == nil {
 		return ctx, text
 	}
-	ctx = context.WithValue(ctx, argumentsKey{}, params["arguments"])
-	delete(params, "arguments")
-	request["params"], _ = json.Marshal(params) // both came from JSON
-	text, _ = json.Marshal(request)
+	ctx = context.WithValue(ctx, argumentsKey{}, request.Params["arguments"])
+	delete(request.Params, "arguments")
+	text, _ = json.Marshal(request) // it came from JSON
 	return ctx, text
 }
 

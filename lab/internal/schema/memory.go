@@ -1,5 +1,7 @@
 package schema
 
+import "bytes"
+
 // What Parse and Decode hold for each of JSON's marks, in bytes. An object is a map,
 // which is large even for one field.
 const (
@@ -10,10 +12,10 @@ const (
 
 // Memory estimates the bytes that reading a call's arguments takes beyond their
 // text. It counts JSON inside a string too, since Decode reads that.
-func Memory(text []byte) (bytes int64) {
+func Memory(text []byte) (size int64) {
 	var quoted, escaped, atStart, isText bool
-	for _, b := range text {
-		switch {
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
 		case escaped:
 			escaped = false
 		case b == '\\':
@@ -21,20 +23,28 @@ func Memory(text []byte) (bytes int64) {
 		case b == '"':
 			quoted = !quoted
 			atStart, isText = quoted, false
-		case b == ' ' || isText:
+		case isText:
+			i += max(lengthToQuote(text[i:])-1, 0)
+		case b == ' ':
 		case atStart && b != '{' && b != '[':
 			isText = true
 		default:
 			atStart = false
 			switch b {
 			case '{':
-				bytes += bytesPerObject
+				size += bytesPerObject
 			case '[':
-				bytes += bytesPerList
+				size += bytesPerList
 			case ',':
-				bytes += bytesPerItem
+				size += bytesPerItem
 			}
 		}
 	}
-	return bytes
+	return size
+}
+
+// lengthToQuote counts the bytes before the next quote and the backslashes in front of it.
+func lengthToQuote(text []byte) int {
+	before, _, _ := bytes.Cut(text, []byte(`"`))
+	return len(bytes.TrimRight(before, `\`))
 }

@@ -44,9 +44,14 @@ func distinctWords(r *Record) string {
 	for _, text := range append([]string{r.Notes, r.Type, r.Target, r.Summary}, r.Tags...) {
 		eachWord(text, add)
 	}
+	var recent [256]string // a program repeats a few words, which are found here sooner than in seen
 	eachWord(r.Source, func(word string) {
 		// The digits of angles would swell the index, and nobody looks for them.
-		if len(word) <= 4 || !unicode.IsDigit(rune(word[0])) {
+		if len(word) > 4 && unicode.IsDigit(rune(word[0])) {
+			return
+		}
+		if slot := &recent[word[0]*17+word[len(word)-1]+byte(len(word))*64]; *slot != word {
+			*slot = word
 			add(word)
 		}
 	})
@@ -94,6 +99,9 @@ func tallyLabel(t Tally) string { return label(t.Type, t.Target, statusLabel(t.K
 func eachWord(text string, visit func(string)) {
 	start := 0
 	for i, r := range text {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+			continue
+		}
 		alone := r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.So)
 		if !alone && (unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)) {
 			continue
