@@ -57,7 +57,10 @@ func notch(f, centre, loaded, coupling, skew float64) complex128 {
 	return 1 - complex(1, math.Tan(skew))*complex(loaded/coupling, 0)/complex(1, 2*loaded*(f/centre-1))
 }
 
-func lorentzian(x, centre, width float64) float64 { return 1 / (1 + math.Pow(2*(x-centre)/width, 2)) }
+func lorentzian(x, centre, width float64) float64 {
+	u := 2 * (x - centre) / width
+	return 1 / (1 + u*u)
+}
 
 type truths = map[string]float64
 

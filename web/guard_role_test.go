@@ -184,8 +184,8 @@ func TestSigningInOverTLSAndBehindAProxy(t *testing.T) {
 		defer front.Close()
 		browser := front.Client()
 		browser.Jar, _ = cookiejar.New(nil)
-		submit := func(path string, form url.Values) (*http.Response, string) {
-			request, _ := http.NewRequestWithContext(t.Context(), "POST", front.URL+path, strings.NewReader(form.Encode()))
+		submit := func(path string, form url.Values) (last *http.Request, status int, text string) {
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, front.URL+path, strings.NewReader(form.Encode()))
 			request.Header = http.Header{"Content-Type": {echo.MIMEApplicationForm}, "Origin": {front.URL}, "Accept": {"text/html"}}
 			response, err := browser.Do(request)
 			if err != nil {
@@ -193,14 +193,14 @@ func TestSigningInOverTLSAndBehindAProxy(t *testing.T) {
 			}
 			defer response.Body.Close()
 			body, _ := io.ReadAll(response.Body)
-			return response, string(body)
+			return response.Request, response.StatusCode, string(body)
 		}
-		page, body := submit(signInPath, url.Values{"token": {tm.tokens[lab.Member]}, "next": {"/audit"}})
-		if page.Request.URL.String() != front.URL+"/audit" || !strings.Contains(body, "mei") || !page.Request.Response.Cookies()[0].Secure {
-			t.Errorf("%s: signing in led to %s, status %d", name, page.Request.URL, page.StatusCode)
+		page, status, body := submit(signInPath, url.Values{"token": {tm.tokens[lab.Member]}, "next": {"/audit"}})
+		if page.URL.String() != front.URL+"/audit" || !strings.Contains(body, "mei") || !page.Response.Cookies()[0].Secure {
+			t.Errorf("%s: signing in led to %s, status %d", name, page.URL, status)
 		}
-		if page, _ := submit(signOutPath, nil); page.StatusCode != http.StatusUnauthorized {
-			t.Errorf("%s: after signing out the status is %d", name, page.StatusCode)
+		if _, status, _ := submit(signOutPath, nil); status != http.StatusUnauthorized {
+			t.Errorf("%s: after signing out the status is %d", name, status)
 		}
 	}
 }

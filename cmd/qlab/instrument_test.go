@@ -169,7 +169,7 @@ func TestAnApprovedScriptIsMeasuredFittedAndApplied(t *testing.T) {
 	other := newSandbox(t)
 	b.output("export", "-o", "lab.qlab")
 	other.output("import", filepath.Join(b.dir, "lab.qlab"))
-	stillHolds(t, "the imported record", map[string]any(b.show(id)["script"].(map[string]any)), bench{other}.show(id)["script"])
+	stillHolds(t, "the imported record", b.show(id)["script"].(map[string]any), bench{other}.show(id)["script"])
 	other.cli().call("get_calibration", object{"device": "instrument"}).expect(t, object{"qubits.Q31.pi_amplitude.experiment_id": id})
 	if log := other.output("audit", "--format", "csv"); strings.Count(log, ",approved,") != 3 {
 		t.Errorf("the audit log arrived as:\n%s", log)

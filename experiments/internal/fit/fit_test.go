@@ -79,7 +79,8 @@ func TestChi2IsThatOfTheResidualsShown(t *testing.T) {
 		}
 		for i, y := range d.Y {
 			if !r.Excluded[i] {
-				chi2 += math.Pow((y-r.Curve[i])/r.Sigma[i], 2)
+				pull := (y - r.Curve[i]) / r.Sigma[i]
+				chi2 += pull * pull
 			}
 		}
 		if want := chi2 / (50 - 3); math.Abs(r.ReducedChi2/want-1) > 1e-9 {

@@ -63,7 +63,7 @@ func sharpLines(d Data) (lines []Line) {
 	const minSignificance = 15 // standard errors
 	noise, step := scatter(d.Y, float64(len(d.Y))), d.Step()
 	sharpness := func(l regression, width float64) float64 {
-		if width < 2*step || l.explained < math.Pow(minSignificance*noise, 2) {
+		if width < 2*step || math.Sqrt(l.explained) < minSignificance*noise {
 			return 0
 		}
 		return l.explained / math.Pow(width, 1.5) // the height counts for more than the area

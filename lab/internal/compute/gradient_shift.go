@@ -87,7 +87,8 @@ func (o *objective) shift(ctx context.Context, b *boundProgram, e *evaluation, p
 			}
 			for k, value := range shifted.values {
 				byAngle[k][i] += s.weight * value
-				variances[k][i] += math.Pow(s.weight*shifted.errors[k], 2)
+				spread := s.weight * shifted.errors[k]
+				variances[k][i] += spread * spread
 			}
 		}
 		progress(float64(i+1) / float64(len(b.Angles)))
