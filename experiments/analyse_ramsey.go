@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/qlab/qlab/experiments/internal/device"
 	"github.com/qlab/qlab/experiments/internal/fit"
@@ -24,9 +25,19 @@ func analyseRamsey(t table, p params, _ known) analysis {
 		direction = fringeDirection(fringes, t.data(2))
 	}
 	detuning := wave.Frequency.Scale(direction).Shift(-artificial)
-	if !t.imported {
+	step := gridStep(d)
+	undersampled := t.imported && math.Abs(artificial)*step > 0.5
+	if !undersampled {
+		step = d.Step()
+	}
+	if !t.imported || undersampled {
 		// Frequencies a sampling rate apart give the same points; take the nearest.
-		detuning.Value = math.Remainder(detuning.Value, 1/d.Step())
+		detuning.Value = math.Remainder(detuning.Value, 1/step)
+	}
+	// Without a quadrature sweep, so does the negative of a frequency.
+	mirrored := math.Remainder(-2*artificial-detuning.Value, 1/step)
+	if undersampled && len(t.columns) == 2 && math.Abs(mirrored) < math.Abs(detuning.Value) {
+		detuning.Value, mirrored = mirrored, detuning.Value
 	}
 	a := fitted(wave.Result, map[string]Estimate{
 		t2Star:         estimate(wave.Rate.Reciprocal(), microseconds),
@@ -41,6 +52,9 @@ func analyseRamsey(t table, p params, _ known) analysis {
 	}
 	if t.imported && wave.Detected {
 		a.findSignConvention(artificial, detuning.Value, len(t.columns) > 2)
+	}
+	if undersampled && wave.Detected {
+		a.findUndersampling(step, detuning.Value, mirrored, len(t.columns) > 2)
 	}
 	// Fringes at a fifth of the sampling rate are as far as can be from both
 	// standing still and aliasing.
@@ -66,6 +80,37 @@ func analyseRamsey(t table, p params, _ known) analysis {
 		a.fault = judgeRate(wave.Result, wave.Rate, d, p, "max_delay", 0).sparing(detuningResult, qubitFreq, beatSplitting)
 	}
 	return a
+}
+
+// gridStep is the step of which all the delays are whole numbers apart, though some
+// may be missing. It is 0 if there is none, and then frequencies do not alias.
+func gridStep(d fit.Data) float64 {
+	xs, smallest := slices.Compact(slices.Clone(d.X)), d.Span()
+	for i := 1; i < len(xs); i++ {
+		smallest = min(smallest, xs[i]-xs[i-1])
+	}
+	steps := 0.0
+	for i := 1; i < len(xs); i++ {
+		steps += math.Round((xs[i] - xs[i-1]) / smallest)
+	}
+	step := d.Span() / steps
+	if slices.ContainsFunc(d.X, func(x float64) bool { return math.Abs(math.Remainder((x-d.X[0])/step, 1)) > 0.1 }) {
+		return 0
+	}
+	return step
+}
+
+// findUndersampling leaves the detuning loose where another alias is about as near to zero.
+func (a *analysis) findUndersampling(step, detuning, mirrored float64, hasQuadrature bool) {
+	other := mirrored
+	if hasQuadrature {
+		other = detuning - math.Copysign(1/step, detuning)
+	}
+	a.find("the fringes are aliased, since this step resolves only %.3g MHz; the alias nearest to artificial_detuning was taken, "+
+		"and a detuning of %+.4g MHz gives the same points", 0.5/step, other)
+	if math.Abs(other) < 3*math.Abs(detuning) {
+		a.loose = append(a.loose, detuningResult, qubitFreq)
+	}
 }
 
 func decaysWithoutFringes(wave fit.Oscillation, d fit.Data) bool {

@@ -144,3 +144,20 @@ func TestShotsWithNamedStatesInUnequalNumbers(t *testing.T) {
 		t.Errorf("%d and %d shots, with %v", len(o.Arrays[0].Values), len(o.Arrays[2].Values), warnings)
 	}
 }
+
+func TestFringesFasterThanTheStepAreReadAsTheNearestAlias(t *testing.T) {
+	for _, c := range []struct {
+		artificial, offset float64
+		usable             bool
+	}{{2, 0.05, true}, {2, -0.08, true}, {-2, 0.05, true}, {3.3, 0.1, true}, {2, 0.4, false}} {
+		csv := newDraw(1, "alias").curve("t (us),y", slices.Delete(between(0, 30, 81), 40, 41), 0.01, func(x float64) float64 {
+			return 0.5 + 0.5*math.Exp(-x/14)*math.Cos(2*math.Pi*(c.artificial+c.offset)*x)
+		})
+		o, _ := fitCSV(t, "ramsey_measurement", Data{CSV: csv}, params{"artificial_detuning": c.artificial})
+		got := o.Results["detuning"]
+		expectNear(t, "the detuning", got.Value, c.offset, 0.002)
+		if got.Usable != c.usable || !o.Results[t2Star].Usable || !strings.Contains(strings.Join(o.Fit.Findings, " "), "aliased") {
+			t.Errorf("%+v: %+v, with the findings %q", c, o.Results, o.Fit.Findings)
+		}
+	}
+}
