@@ -215,6 +215,7 @@ func visitOnAPhone(b *tab) {
 	for _, path := range []string{
 		"/", "/history", "/records/" + run, "/records/" + fit, "/compare?id=" + run + "&id=" + fit,
 		"/workbench", "/workbench/ramsey_measurement", "/device", "/learn", "/learn/2-3", "/learners",
+		"/optimize", "/equivalence", "/fit", "/instrument", "/audit", "/challenges", "/workbench?example=wide-ghz",
 	} {
 		b.open(path)
 		b.count("h1", 1)
