@@ -14,7 +14,7 @@ import (
 // The limits of work are in method.Job's unit, about a nanosecond. Together they
 // keep the refusal of a hopeless circuit to a few seconds.
 const (
-	maxMPSWork, maxSparseWork = 4e9, 1.5e9
+	maxMPSWork, maxSparseWork = 3e9, 1.5e9
 	// The first try on the sparse backend may take quickWork, and quickOpWork more for
 	// each operation: enough for a state of a few hundred amplitudes.
 	quickWork, quickOpWork = 1e6, 4000

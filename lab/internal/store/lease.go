@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,7 +96,11 @@ func (s *Store) Announce(url string) error { return s.lease.publish(".url", url)
 // ServerURL returns the address that a running process has announced, preferring
 // this one's, or "".
 func (s *Store) ServerURL() string {
-	for _, owner := range append([]string{s.lease.owner}, s.lease.owners(".url")...) {
+	owners := s.lease.owners(".url")
+	if slices.Contains(owners, s.lease.owner) {
+		owners = []string{s.lease.owner}
+	}
+	for _, owner := range owners {
 		if url, err := os.ReadFile(s.lease.file(owner, ".url")); err == nil && s.lease.alive(owner) {
 			return string(url)
 		}

@@ -33,6 +33,8 @@ const (
 	mixWork  = 70 // to find its group and mix it
 	// gateWork and blockWork are the fixed parts, for a gate and for each product of gates tried.
 	gateWork, blockWork = 100, 800
+	// A list of more than cachedEntries waits on memory, and takes missFactor times as long.
+	cachedEntries, missFactor = 1 << 17, 4
 )
 
 // Method is a [method.Method].

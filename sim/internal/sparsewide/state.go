@@ -86,6 +86,9 @@ func (s *state) fail(err error) {
 // spend counts work that is about to be done, and reports whether it may be.
 func (s *state) spend(work int) bool {
 	const pollShift = 16
+	if s.len() > cachedEntries {
+		work *= missFactor
+	}
 	before := s.work
 	s.work += int64(work)
 	if s.job.MaxWork > 0 && s.work > s.job.MaxWork && s.err == nil {
