@@ -160,6 +160,10 @@ func recordEveryKind(s *sandbox) (ids []string) {
 	c.call("tune_up", object{"qubits": []string{"Q0"}})
 	c.call("fit_data", object{"experiment_name": "t1_measurement", "x": []int{0, 10, 20, 30, 40, 60, 80, 120}, "y": []int{99, 61, 37, 22, 14, 5, 2, 0}})
 	c.call("run_sweep", object{"tool": "run_circuit", "arguments": object{"circuit": turn}, "sweep": object{"theta": []int{0, 1, 2}}})
+	c.call("run_circuit", object{"circuit": header + "qubit[70] q; h q[0]; cx q[0], q[69];", "noise": "bit_flip p=0.1", "shots": 20, "store_shots": true})
+	c.call("run_circuit", object{"circuit": bell, "backend": "mps", "max_bond": 1, "observables": "zz = ZZ"})
+	c.call("optimize_circuit", object{"circuit": turn, "observable": "Z0", "max_evaluations": 20})
+	c.call("check_equivalence", object{"circuit": header + "qubit q; h q;", "other": header + "qubit q; x q;"})
 	for line := range strings.Lines(s.output("export", "-f", "jsonl")) {
 		ids = append(ids, parseObject(s.t, line).text("experiment_id"))
 	}
