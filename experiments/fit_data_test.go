@@ -176,7 +176,8 @@ func TestLongAndUnevenSweeps(t *testing.T) {
 	expectNear(t, "detuning", o.Results["detuning"].Value, 0.3, 0.001)
 
 	decay := curveCSV("t (us),p", []float64{0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512}, func(x float64) float64 { return math.Exp(-x/10) + 0.003*r.NormFloat64() })
-	if o, _ = fitCSV(t, "t1_measurement", Data{CSV: decay}, nil); !o.Fit.Good() {
+	o, _ = fitCSV(t, "t1_measurement", Data{CSV: decay}, nil)
+	if !o.Fit.Good() {
 		t.Error(o.Fit.Reason)
 	}
 	expectNear(t, t1Time, o.Results[t1Time].Value, 10, 0.3)

@@ -98,7 +98,8 @@ func TestNoSignalIsNotCalledGood(t *testing.T) {
 					t.Fatalf("seed %d: a bad fit lost its data or its reason", seed)
 				}
 			}
-			if t.Logf("%d of %d called good", good, seeds); good > 2 {
+			t.Logf("%d of %d called good", good, seeds)
+			if good > 2 {
 				t.Fail()
 			}
 		})

@@ -169,7 +169,8 @@ func TestDamagedArchiveChangesNothing(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if to.must(nil, to.resumeImport(t.Context())); fmt.Sprint(to.contents()) != before {
+	to.must(nil, to.resumeImport(t.Context()))
+	if fmt.Sprint(to.contents()) != before {
 		t.Error("the lab changed")
 	}
 }

@@ -192,7 +192,8 @@ func TestTuneUpRespectsWhatHappensMeanwhile(t *testing.T) {
 		t.Errorf("a tune-up of the last device gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	if err = tuneUpAround(ctx, t, l, cancel); err == nil || calibrationOf(t, l).Qubits["Q0"]["t1_time"].Source != "design" {
+	err = tuneUpAround(ctx, t, l, cancel)
+	if err == nil || calibrationOf(t, l).Qubits["Q0"]["t1_time"].Source != "design" {
 		t.Errorf("a tune-up that could not finish changed the calibration: %v", err)
 	}
 }

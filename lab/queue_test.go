@@ -60,7 +60,8 @@ func TestEveryToolThatRunsCanBeQueuedForAnotherProcess(t *testing.T) {
 		},
 	} {
 		receipt := enqueue(t, oneShot, tool, arguments)
-		if ids = append(ids, receipt.ExperimentID); !strings.Contains(receipt.Note, "only queued") {
+		ids = append(ids, receipt.ExperimentID)
+		if !strings.Contains(receipt.Note, "only queued") {
 			t.Errorf("%s does not say that nothing runs it: %q", tool, receipt.Note)
 		}
 	}
@@ -122,7 +123,8 @@ type stallingCluster struct {
 func (c *stallingCluster) Status() ClusterStatus { return ClusterStatus{Connected: true} }
 
 func (c *stallingCluster) Run(ctx context.Context, task compute.Task, _ bool, progress func(float64)) (*compute.Result, error) {
-	if progress(0); len(task.Points) == 0 || task.Points[0].Index >= c.stallAt {
+	progress(0)
+	if len(task.Points) == 0 || task.Points[0].Index >= c.stallAt {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}

@@ -40,7 +40,8 @@ func TestHintsSayMoreUntilTheExerciseIsSolvedOnce(t *testing.T) {
 			t.Errorf("a pass, with newly_solved wanted %v: %+v", first, reply)
 		}
 	}
-	if submit(t, l, "", "1-1-a", unflipped); progressOf(t, l, "").Solved != 1 {
+	submit(t, l, "", "1-1-a", unflipped)
+	if progressOf(t, l, "").Solved != 1 {
 		t.Error("a later failure took the pass away")
 	}
 }

@@ -59,7 +59,8 @@ func BenchmarkCancel(b *testing.B) {
 			_, err := sim.Run(ctx, c, sim.Options{Shots: 1})
 			deadline, _ := ctx.Deadline()
 			worst = max(worst, time.Since(deadline))
-			if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			cancel()
+			if !errors.Is(err, context.DeadlineExceeded) {
 				b.Fatalf("the run ended with %v", err)
 			}
 		}

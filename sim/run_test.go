@@ -53,7 +53,8 @@ func TestIdleQubitsCostNothing(t *testing.T) {
 		t.Errorf("the outcomes are %v", result.Outcomes)
 	}
 	got := make(reference.State, 4)
-	if result.State.Read(got, 1<<43); got.Distance(reference.State{0, 0, math.Sqrt2 / 2, 0}) > 1e-15 {
+	result.State.Read(got, 1<<43)
+	if got.Distance(reference.State{0, 0, math.Sqrt2 / 2, 0}) > 1e-15 {
 		t.Errorf("the upper half begins %v", got)
 	}
 	if bytes := sim.Memory(c, sim.Options{Shots: 100}); bytes > 64<<20 {
@@ -71,11 +72,12 @@ func TestMemoryIsCloseToTheState(t *testing.T) {
 }
 
 func TestReadingStopsAtTheEnd(t *testing.T) {
-	state, room := run(t, bell(), sim.Options{KeepState: true}).State, make([]complex128, 3)
-	if got := []int{state.Read(room, 0), state.Read(room, 3), state.Read(room, 4), state.Read(room, -1)}; !slices.Equal(got, []int{3, 1, 0, 0}) {
+	state, buffer := run(t, bell(), sim.Options{KeepState: true}).State, make([]complex128, 3)
+	if got := []int{state.Read(buffer, 0), state.Read(buffer, 3), state.Read(buffer, 4), state.Read(buffer, -1)}; !slices.Equal(got, []int{3, 1, 0, 0}) {
 		t.Errorf("read %v amplitudes", got)
 	}
-	if state.Release(); state.Read(room, 0) != 0 {
+	state.Release()
+	if state.Read(buffer, 0) != 0 {
 		t.Error("a released state was read")
 	}
 }
@@ -154,7 +156,8 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var reports []float64
 		_, err := sim.Run(ctx, c, sim.Options{Shots: 100_000, Progress: func(done float64) {
-			if reports = append(reports, done); len(reports) == 2 {
+			reports = append(reports, done)
+			if len(reports) == 2 {
 				cancel()
 			}
 		}})

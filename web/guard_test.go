@@ -39,7 +39,8 @@ func answer(e *echo.Echo, method, path, body string, headers ...string) *httptes
 	defer cancel()
 	request := httptest.NewRequestWithContext(ctx, method, "http://127.0.0.1:8000"+path, strings.NewReader(body))
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			request.Host = headers[i+1]
 		}
 	}

@@ -45,7 +45,8 @@ func (s site) record(tool string, arguments echo.Map) string {
 	s.Helper()
 	var receipt lab.Receipt
 	if err := lab.Ask(s.Context(), s.lab, tool, arguments, &receipt); err != nil {
-		if receipt.ExperimentID = lab.AsError(err).ExperimentID; receipt.ExperimentID == "" {
+		receipt.ExperimentID = lab.AsError(err).ExperimentID
+		if receipt.ExperimentID == "" {
 			s.Fatal(err)
 		}
 	}

@@ -46,7 +46,8 @@ func TestServesTLS(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer response.Body.Close()
-		if asked = true; !strings.HasPrefix(address, "https://") || !response.Cookies()[0].Secure {
+		asked = true
+		if !strings.HasPrefix(address, "https://") || !response.Cookies()[0].Secure {
 			t.Errorf("%s gave the cookie %v", address, response.Cookies())
 		}
 	}})

@@ -237,7 +237,7 @@ func TestPruneAndBackupWhileServing(t *testing.T) {
 	prune("--older-than", c.call("history_list", nil).text("records.1.timestamp")[:10]).expect(t, object{"records": 0})
 	prune("--older-than", "0s", "--dry-run").expect(t, object{"records": 2, "arrays": 3})
 	if pruned := prune(large, "--arrays-only"); pruned.number("arrays") != 3 || pruned.number("bytes_after") > 1<<20 {
-		t.Errorf("the room did not come back: %v", pruned)
+		t.Errorf("the space did not come back: %v", pruned)
 	}
 	c.refusal("qca_get_array", object{"experiment_id": large, "array_name": "statevector"}, "NOT_FOUND")
 	prune("--kind", "validation").expect(t, object{"records": 1})

@@ -53,7 +53,8 @@ func TestOfProcessesThatRaceOneSolvesFirst(t *testing.T) {
 			first.Add(int32(strings.Count(reply, `"newly_solved":true`)))
 		})
 	}
-	if racing.Wait(); passed.Load() != 6 || first.Load() != 1 {
+	racing.Wait()
+	if passed.Load() != 6 || first.Load() != 1 {
 		t.Errorf("%d of 6 passed, and %d were newly solved", passed.Load(), first.Load())
 	}
 }

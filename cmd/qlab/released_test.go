@@ -139,7 +139,8 @@ func keepLab(t *testing.T, dir string) {
 			readings = append(readings, reading{Args: args, SHA256: digest(s.output(args...))})
 		}
 	}
-	if slices.Sort(kinds); len(slices.Compact(kinds)) < 5 || progress.number("solved") == 0 {
+	slices.Sort(kinds)
+	if len(slices.Compact(kinds)) < 5 || progress.number("solved") == 0 {
 		t.Fatalf("the lab lacks a kind of record, or a solved exercise: %v", kinds)
 	}
 

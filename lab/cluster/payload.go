@@ -58,7 +58,8 @@ func (c *client) pack(ctx context.Context, data io.Reader, size int64) (payload,
 			_, err := objects.Put(ctx, meta, bytes.NewReader(packed))
 			return nil, err
 		})
-		if p.Segments++; err != nil {
+		p.Segments++
+		if err != nil {
 			break
 		}
 	}

@@ -72,7 +72,8 @@ func withUnits(header, units row) row {
 		if i == len(header.cells) {
 			header.cells = append(header.cells, "")
 		}
-		if unit = strings.Trim(unit, "()[] "); unit != "" {
+		unit = strings.Trim(unit, "()[] ")
+		if unit != "" {
 			header.cells[i] = strings.TrimSpace(header.cells[i] + " (" + unit + ")")
 		}
 	}

@@ -142,7 +142,8 @@ func (t *Table) Numbers(c Column) ([]Number, error) {
 		s, ok := t.spell(cell)
 		mark := s.decimalMark()
 		if s.ambiguous() {
-			if mark = decimal; mark == "" {
+			mark = decimal
+			if mark == "" {
 				return nil, fmt.Errorf("line %d, %v: %q is ambiguous, since its mark may be decimal or may separate thousands; "+
 					"set decimal to \",\" or \".\"", r.line, c, cell)
 			}

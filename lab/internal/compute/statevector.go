@@ -44,7 +44,7 @@ func (r *stateReader) Read(p []byte) (int, error) {
 }
 
 // encode adds 0 to each part, which turns −0 into 0: the zeros of a sparse
-// state are then all alike, and take no room.
+// state are then all alike, and take no space.
 func (r *stateReader) encode() {
 	r.rest = r.encoded
 	for i, z := range r.amplitudes {

@@ -57,7 +57,8 @@ func NewGrid(sweep map[string][]any) (*Grid, error) {
 			return nil, err
 		}
 		g.axes = append(g.axes, axis{name, values})
-		if g.Points *= len(values); g.Points > MaxPoints {
+		g.Points *= len(values)
+		if g.Points > MaxPoints {
 			return nil, tooManyPoints(g.Points, len(g.axes) == len(sweep))
 		}
 	}

@@ -60,7 +60,8 @@ func encodePart(rows []row) []byte {
 }
 
 func decodePart(part []byte, count int) (rows []row, err error) {
-	if err = gob.NewDecoder(bytes.NewReader(part)).Decode(&rows); err == nil && len(rows) != count {
+	err = gob.NewDecoder(bytes.NewReader(part)).Decode(&rows)
+	if err == nil && len(rows) != count {
 		err = fmt.Errorf("it has %d rows, not %d", len(rows), count)
 	}
 	if err != nil {

@@ -70,7 +70,7 @@ type zeros struct{}
 
 func (zeros) Read(p []byte) (int, error) { clear(p); return len(p), nil }
 
-// holeyFile skips over zeros, so that a huge file takes no room.
+// holeyFile skips over zeros, so that a huge file takes no space.
 type holeyFile struct{ *os.File }
 
 func (f holeyFile) Write(p []byte) (int, error) {

@@ -94,7 +94,8 @@ func writeNested(out *bufio.Writer, c *cursor, shape []int) error {
 		}
 		return out.WriteByte(']')
 	}
-	if c.next(); c.err != nil {
+	c.next()
+	if c.err != nil {
 		return c.err
 	}
 	b := out.AvailableBuffer()
@@ -127,7 +128,8 @@ func ArraysCSV(w io.Writer, arrays []array.Array, labels ColumnLabels) error {
 			return err
 		}
 		for _, c := range cursors {
-			if out.addRowOf(c, row < height(c.Info)); c.err != nil {
+			out.addRowOf(c, row < height(c.Info))
+			if c.err != nil {
 				return c.err
 			}
 		}

@@ -123,7 +123,8 @@ func CountsDistance(ctx context.Context, a, b Record) (distance float64, ok bool
 	gaps := map[string]float64{}
 	var sides [2]Distribution
 	for i, r := range []Record{a, b} {
-		if sides[i], err = r.counts(ctx); err != nil || len(sides[i].outcomes) == 0 {
+		sides[i], err = r.counts(ctx)
+		if err != nil || len(sides[i].outcomes) == 0 {
 			return 0, false, err
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Store) plan(ctx context.Context, f Filter) (*query, error) {
 	searching := strings.TrimSpace(f.Text) != ""
 	tags, err := Tags{f.Tag}, error(nil)
 	if f.Tag != "" && !f.Strict {
-		if tags, err = s.tagSpellings(ctx, f.Tag); len(tags) == 0 {
+		tags, err = s.tagSpellings(ctx, f.Tag)
+		if len(tags) == 0 {
 			return nil, err
 		}
 	}

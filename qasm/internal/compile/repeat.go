@@ -49,10 +49,10 @@ func isDecimal(number string) bool {
 
 // repeatStatements compiles the next top-level statements, for as long as they are remembered.
 func (c *compiler) repeatStatements() {
-	var room [4]float64
+	var buffer [4]float64
 	for len(c.remembered) > 0 {
 		text := c.parser.Upcoming(maxRepeatLength)
-		key, angles := patternOf(text, room[:0])
+		key, angles := patternOf(text, buffer[:0])
 		index, ok := c.remembered[key]
 		if !ok || angles != nil && len(angles) != len(c.out.Out[index].Params) {
 			return

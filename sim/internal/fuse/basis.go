@@ -116,7 +116,8 @@ func (q *Queue) release(qubits uint64) {
 func (q *Queue) releaseRuns(qubits uint64) {
 	for qubit := range mask.Members(qubits & q.turned) {
 		g := Gate{Targets: 1 << qubit, Matrices: q.entries.take(4)}
-		if copy(g.Matrices, q.turns[qubit][:]); g.Matrices[1] == 0 && g.Matrices[2] == 0 {
+		copy(g.Matrices, q.turns[qubit][:])
+		if g.Matrices[1] == 0 && g.Matrices[2] == 0 {
 			q.tidy(&g)
 		}
 		if !g.idle() {

@@ -54,8 +54,8 @@ func (p *planner) blockBits(bits int) int {
 // grow picks the fresh qubits that the next pass may bring in. Each doubles the
 // cost of all that follows, so it takes only what makes a pass worth while.
 func (p *planner) grow() (joining uint64) {
-	room := p.Alone - p.layout.Bits
-	if mask.Count(p.fresh) <= max(room, 0) {
+	spareBits := p.Alone - p.layout.Bits
+	if mask.Count(p.fresh) <= max(spareBits, 0) {
 		return p.fresh
 	}
 	anything := func(uint64) bool { return true }
@@ -64,7 +64,7 @@ func (p *planner) grow() (joining uint64) {
 	for {
 		demands = satisfy(demands, joining)
 		best := bestDemand(demands, joining, anything)
-		if best.gates == 0 || gates >= passGates && mask.Count(joining|best.qubits) > room {
+		if best.gates == 0 || gates >= passGates && mask.Count(joining|best.qubits) > spareBits {
 			return joining
 		}
 		joining, gates = joining|best.qubits, gates+best.gates
@@ -119,7 +119,8 @@ func count(demands []demand, d demand, limit int) []demand {
 func satisfy(demands []demand, qubits uint64) []demand {
 	rest := demands[:0]
 	for _, d := range demands {
-		if d.qubits &^= qubits; d.qubits != 0 {
+		d.qubits &^= qubits
+		if d.qubits != 0 {
 			rest = count(rest, d, len(demands))
 		}
 	}

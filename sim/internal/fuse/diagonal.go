@@ -15,8 +15,8 @@ func (o *orderer) flushDiagonals(qubits uint64) {
 		if first < 0 {
 			return
 		}
-		var room [16]*Gate
-		terms, table := append(room[:0], o.diagonals[first]), *o.diagonals[first]
+		var buffer [16]*Gate
+		terms, table := append(buffer[:0], o.diagonals[first]), *o.diagonals[first]
 		o.diagonals = slices.Delete(o.diagonals, first, first+1)
 		for _, wanted := range []func(*Gate) bool{urgent, func(*Gate) bool { return true }} {
 			o.diagonals = slices.DeleteFunc(o.diagonals, func(g *Gate) bool {

@@ -56,7 +56,8 @@ func (q *Queue) narrow(g *Gate, targets, selects, from, to uint64) {
 		firstRow, firstCol := mask.Extract(to|chosen, g.Targets), mask.Extract(from|chosen, g.Targets)
 		for range 1 << (2 * mask.Count(inner)) {
 			entries = append(entries, m[int(firstRow|row)*g.Order()+int(firstCol|col)])
-			if col = mask.Next(col, inner); col == 0 {
+			col = mask.Next(col, inner)
+			if col == 0 {
 				row = mask.Next(row, inner)
 			}
 		}
@@ -70,7 +71,8 @@ func (q *Queue) narrow(g *Gate, targets, selects, from, to uint64) {
 func (q *Queue) tidy(g *Gate) {
 	moved, shift := 0, mask.Count(g.Targets)
 	for i, entry := range g.Matrices {
-		if g.Matrices[i] = snap(entry); g.Matrices[i] != 0 {
+		g.Matrices[i] = snap(entry)
+		if g.Matrices[i] != 0 {
 			moved |= i>>shift ^ i
 		}
 	}
@@ -100,7 +102,8 @@ func (g *Gate) halves(bit uint64) (idleAt0, idleAt1, same bool) {
 	for others := range mask.Subsets(g.Selects &^ bit) {
 		at0, at1 := g.Matrix(others), g.Matrix(others|bit)
 		idleAt0, idleAt1 = idleAt0 && isIdentity(at0, g.Order()), idleAt1 && isIdentity(at1, g.Order())
-		if same = same && slices.Equal(at0, at1); !same && !idleAt0 && !idleAt1 {
+		same = same && slices.Equal(at0, at1)
+		if !same && !idleAt0 && !idleAt1 {
 			break
 		}
 	}

@@ -145,7 +145,8 @@ func (r *round) place(i int) {
 			continue
 		}
 		theirs := r.gates[before].qubits()
-		if tried |= theirs; r.join(before, i, i) {
+		tried |= theirs
+		if r.join(before, i, i) {
 			qubits, pulled = qubits|theirs, true
 		}
 	}

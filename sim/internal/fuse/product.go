@@ -77,7 +77,8 @@ func embed(out, m []complex128, inner uint64, n int) {
 	var row, col uint64
 	for _, entry := range m {
 		out[int(row)*n+int(col)] = entry
-		if col = mask.Next(col, inner); col == 0 {
+		col = mask.Next(col, inner)
+		if col == 0 {
 			row = mask.Next(row, inner)
 		}
 	}

@@ -51,7 +51,8 @@ func (q *Queue) foldLadders() (found bool) {
 	}
 	for _, l := range q.ladders {
 		g := &q.gates[l.gate]
-		if g.Rotates = mask.Count(g.Selects) >= minRotationQubits; !g.Rotates {
+		g.Rotates = mask.Count(g.Selects) >= minRotationQubits
+		if !g.Rotates {
 			g.Matrices = append(q.entries.take(4)[:0], l.even, l.odd, l.odd, l.even)
 			continue
 		}

@@ -22,7 +22,8 @@ func (p *planner) stages(steps []Step, bits int) (stages []Stage) {
 			if mask.Count(tile|s.writes) > size {
 				return false
 			}
-			if tile |= s.writes; bits <= p.Tile || !p.pair(p.staged[first:], s) {
+			tile |= s.writes
+			if bits <= p.Tile || !p.pair(p.staged[first:], s) {
 				p.staged = append(p.staged, *s)
 			}
 			return true

@@ -79,10 +79,10 @@ func (p *Program) Add(g Gate, tile uint64) {
 	selects, controls, lanes := mask.Of(g.Selects...), g.Ones|g.Zeros, p.set.laneMask()
 	p.steps = append(p.steps, step{tile, controls &^ tile, g.Ones &^ tile, selects &^ tile, 0, len(p.bounds) - 1})
 	free := p.set.bytes(tile &^ (selects | controls | mask.Of(g.Targets...)))
-	var room [maxLanes][]complex128
-	matrices := room[:1]
+	var buffer [maxLanes][]complex128
+	matrices := buffer[:1]
 	if (selects|controls)&lanes != 0 {
-		matrices = room[:p.set.lanes()]
+		matrices = buffer[:p.set.lanes()]
 	}
 	for outer := range mask.Subsets(selects &^ tile) {
 		for inner := range mask.Subsets(selects & tile &^ lanes) {

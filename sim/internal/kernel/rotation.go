@@ -31,11 +31,11 @@ func (p *Program) AddRotation(r Rotation, zeros, tile uint64) {
 	for range 1 + form(r.Sign&^tile != 0) {
 		p.begin(s, run, 2, free)
 		s.offsets = append(s.offsets, flip, set.bytes(r.Sign&tile), uintptr(set.partners(r.Flip))-uintptr(set.partners(0)))
-		room := s.extend(3 << (set.LaneBits + set.SizeBits - 1))
+		buffer := s.extend(3 << (set.LaneBits + set.SizeBits - 1))
 		if set.single() {
-			packRotation(numbers[float32](room), r.Keep, mix, r.Sign)
+			packRotation(numbers[float32](buffer), r.Keep, mix, r.Sign)
 		} else {
-			packRotation(numbers[float64](room), r.Keep, mix, r.Sign)
+			packRotation(numbers[float64](buffer), r.Keep, mix, r.Sign)
 		}
 		p.bounds, mix = append(p.bounds, len(p.sweeps)), -mix
 	}

@@ -72,20 +72,20 @@ func reversed(m circuit.Matrix) circuit.Matrix {
 	return out
 }
 
-// quarters returns, in room, the four parts of m that have each value of one qubit in
+// quarters returns, in buffer, the four parts of m that have each value of one qubit in
 // the row and in the column. They lie end to end, in the order of a single's entries.
-func quarters(room, m circuit.Matrix, bit int) circuit.Matrix {
+func quarters(buffer, m circuit.Matrix, bit int) circuit.Matrix {
 	half, low := order(m)/2, 1<<bit-1
-	room = room[:0]
+	buffer = buffer[:0]
 	for part := range 4 {
 		for i := range half {
 			row := m[(i&low|i&^low<<1|part/2<<bit)*2*half:]
 			for j := range half {
-				room = append(room, row[j&low|j&^low<<1|part%2<<bit])
+				buffer = append(buffer, row[j&low|j&^low<<1|part%2<<bit])
 			}
 		}
 	}
-	return room
+	return buffer
 }
 
 // commonFactor looks for a unitary of which some matrices, end to end, are all multiples.
@@ -122,15 +122,15 @@ func commonFactor(parts circuit.Matrix, count int) (unitary circuit.Matrix, mult
 // separate looks for a way to write a unitary as one on a single qubit times one on the
 // rest, which is nil if there is none.
 func separate(m circuit.Matrix, bit int) (rest circuit.Matrix, own single) {
-	var room [1 << (2 * maxFused)]complex128
-	return commonFactor(quarters(room[:], m, bit), 4)
+	var buffer [1 << (2 * maxFused)]complex128
+	return commonFactor(quarters(buffer[:], m, bit), 4)
 }
 
 // separateState is separate for a qubit whose state is known. It returns the qubit's
 // new state in place of a matrix.
 func separateState(m circuit.Matrix, bit int, state [2]complex128) (circuit.Matrix, [2]complex128) {
-	var room [1 << (2 * maxFused)]complex128
-	parts, size := quarters(room[:], m, bit), len(m)/4
+	var buffer [1 << (2 * maxFused)]complex128
+	parts, size := quarters(buffer[:], m, bit), len(m)/4
 	for row := range 2 {
 		for i := range size {
 			parts[row*size+i] = parts[2*row*size+i]*state[0] + parts[(2*row+1)*size+i]*state[1]

@@ -94,8 +94,8 @@ func (q *queue) add(m circuit.Matrix, targets, ones, zeros []int) {
 	case width == 2 && slices.Equal(m, swapMatrix):
 		q.swap(targets[0], targets[1])
 	case width <= maxFused:
-		var room [maxFused]int
-		q.fuse(m, append(append(append(room[:0], targets...), ones...), zeros...), len(targets), len(ones))
+		var buffer [maxFused]int
+		q.fuse(m, append(append(append(buffer[:0], targets...), ones...), zeros...), len(targets), len(ones))
 	default:
 		b := block{matrix: m, wires: q.wires(slices.Concat(targets, ones, zeros))}
 		b.controls = append(slices.Repeat([]bool{true}, len(ones)), make([]bool, len(zeros))...)

@@ -129,7 +129,8 @@ func mix(s State, g *fuse.Gate, first uint64, group []complex128) State {
 		for col, amplitude := range group {
 			sum += m[col] * amplitude
 		}
-		if m = m[len(group):]; Weight(sum) > floor {
+		m = m[len(group):]
+		if Weight(sum) > floor {
 			s = append(s, Entry{first | row, sum})
 		}
 	}

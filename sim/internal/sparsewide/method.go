@@ -1,7 +1,7 @@
 // Package sparsewide is the method for states with few nonzero amplitudes, at any width.
 //
 // The state is a list of amplitudes, followed by a pending one-qubit gate on each qubit. A
-// qubit that is not entangled therefore takes no room in the list, and an entangled one may
+// qubit that is not entangled therefore takes no space in the list, and an entangled one may
 // be listed in whichever basis makes the list shortest. Gates wait in a queue, so that those
 // which close a superposition can be fused with the one that opens it, or run right after.
 // That keeps a circuit sparse when a transpiler has taken its Toffoli gates apart.

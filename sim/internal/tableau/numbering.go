@@ -10,7 +10,7 @@ import (
 const idle = 0
 
 // A Numbering gives consecutive numbers to the qubits that a circuit acts on, so that the
-// others take no room in a tableau.
+// others take no space in a tableau.
 type Numbering struct {
 	Count   int
 	numbers []int32

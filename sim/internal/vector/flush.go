@@ -183,7 +183,8 @@ func (r *passRun) buffers(size int) []byte {
 	s := r.space
 	if s.blocks == nil || len(s.blocks.bytes) < size {
 		s.blocks.release()
-		if s.blocks, r.err = allocate(size); r.err != nil {
+		s.blocks, r.err = allocate(size)
+		if r.err != nil {
 			return nil
 		}
 	}

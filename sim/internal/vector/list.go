@@ -70,7 +70,8 @@ func (v *Vector) moveIn(resident uint64, entries sparse.State) {
 	if v.Err() != nil {
 		return
 	}
-	if v.memory, v.err = v.space.obtain(v.layout.Bits); v.err != nil {
+	v.memory, v.err = v.space.obtain(v.layout.Bits)
+	if v.err != nil {
 		return
 	}
 	v.space.chunks(v.layout.Bits, func(_ int, start uint64, bits int) { clear(v.span(start, bits)) })

@@ -71,7 +71,8 @@ func (v *Vector) Read(dst []complex128, start uint64) {
 	set, state, factor := v.space.set, v.amplitudes(), v.basis.Factor
 	for i := range dst {
 		index := start + uint64(i)
-		if dst[i] = 0; index&known == ones {
+		dst[i] = 0
+		if index&known == ones {
 			dst[i] = factor*set.Get(state, at) + 0 // adding 0 turns −0 into 0
 		}
 		at = c.after(at, index)
@@ -83,7 +84,8 @@ func (v *Vector) Read(dst []complex128, start uint64) {
 // in order uses the whole of each cache line that it fetches.
 func (v *Vector) Settle() {
 	lanes := v.space.set.LaneBits
-	if v.Flush(); v.Err() != nil || v.layout.Bits <= v.space.chunkBits(MaxQubits) {
+	v.Flush()
+	if v.Err() != nil || v.layout.Bits <= v.space.chunkBits(MaxQubits) {
 		return
 	}
 	wanted := v.locate(mask.Fill(0, v.resident(), lanes))

@@ -27,10 +27,12 @@ const (
 // on every path and in either precision. One reading of the state sums it into
 // bins by its higher qubits, and each draw then searches a bin.
 func (v *Vector) Sample(draws []uint64) {
-	if v.Flush(); v.Err() != nil {
+	v.Flush()
+	if v.Err() != nil {
 		return
 	}
-	if sortUniform(draws); v.listed() {
+	sortUniform(draws)
+	if v.listed() {
 		pick := v.list.Picker()
 		for i, draw := range draws {
 			draws[i] = pick(random.Uniform(draw))

@@ -80,7 +80,8 @@ func NewSpace(ctx context.Context, c Config) (*Space, error) {
 		s.set = path.F32
 	}
 	const minSavingQubits = 12 // on fewer, the planning costs more than the arithmetic
-	if s.savesArithmetic = !c.FirstVersion && c.Capacity >= minSavingQubits; !s.savesArithmetic {
+	s.savesArithmetic = !c.FirstVersion && c.Capacity >= minSavingQubits
+	if !s.savesArithmetic {
 		s.set = s.set.WithoutGauss()
 	}
 	s.Threads, s.machine = c.Workers(), machineFor(s.set)

@@ -2,7 +2,7 @@
 // planner's passes on it with all cores.
 //
 // Callers see a plain array of amplitudes. In fact a state with few of them is a
-// list; in any other, qubits that are simply 0 or 1 take no room, and the rest lie
+// list; in any other, qubits that are simply 0 or 1 take no space, and the rest lie
 // in whatever order the plans have left them. Gates are queued until a result is
 // wanted. No result depends on the number of threads, to the last bit.
 package vector
@@ -85,12 +85,13 @@ func (v *Vector) Apply(m []complex128, targets []int, ones, zeros uint64) {
 		v.names[targets[0]], v.names[targets[1]] = v.names[targets[1]], v.names[targets[0]]
 		return
 	}
-	var room [8]int
-	names := room[:0]
+	var buffer [8]int
+	names := buffer[:0]
 	for _, qubit := range targets {
 		names = append(names, int(v.names[qubit]))
 	}
-	if queue.Add(m, names, v.named(ones), v.named(zeros)); queue.Full() {
+	queue.Add(m, names, v.named(ones), v.named(zeros))
+	if queue.Full() {
 		v.Flush()
 	}
 }
@@ -101,7 +102,8 @@ func (v *Vector) Scale(factor float64) { v.queue().Scale(complex(factor, 0)) }
 // Project keeps the part of the state in which a qubit has a value. That halves
 // the memory in use, until the qubit is in superposition again.
 func (v *Vector) Project(qubit, value int) {
-	if v.Flush(); v.Err() != nil {
+	v.Flush()
+	if v.Err() != nil {
 		return
 	}
 	if v.listed() {
@@ -122,7 +124,8 @@ func (v *Vector) Project(qubit, value int) {
 	}
 	v.layout.Pop()
 	v.basis.Known, v.basis.Ones = v.basis.Known|1<<name, v.basis.Ones|uint64(value)<<name
-	if v.layout.Pad(v.space.machine.Least(1)); v.layout.Bits > top {
+	v.layout.Pad(v.space.machine.Least(1))
+	if v.layout.Bits > top {
 		clear(v.span(1<<top, top))
 	}
 }
@@ -159,7 +162,8 @@ func (v *Vector) reserve(from, to int) bool {
 
 // Clone returns a copy.
 func (v *Vector) Clone() (*Vector, error) {
-	if v.Flush(); v.Err() != nil {
+	v.Flush()
+	if v.Err() != nil {
 		return nil, v.err
 	}
 	twin := *v
@@ -167,7 +171,8 @@ func (v *Vector) Clone() (*Vector, error) {
 		twin.list = slices.Clone(v.list)
 		return &twin, nil
 	}
-	if twin.memory, twin.err = v.space.obtain(v.layout.Bits); twin.err != nil {
+	twin.memory, twin.err = v.space.obtain(v.layout.Bits)
+	if twin.err != nil {
 		return nil, twin.err
 	}
 	v.space.chunks(v.layout.Bits, func(_ int, start uint64, bits int) { copy(twin.span(start, bits), v.span(start, bits)) })

@@ -114,7 +114,8 @@ func TestRandomCircuitsMatchTheReference(t *testing.T) {
 	for seed := range 112 {
 		samples = append(samples, newSample(seed, 1+seed%14, 5+seed*7%150))
 	}
-	if samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000)); testing.Short() {
+	samples = append(samples, newSample(1, 17, 150), newSample(2, 5, 20_000))
+	if testing.Short() {
 		samples = samples[:28]
 	}
 	eachSetting(t, func(t setting) {
@@ -274,7 +275,8 @@ func TestThreadsChangeNoBit(t *testing.T) {
 			if threads > 1 {
 				v.Settle()
 			}
-			if states = append(states, read(v)); !slices.Equal(states[0], states[len(states)-1]) || others[0] != others[len(others)-1] {
+			states = append(states, read(v))
+			if !slices.Equal(states[0], states[len(states)-1]) || others[0] != others[len(others)-1] {
 				t.Fatalf("%d threads differ from one", threads)
 			}
 		}

@@ -87,7 +87,8 @@ func TestEveryClientOnEverySystem(t *testing.T) {
 				if install(t, m, c.client, scope).Needed() {
 					t.Errorf("%s: a second install changed it", path)
 				}
-				if uninstall(t, m, c.client, scope); strings.Contains(readFile(t, path), "qlab") {
+				uninstall(t, m, c.client, scope)
+				if strings.Contains(readFile(t, path), "qlab") {
 					t.Errorf("%s still names qlab", path)
 				}
 			}

@@ -12,7 +12,8 @@ import (
 
 func main() {
 	n := flag.Int("n", 1_000_000, "how many records the lab is to hold")
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		log.Fatal("usage: fill [-n RECORDS] DIR")
 	}
 	if err := synthetic.Fill(flag.Arg(0), *n); err != nil {

@@ -46,7 +46,8 @@ func (s *source) label(name string) { s.code.WriteString(name + ":\n") }
 
 // take returns a vector register that the routine has not used.
 func (s *source) take() string {
-	if s.used++; s.used > s.registers {
+	s.used++
+	if s.used > s.registers {
 		panic("out of vector registers")
 	}
 	return fmt.Sprint(s.prefix, s.used-1)
