@@ -33,7 +33,8 @@ func startChromium(t *testing.T) context.Context {
 		"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1280, 1000), chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it does not start as root otherwise
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),      // it does not start as root otherwise
+		chromedp.Flag("force-prefers-reduced-motion", true), // a click misses while the page scrolls
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)

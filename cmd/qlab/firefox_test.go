@@ -40,6 +40,7 @@ var firefoxSettings = object{
 	"browser.safebrowsing.malware.enabled": false, "browser.safebrowsing.phishing.enabled": false,
 	"datareporting.policy.dataSubmissionEnabled": false, "toolkit.telemetry.enabled": false,
 	"dom.push.connection.enabled": false, "browser.region.update.enabled": false,
+	"ui.prefersReducedMotion": 1, // a click misses while the page scrolls
 }
 
 // A firefox is driven over Marionette, its own protocol: each message is a

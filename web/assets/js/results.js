@@ -43,7 +43,8 @@ export async function showResult(form, url, call) {
   await follow(form);
   const target = targetOf(form);
   const { top, bottom } = target.getBoundingClientRect();
-  if (top > innerHeight - 200 || bottom < 0) target.firstElementChild?.scrollIntoView({ block: "center", behavior: "smooth" });
+  const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";
+  if (top > innerHeight - 200 || bottom < 0) target.firstElementChild?.scrollIntoView({ block: "center", behavior });
 }
 
 on("input", "form[data-into]", markOutdated);
