@@ -63,7 +63,9 @@ func TestTimeLimitEndsRunsButNotWaits(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer release()
-	waiting := enqueue(t, l, runCircuitTool, object{"circuit": longProgram}).ExperimentID
+	// Compiling counts against the limit, so this program is wide and short.
+	const wide = qasmHeader + "qubit[22] q;\nrx(0.1) q;\nfor int j in [0:20] { cx q[j], q[j + 1]; }\n"
+	waiting := enqueue(t, l, runCircuitTool, object{"circuit": wide, "backend": "local_simulator"}).ExperimentID
 	awaitRecord(t, l, waiting, store.Queued, "of memory")
 
 	background := enqueue(t, l, runCircuitTool, object{"circuit": bellProgram, "tags": "endless"}).ExperimentID
