@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -12,6 +13,9 @@ import (
 const (
 	maxBatch   = 64
 	maxLogSize = 64 << 20
+	// checkpointPages in the log are copied into the file. SQLite would do that within
+	// the commit, where the caller waits for it.
+	checkpointPages = 1000
 	// After checkpointDelay without a write, the log is copied into the file. If another
 	// program then fills the disk, pruning can still use the log's space.
 	checkpointDelay = time.Second
@@ -69,7 +73,7 @@ type writer struct {
 }
 
 func startWriter(ctx context.Context, path string) (*writer, error) {
-	db := connect(path, fmt.Sprintf("%s&_journal_mode=WAL&_pragma=journal_size_limit(%d)&_pragma=temp_store(MEMORY)",
+	db := connect(path, fmt.Sprintf("%s&_journal_mode=WAL&_pragma=journal_size_limit(%d)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(0)",
 		writeOptions, maxLogSize/2))
 	conn, err := db.Connx(ctx)
 	if err != nil {
@@ -99,12 +103,12 @@ func (w *writer) serve() {
 		select {
 		case job := <-w.jobs:
 			w.run(w.collectBatch(job))
+			runtime.Gosched() // the callers go first
+			w.checkpoint(checkpointPages)
 			w.trimLog()
 			idle.Reset(checkpointDelay)
 		case <-idle.C:
-			if w.damage == nil {
-				_, _ = w.tx.conn.ExecContext(context.Background(), "PRAGMA wal_checkpoint(PASSIVE)") // the next write reports a fault
-			}
+			w.checkpoint(1)
 		case <-w.stopping:
 			return
 		}
@@ -164,6 +168,14 @@ func (w *writer) commit(batch []writeJob) (err error) {
 	}
 	_, err = w.tx.run("COMMIT")
 	return err
+}
+
+// checkpoint copies the log into the file if it has so many pages. The next write reports any fault.
+func (w *writer) checkpoint(pages int) {
+	var log struct{ Busy, Log, Checkpointed int }
+	if w.damage == nil && w.tx.get(&log, "PRAGMA wal_checkpoint(NOOP)") == nil && log.Log >= pages {
+		_, _ = w.tx.run("PRAGMA wal_checkpoint(PASSIVE)")
+	}
 }
 
 // trimLog empties the write-ahead log when overlapping readers have kept it

@@ -32,7 +32,10 @@ func TestSharedCommitIsolatesAFailure(t *testing.T) {
 		insert("first", fine), insert("failing", func() error { return errors.New("refused") }),
 		insert("panicking", func() error { panic("a bug") }), insert("last", fine),
 	}
-	s.writer.run(batch) // its own goroutine is idle
+	w, err := startWriter(t.Context(), s.path)
+	must(t, err)
+	w.run(batch) // its own goroutine is idle
+	must(t, w.stop())
 	must(t, <-batch[0].done)
 	wantError(t, <-batch[1].done, "refused")
 	wantError(t, <-batch[2].done, "a bug")
@@ -50,6 +53,16 @@ func TestWaitingWritesShareACommit(t *testing.T) {
 	}
 	if first, second := len(w.collectBatch(writeJob{})), len(w.collectBatch(writeJob{})); first != maxBatch || second != 3 {
 		t.Errorf("batches of %d and %d, want %d and 3", first, second, maxBatch)
+	}
+}
+
+func TestLogIsReusedUnderSteadyWrites(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	for i := range 12 {
+		add(t, s, newRecord(fmt.Sprint(i)), noise(4*chunkSize))
+		if size := fileSize(s.path + "-wal"); size > maxLogSize/2 {
+			t.Fatalf("after %d writes the log has %d bytes", i+1, size)
+		}
 	}
 }
 
