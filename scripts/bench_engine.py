@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the engine, and print the tables of its section in docs/performance.md.
+"""Measure the statevector, for its section in docs/performance.md.
 
     scripts/bench_engine.py [--runs N] [--only REGEX] [PROGRAM.qasm ...]
 
