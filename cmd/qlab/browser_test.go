@@ -146,18 +146,38 @@ func (b *tab) click(selector string) {
 	b.clickTimes(selector, 1)
 }
 
+// aim gives an element's centre. If the page then moves the element from under the mouse,
+// the click is stopped, and window.aiming says so.
+const aim = `(find => {
+	const centre = () => {
+		const box = find()?.getBoundingClientRect();
+		return JSON.stringify(box && [box.x + box.width / 2, box.y + box.height / 2]);
+	};
+	find().scrollIntoView({block: "center", behavior: "instant"});
+	const at = centre(), aiming = window.aiming = new AbortController();
+	addEventListener("click", (event) => {
+		if (find()?.contains(event.target) || centre() === at) return;
+		aiming.missed = true;
+		event.preventDefault();
+		event.stopImmediatePropagation();
+	}, {capture: true, once: true, signal: aiming.signal});
+	return at;
+})`
+
 func (b *tab) clickTimes(selector string, clicks int) {
 	b.t.Helper()
-	b.until(element(selector))
-	text, err := b.evaluate(`(e => {
-		e.scrollIntoView({block: "center", behavior: "instant"});
-		const box = e.getBoundingClientRect();
-		return JSON.stringify([box.x + box.width / 2, box.y + box.height / 2]);
-	})(` + element(selector) + ")")
-	b.must("finding "+selector, err)
-	var at [2]float64
-	b.must("finding "+selector, json.Unmarshal([]byte(text), &at))
-	b.must("clicking "+selector, b.clickAt(at[0], at[1], clicks))
+	for range 10 {
+		b.until(element(selector))
+		text, err := b.evaluate(aim + "(() => " + element(selector) + ")")
+		b.must("finding "+selector, err)
+		var at [2]float64
+		b.must("finding "+selector, json.Unmarshal([]byte(text), &at))
+		b.must("clicking "+selector, b.clickAt(at[0], at[1], clicks))
+		if !b.holds("(aiming.abort(), aiming.missed)") {
+			return
+		}
+	}
+	b.t.Fatalf("%s keeps moving", selector)
 }
 
 // fill replaces a field's text, as pasting would.
@@ -173,7 +193,9 @@ func (b *tab) choose(selector, value string) {
 		value, element(selector)))
 }
 
+// press waits for autofocus, which can come after the page has loaded.
 func (b *tab) press(keys string) {
 	b.t.Helper()
+	b.until(element("[autofocus]") + "?.matches(':focus') !== false || document.activeElement !== document.body")
 	b.must("pressing "+keys, b.typeKeys(keys))
 }
