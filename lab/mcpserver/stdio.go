@@ -178,6 +178,7 @@ func (c *connection) start(ctx context.Context, m message, done func(mcp.JSONRPC
 		defer c.pendingBytes.Release(size)
 		defer cancel(nil)
 		defer close(answered)
+		growStack(0)
 		if previous != nil {
 			<-previous
 		}
